@@ -1,0 +1,94 @@
+//! `rackc compile`
+
+use std::path::PathBuf;
+
+use super::args::ModelArgs;
+use super::output::{self, Changes};
+use super::{Outcome, report};
+use crate::compile::{Compilation, Failure, FileMode, compile};
+use crate::diagnostic::words::count;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  rackc compile                          The project in this folder, to out/
+  rackc compile cloud/ -t heat -o build  An Ardana model, to Heat alone
+  rackc compile --check --locked         In CI: fail if out/ or rackc.lock is stale")]
+pub struct Args {
+    /// A project file or its folder, a devops template, an Ardana folder, Collins JSON or an IR file [default: .]
+    model: Option<PathBuf>,
+    /// The folder to write to
+    #[arg(short, long, value_name = "DIR", default_value = "out")]
+    output: PathBuf,
+    /// The targets to write [default: all that have something to say]
+    #[arg(short, long, value_name = "TARGET,...", value_delimiter = ',')]
+    targets: Option<Vec<String>>,
+    /// Write nothing; show how DIR differs from what would be written, and fail if it does
+    #[arg(long)]
+    check: bool,
+    /// Fail if the lock file would change
+    #[arg(long)]
+    locked: bool,
+    #[command(flatten)]
+    common: ModelArgs,
+}
+
+pub fn run(args: &Args) -> Result<Outcome, Failure> {
+    let mut options = args.common.input.options(args.model.as_deref())?;
+    options.targets.clone_from(&args.targets);
+    options.output_dir = Some(args.output.clone());
+    options.locked = args.locked;
+    let inputs = args.common.input.inputs()?;
+    let compilation = report::with_progress("Compiling", || compile(&inputs, &options))?;
+    let outcome = finish(args, &compilation);
+    // The process is about to end, and freeing a large site piece by piece takes real time.
+    std::mem::forget(compilation);
+    outcome
+}
+
+fn finish(args: &Args, compilation: &Compilation) -> Result<Outcome, Failure> {
+    if !report::accepted(args.common.format, compilation)? {
+        return Ok(Outcome::Refused);
+    }
+    let selected = args.targets.as_ref().map(|_| compilation.targets.as_slice());
+    let changes = Changes::find(&args.output, compilation.files(), selected)?;
+    let folder = args.output.display();
+    if args.check {
+        let (text, differing) = changes.review();
+        if args.common.format.is_for_machines() {
+            report::say(text.trim_end())
+        } else {
+            report::print(&text)?
+        }
+        report::say(&match differing {
+            0 => {
+                format!("`{folder}` is up to date ({}).", count(compilation.files().len(), "file"))
+            }
+            _ => format!(
+                "{} in `{folder}` would change. Run `rackc compile` to accept.",
+                count(differing, "file")
+            ),
+        });
+        return Ok(Outcome::refused_if(differing > 0));
+    }
+    // The lock is made ready first and moved last, so that a failure leaves both as they were.
+    let lock = compilation
+        .lock_file()
+        .map(|it| output::Replacement::prepare(&it.path, it.content.as_bytes(), FileMode::Plain))
+        .transpose()?;
+    report::with_progress("Writing", || changes.apply())?;
+    lock.map(output::Replacement::commit).transpose()?;
+
+    let mut summary =
+        format!("Compiled {} to `{folder}`: {}", subject(compilation), changes.summary());
+    summary
+        .extend(compilation.lock_file().map(|lock| format!("; updated `{}`", lock.path.display())));
+    summary.extend(report::tally(&[compilation.findings()]).map(|tally| format!("; {tally}")));
+    report::say(&(summary + "."));
+    Ok(Outcome::Success)
+}
+
+fn subject(compilation: &Compilation) -> String {
+    let site = compilation.analysis.site.iter();
+    site.map(|site| format!("`{}` ({})", site.name, count(site.nodes.len(), "node"))).collect()
+}

@@ -1,0 +1,11 @@
+//! `rackc diff`
+
+use super::Outcome;
+use crate::compile::Failure;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: &Args) -> Result<Outcome, Failure> {
+    Err(Failure::new("`rackc diff` is not built yet"))
+}

@@ -1,0 +1,11 @@
+//! `rackc lsp`
+
+use super::Outcome;
+use crate::compile::Failure;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: &Args) -> Result<Outcome, Failure> {
+    Err(Failure::new("`rackc lsp` is not built yet"))
+}

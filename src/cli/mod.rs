@@ -1,0 +1,112 @@
+//! The `rackc` command. With `lsp`, this is the only part that touches the outside world.
+#![allow(clippy::disallowed_methods)]
+
+mod args;
+mod check;
+mod compile;
+mod diff;
+pub mod disk;
+mod info;
+mod init;
+mod lsp;
+pub mod output;
+mod plugin;
+mod report;
+mod rewrite;
+mod schema;
+mod show;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::compile::Failure;
+
+const EXAMPLES: &str = "\
+Examples:
+  rackc init                            Start a small lab in this folder
+  rackc compile                         Compile it to out/
+  rackc compile model/ -t heat          An Ardana model, to Heat alone
+  rackc compile lab.yaml --env ENV_NAME=lab
+  rackc check --format github           Annotate a pull request
+  rackc explain unknown-name            Read about a diagnostic
+
+Exit status: 0 for success, 1 for an error in the model or a difference, 2 for wrong usage or failed I/O.";
+
+/// Compiles one description of a site into everything needed to build or emulate it
+#[derive(Parser)]
+#[command(name = "rackc", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Compile a model and write each target's files
+    Compile(compile::Args),
+    /// Report what is wrong with models, and write no output
+    Check(check::Args),
+    /// Print tables of a model's networks, nodes and addresses
+    Show(show::Args),
+    /// Adapt a model in place: Ardana to the virtual site, devops to the shipped dialect
+    Rewrite(rewrite::Args),
+    /// Compare two models by meaning, and say which changes destroy data
+    Diff(diff::Args),
+    /// Create, check or list role plugins
+    Plugin(plugin::Args),
+    /// Print the JSON Schema of a format
+    Schema(schema::Args),
+    /// Run the language server on standard input and output
+    Lsp(lsp::Args),
+    /// Write a starter model and its project file
+    Init(init::Args),
+    /// List the targets, or print a built-in target's templates
+    Targets(info::TargetsArgs),
+    /// Explain a diagnostic code, or all of them
+    Explain { code: Option<String> },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// How a command that could do its work ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Success,
+    /// The model has an error, or something differs that was expected not to.
+    Refused,
+}
+
+impl Outcome {
+    pub fn refused_if(is_refused: bool) -> Outcome {
+        if is_refused { Outcome::Refused } else { Outcome::Success }
+    }
+}
+
+/// Runs the `rackc` command with this process's arguments and environment.
+pub fn main() -> ExitCode {
+    let result: Result<Outcome, Failure> = match Cli::parse().command {
+        Command::Compile(args) => compile::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Show(args) => show::run(&args),
+        Command::Rewrite(args) => rewrite::run(&args),
+        Command::Diff(args) => diff::run(&args),
+        Command::Plugin(args) => plugin::run(&args),
+        Command::Schema(args) => schema::run(&args),
+        Command::Lsp(args) => lsp::run(&args),
+        Command::Init(args) => init::run(&args),
+        Command::Targets(args) => info::targets(&args),
+        Command::Explain { code } => info::explain(code.as_deref()),
+        Command::Completions { shell } => {
+            info::completions(shell, &mut <Cli as clap::CommandFactory>::command())
+        }
+    };
+    match result {
+        Ok(Outcome::Success) => ExitCode::SUCCESS,
+        Ok(Outcome::Refused) => ExitCode::from(1),
+        Err(failure) => {
+            report::failure(&failure);
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! `rackc plugin`
+
+use super::Outcome;
+use crate::compile::Failure;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: &Args) -> Result<Outcome, Failure> {
+    Err(Failure::new("`rackc plugin` is not built yet"))
+}

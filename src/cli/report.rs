@@ -1,0 +1,104 @@
+//! Everything that the command prints.
+
+use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
+
+use crate::compile::{Compilation, Failure};
+use crate::diagnostic::render::{self, Findings, Format};
+use crate::diagnostic::{Severity, words};
+
+/// A reader that has closed the pipe has what it wanted, so that is no failure.
+pub fn print(text: &str) -> Result<(), Failure> {
+    let mut out = io::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::new(format!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Prints a line to standard error. If that fails there is nobody left to tell.
+pub fn say(line: &str) {
+    _ = writeln!(io::stderr(), "{line}");
+}
+
+fn has_colour() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    io::stderr().is_terminal()
+        && !is_set("NO_COLOR")
+        && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+}
+
+pub fn diagnostics(format: Format, all: &[Findings<'_>]) -> Result<(), Failure> {
+    let text = render::render(format, all, has_colour());
+    if format.is_for_machines() {
+        return print(&text);
+    }
+    _ = io::stderr().write_all(text.as_bytes());
+    Ok(())
+}
+
+/// "2 errors, 1 warning", or nothing if there are none.
+pub fn tally(all: &[Findings<'_>]) -> Option<String> {
+    let counts = [Severity::Error, Severity::Warning].into_iter().filter_map(|severity| {
+        let found =
+            all.iter().flat_map(|it| it.diagnostics).filter(|it| it.severity == severity).count();
+        (found > 0).then(|| words::count(found, severity.word()))
+    });
+    Some(counts.collect::<Vec<_>>().join(", ")).filter(|tally| !tally.is_empty())
+}
+
+/// Prints the diagnostics and, if any is an error, says so. Returns whether the work can go on.
+pub fn accepted(format: Format, compilation: &Compilation) -> Result<bool, Failure> {
+    let all = [compilation.findings()];
+    diagnostics(format, &all)?;
+    if let Some(first) = compilation.diagnostics.iter().find(|it| it.severity == Severity::Error) {
+        let tally = tally(&all).unwrap_or_default();
+        say(&format!("Stopped by {tally}. `rackc explain {}` says more.", first.code.name));
+    }
+    Ok(!compilation.has_errors())
+}
+
+pub fn failure(failure: &Failure) {
+    let mut diagnostic = miette::MietteDiagnostic::new(failure.message.clone());
+    diagnostic.help.clone_from(&failure.help);
+    let mut theme =
+        if has_colour() { miette::GraphicalTheme::ascii() } else { miette::GraphicalTheme::none() };
+    theme.characters.error = "error:".into();
+    let mut text = String::new();
+    let handler = miette::GraphicalReportHandler::new_themed(theme).with_wrap_lines(false);
+    _ = handler.render_report(&mut text, &diagnostic);
+    say(text.trim());
+}
+
+/// Runs `work`, showing a spinner on a terminal once it has taken more than a second.
+pub fn with_progress<T>(activity: &'static str, work: impl FnOnce() -> T) -> T {
+    if !io::stderr().is_terminal() {
+        return work();
+    }
+    let (done, waiting) = std::sync::mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let is_running = |wait| {
+                waiting.recv_timeout(wait) == Err(std::sync::mpsc::RecvTimeoutError::Timeout)
+            };
+            if is_running(Duration::from_secs(1)) {
+                let style = indicatif::ProgressStyle::with_template("{spinner} {msg} ({elapsed})");
+                let spinner = indicatif::ProgressBar::new_spinner()
+                    .with_message(activity)
+                    .with_elapsed(Duration::from_secs(1));
+                spinner.set_style(
+                    style.unwrap_or_else(|_| indicatif::ProgressStyle::default_spinner()),
+                );
+                while is_running(Duration::from_millis(100)) {
+                    spinner.tick();
+                }
+                spinner.finish_and_clear();
+            }
+        });
+        let result = work();
+        drop(done);
+        result
+    })
+}

@@ -1,0 +1,11 @@
+//! `rackc rewrite`
+
+use super::Outcome;
+use crate::compile::Failure;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: &Args) -> Result<Outcome, Failure> {
+    Err(Failure::new("`rackc rewrite` is not built yet"))
+}

@@ -1,0 +1,125 @@
+//! `rackc show`
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use super::args::ModelArgs;
+use super::{Outcome, report};
+use crate::compile::{Failure, compile};
+use crate::ir::{Network, Node, Site};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The model to show [default: .]
+    model: Option<PathBuf>,
+    #[command(flatten)]
+    common: ModelArgs,
+}
+
+pub fn run(args: &Args) -> Result<Outcome, Failure> {
+    let mut options = args.common.input.options(args.model.as_deref())?;
+    options.targets = Some(Vec::new());
+    let compilation = compile(&args.common.input.inputs()?, &options)?;
+    let is_accepted = report::accepted(args.common.format, &compilation)?;
+    if let Some(site) = compilation.analysis.site.as_ref().filter(|_| is_accepted) {
+        // A machine format owns standard output.
+        if args.common.format.is_for_machines() {
+            report::say(&tables(site))
+        } else {
+            report::print(&tables(site))?
+        }
+    }
+    Ok(Outcome::refused_if(!is_accepted))
+}
+
+fn tables(site: &Site) -> String {
+    let held = site.nodes.iter().flat_map(|node| {
+        node.addresses.iter().map(move |it| {
+            let mac = it.port.as_ref().and_then(|port| node.port(port)).map(|port| port.mac);
+            [
+                node.name.to_string(),
+                it.network.to_string(),
+                format!("{}/{}", it.ip, it.prefix),
+                cell(it.link.as_ref()),
+                cell(mac),
+            ]
+        })
+    });
+    let vips = site.vips.iter().map(|it| {
+        [
+            it.name.to_string(),
+            it.network.to_string(),
+            it.ip.to_string(),
+            "(VIP)".into(),
+            cell(None::<u8>),
+        ]
+    });
+    let tables = [
+        table(
+            ["NETWORK", "SUBNET", "VLAN", "GATEWAY", "TRAITS"],
+            site.networks.iter().map(network_row),
+        ),
+        table(
+            ["NODE", "HOST NAME", "ROLES", "RACK", "STATUS", "CPUS", "MEMORY", "DISKS"],
+            site.nodes.iter().map(node_row),
+        ),
+        table(["HOLDER", "NETWORK", "ADDRESS", "INTERFACE", "MAC"], held.chain(vips)),
+    ];
+    tables.into_iter().flatten().collect::<Vec<_>>().join("\n")
+}
+
+fn network_row(network: &Network) -> [String; 5] {
+    let purpose = Some(network.purpose.word()).filter(|_| network.purpose != Default::default());
+    let traits = [purpose, network.external.then_some("external"), network.dhcp.then_some("dhcp")];
+    let vlan = network.vlan.is_tagged().then_some(network.vlan);
+    [
+        network.name.to_string(),
+        cell(network.cidr),
+        cell(vlan),
+        cell(network.gateway),
+        list(traits.into_iter().flatten()),
+    ]
+}
+
+fn node_row(node: &Node) -> [String; 8] {
+    let disks = node
+        .disks
+        .iter()
+        .map(|disk| disk.volume.size.map_or("image".into(), |size| size.to_string()));
+    [
+        node.name.to_string(),
+        cell(node.fqdn.as_ref()),
+        list(&node.roles),
+        cell(node.rack.as_ref()),
+        node.status.to_string(),
+        node.machine.cpus.to_string(),
+        node.machine.memory.to_string(),
+        list(disks),
+    ]
+}
+
+fn cell(value: Option<impl Display>) -> String {
+    list(value)
+}
+
+fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    if items.is_empty() { "-".into() } else { items.join(",") }
+}
+
+/// Aligned columns, or nothing if there are no rows.
+pub fn table<const COLUMNS: usize>(
+    header: [&str; COLUMNS],
+    rows: impl Iterator<Item = [String; COLUMNS]>,
+) -> Option<String> {
+    let rows: Vec<_> = std::iter::once(header.map(String::from)).chain(rows).collect();
+    let widths: [usize; COLUMNS] = std::array::from_fn(|column| {
+        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)
+    });
+    let lines = rows.iter().map(|row| {
+        let line: String =
+            row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+        format!("{}\n", line.trim_end())
+    });
+    (rows.len() > 1).then(|| lines.collect())
+}

@@ -1,0 +1,175 @@
+//! The types that go into and come out of [`super::compile`].
+
+use std::fmt;
+use std::path::PathBuf;
+
+use super::Analysis;
+use crate::diagnostic::render::{self, Findings, Format};
+use crate::diagnostic::{self, Severity};
+use crate::source::Sources;
+
+/// What to compile. Start from `Options::default()` and set the fields that you need.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// A model, a project file, or a folder that holds `rackc.yaml`. Empty means `.`.
+    pub model: PathBuf,
+    /// Build the model from fuel-devops's legacy variables, in place of `model`.
+    pub legacy_env: bool,
+    /// The targets to emit. `None` means every default target that has something to say.
+    pub targets: Option<Vec<String>>,
+    /// Folders in which `!include` also looks.
+    pub include_dirs: Vec<PathBuf>,
+    /// A virtual configuration for an Ardana model.
+    pub virt_config: Option<PathBuf>,
+    /// A folder of Ardana service definitions.
+    pub services: Option<PathBuf>,
+    /// Settings as dotted keys and YAML values, which beat those in files.
+    pub settings: Vec<(String, String)>,
+    /// Where the files will be written, so that they are never read as part of the model.
+    pub output_dir: Option<PathBuf>,
+    /// Report an error if the lock file would change.
+    pub locked: bool,
+    /// Turn warnings into errors.
+    pub deny_warnings: bool,
+    /// Refuse to read files outside the model's folder and the folders named here.
+    pub confine: bool,
+    /// The caller is an editor, in which an unset variable is only a note.
+    pub(crate) in_editor: bool,
+}
+
+/// Who may do what with a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileMode {
+    /// Anyone may read it.
+    #[default]
+    Plain,
+    /// It is a script.
+    Executable,
+    /// It holds a secret, so only its owner may read it.
+    Private,
+}
+
+/// A file that the compiler made.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct OutputFile {
+    /// For a target's file, a path below the output folder that starts with the target's name.
+    pub path: PathBuf,
+    /// The text.
+    pub content: String,
+    /// Its permissions.
+    pub mode: FileMode,
+}
+
+/// One thing that the compiler has to say about a model.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// The stable name that `rackc explain` takes.
+    pub code: &'static str,
+    /// How much it matters.
+    pub severity: Severity,
+    /// The problem, in one line.
+    pub message: String,
+    /// The file that it is about.
+    pub path: PathBuf,
+    /// The line, counted from 1.
+    pub line: u32,
+    /// The column, counted from 1 in UTF-16 units.
+    pub column: u32,
+}
+
+/// The result of compiling a model, with or without errors in it.
+pub struct Compilation {
+    pub(crate) files: Vec<OutputFile>,
+    /// The targets that ran.
+    pub(crate) targets: Vec<String>,
+    pub(crate) lock_file: Option<OutputFile>,
+    pub(crate) diagnostics: Vec<diagnostic::Diagnostic>,
+    pub(crate) sources: Sources,
+    pub(crate) analysis: Analysis,
+}
+
+impl Compilation {
+    /// The targets' files, sorted by path. There are none after an error.
+    pub fn files(&self) -> &[OutputFile] {
+        &self.files
+    }
+
+    /// The project's lock file, if it needs to be written.
+    pub fn lock_file(&self) -> Option<&OutputFile> {
+        self.lock_file.as_ref()
+    }
+
+    /// Whether any diagnostic is an error.
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+    }
+
+    /// The diagnostics, in the order of the text.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let located = self.diagnostics.iter().map(|found| {
+            let file = self.sources.file(found.primary.span.file);
+            let start = file.position(found.primary.span.start as usize);
+            Diagnostic {
+                code: found.code.name,
+                severity: found.severity,
+                message: found.message.clone(),
+                path: file.path.clone(),
+                line: start.line + 1,
+                column: start.character + 1,
+            }
+        });
+        located.collect()
+    }
+
+    /// The diagnostics in full, as the command line prints them without colour.
+    pub fn render(&self, format: Format) -> String {
+        render::render(format, &[self.findings()], false)
+    }
+
+    pub(crate) fn findings(&self) -> Findings<'_> {
+        Findings { diagnostics: &self.diagnostics, sources: &self.sources }
+    }
+}
+
+impl fmt::Debug for Compilation {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = out.debug_struct("Compilation");
+        fields.field("files", &self.files.len()).field("diagnostics", &self.diagnostics()).finish()
+    }
+}
+
+/// The compiler could not start: an option is wrong, or the model cannot be opened.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Failure {
+    /// What went wrong.
+    pub message: String,
+    /// What to do about it.
+    pub help: Option<String>,
+}
+
+impl Failure {
+    pub(crate) fn new(message: impl fmt::Display) -> Failure {
+        Failure { message: message.to_string(), help: None }
+    }
+
+    pub(crate) fn io(action: &str, path: &std::path::Path, error: &std::io::Error) -> Failure {
+        Failure::new(format!("cannot {action} `{}`: {error}", path.display()))
+    }
+
+    pub(crate) fn help(self, help: impl fmt::Display) -> Failure {
+        Failure { help: Some(help.to_string()), ..self }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Failure {}

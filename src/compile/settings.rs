@@ -1,0 +1,41 @@
+//! `--set KEY=VALUE`
+
+use super::Failure;
+use crate::diagnostic::words;
+use crate::load::{Entry, Node};
+use crate::normalize::ardana::virt::VirtConfig;
+use crate::project::Project;
+use crate::resolve;
+use crate::session::Session;
+
+/// The settings as a tree to lay over the project file. A key of the virtual configuration
+/// needs no `virt.` before it.
+pub fn tree(settings: &[(String, String)], session: &mut Session<'_>) -> Result<Node, Failure> {
+    let keys = |record: &'static crate::decode::Record| {
+        record.fields.iter().map(|field| field.key.as_str())
+    };
+    let mut tree = Node::map(crate::source::Span::NONE, []);
+    for (key, value) in settings {
+        let mut path: Vec<&str> = key.split('.').collect();
+        if !keys(Project::record()).any(|known| known == path[0]) {
+            if !keys(VirtConfig::record()).any(|known| known == path[0]) {
+                let meant = words::closest(
+                    path[0],
+                    keys(Project::record()).chain(keys(VirtConfig::record())),
+                );
+                let help = meant.map_or("`rackc schema project` lists the settings".into(), |it| {
+                    format!("did you mean `{}`?", it.word)
+                });
+                return Err(Failure::new(format!("there is no setting `{key}`")).help(help));
+            }
+            path.insert(0, "virt");
+        }
+        let value = resolve::text(session, &format!("--set {key}"), value);
+        let span = value.span;
+        let nested = path.iter().rev().fold(value, |value, key| {
+            Node::map(span, [Entry { key: Node::string(span, key), value }])
+        });
+        tree = tree.overlaid(&nested);
+    }
+    Ok(tree)
+}

@@ -1,0 +1,169 @@
+//! Reads typed values from the YAML tree.
+//!
+//! A format is declared once, with [`record!`] and [`choice!`]. The reader, the key checks, the
+//! JSON Schema and the editor's help all come from that declaration.
+
+mod containers;
+mod record;
+mod scalars;
+mod shape;
+mod symbols;
+
+use std::ops::Deref;
+
+pub use containers::{Ignored, List, Map, OneOrMany};
+pub use record::Fields;
+pub(crate) use record::record;
+pub use scalars::{Lines, Password, Ranged, Scalar, Verbatim};
+pub(crate) use scalars::{choice, scalars};
+pub use shape::{Case, Field, JsonType, Record, Shape, Unknown};
+pub(crate) use symbols::name_kinds;
+pub use symbols::{ANCHOR, Def, NameKind, Named, Ref, Symbols, UNKNOWN_NAME, duplicate, unknown};
+
+use crate::diagnostic::{Reported, codes, words};
+use crate::load::{Kind, Node};
+use crate::session::Session;
+use crate::source::Span;
+
+codes! {
+    /// A list, a mapping or a single value stands where another of the three is needed. A missing
+    /// or extra `-`, or a line indented too far, is the usual cause.
+    pub WRONG_TYPE: Error = "wrong-type" => Project("nodes: [web, db]");
+
+    /// The text is not a value that this key can take. A value is read as its key needs it, so
+    /// quotes make no difference.
+    pub INVALID_VALUE: Error = "invalid-value" => Project("networks: {lan: {cidr: 10.0.0.256/24}}");
+
+    /// A key that has no default is missing, or has no value.
+    pub MISSING_KEY: Error = "missing-key" => Ardana("server-roles: [{name: STORAGE-ROLE}]");
+}
+
+pub trait Decode: Sized {
+    fn decode(value: Value<'_>, session: &mut Session<'_>) -> Result<Self, Reported>;
+
+    /// What a missing or null value means. `None` makes the value required.
+    fn absent() -> Option<Self> {
+        None
+    }
+
+    fn shape() -> Shape;
+}
+
+/// Decodes a whole document. An empty one counts as absent.
+pub fn document<T: Decode>(node: &Node, session: &mut Session<'_>) -> Result<T, Reported> {
+    Value::root(node).read(session)
+}
+
+/// A node, seen through the aliases that led to it.
+#[derive(Clone, Copy)]
+pub struct Value<'a> {
+    pub node: &'a Node,
+    pub span: Span,
+    /// The nearest key above, for messages.
+    pub key: &'a str,
+}
+
+impl<'a> Value<'a> {
+    pub fn root(node: &'a Node) -> Self {
+        Value { node, span: node.span, key: "" }
+    }
+
+    pub fn child(self, node: &'a Node, key: &'a str) -> Value<'a> {
+        Value { node, span: Span { via: self.span.via.or(node.span.via), ..node.span }, key }
+    }
+
+    pub fn get(self, key: &'a str) -> Option<Value<'a>> {
+        self.node.get(key).map(|node| self.child(node, key))
+    }
+
+    pub fn items(self) -> impl Iterator<Item = Value<'a>> {
+        self.node.items().iter().map(move |item| self.child(item, self.key))
+    }
+
+    /// Each key with its value.
+    pub fn entries(self) -> impl Iterator<Item = (Value<'a>, Value<'a>)> {
+        let entries = self.node.entries().iter();
+        entries.map(move |it| (self.child(&it.key, self.key), self.child(&it.value, it.name())))
+    }
+
+    pub fn is_map(self) -> bool {
+        matches!(self.node.kind, Kind::Map(_))
+    }
+
+    pub fn is_list(self) -> bool {
+        matches!(self.node.kind, Kind::List(_))
+    }
+
+    /// Decodes the value, taking null for absent where the type allows it.
+    pub fn read<T: Decode>(self, session: &mut Session<'_>) -> Result<T, Reported> {
+        match self.node.is_null().then(T::absent).flatten() {
+            Some(absent) => Ok(absent),
+            None => T::decode(self, session),
+        }
+    }
+
+    /// "`key`", or "this" where there is none.
+    fn subject(self) -> String {
+        if self.key.is_empty() {
+            "this".to_owned()
+        } else {
+            format!("`{}`", words::excerpt(self.key))
+        }
+    }
+
+    /// Reports that the value is not `expected`, unless it is invalid for a reported reason.
+    pub fn mismatch(self, expected: &str, session: &mut Session<'_>) -> Reported {
+        let (found, help) = match &self.node.kind {
+            Kind::Invalid => return Reported,
+            Kind::List(_) => ("a list", "check for a stray `-` or brackets"),
+            Kind::Map(_) => {
+                ("a mapping", "check the indentation, and for a missing `-` or a stray `:`")
+            }
+            _ if self.node.is_null() => ("nothing", "fill in the value, or remove the line"),
+            _ => ("a single value", "check for a missing `-`, or a missing space after a colon"),
+        };
+        let message = format!("{} needs {expected} here, but has {found}", self.subject());
+        session.report(WRONG_TYPE.at(self.span, message).help(help))
+    }
+}
+
+/// A value and the text that it came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct At<T> {
+    pub value: T,
+    pub span: Span,
+}
+
+impl<T> At<T> {
+    pub fn new(value: T, span: Span) -> Self {
+        At { value, span }
+    }
+
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> At<U> {
+        At { value: change(self.value), span: self.span }
+    }
+}
+
+impl<T> Deref for At<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+impl<T: std::fmt::Display> std::fmt::Display for At<T> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.value.fmt(out)
+    }
+}
+
+impl<T: Decode> Decode for At<T> {
+    fn decode(value: Value<'_>, session: &mut Session<'_>) -> Result<Self, Reported> {
+        Ok(At::new(value.read(session)?, value.span))
+    }
+
+    fn shape() -> Shape {
+        T::shape()
+    }
+}

@@ -1,0 +1,154 @@
+//! Gathers diagnostics so that one mistake is reported once.
+
+use std::hash::{BuildHasher, Hash};
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::{Code, Diagnostic, Reported, Severity, words};
+use crate::source::{Sources, Span, Text};
+
+#[derive(Debug, Default)]
+pub struct Diagnostics {
+    found: Vec<Diagnostic>,
+    seen: FxHashSet<u64>,
+    /// For each cause that nodes share: its diagnostic's index, and how many more nodes have it.
+    shared: FxHashMap<u64, (usize, usize)>,
+    has_errors: bool,
+    model_is_partial: bool,
+}
+
+/// The user's choice of which warnings to hear and which to fail on.
+#[derive(Clone, Debug, Default)]
+pub struct Levels {
+    pub allowed: Vec<Text>,
+    pub denied: Vec<Text>,
+    pub deny_warnings: bool,
+}
+
+impl Diagnostics {
+    pub fn push(&mut self, diagnostic: Diagnostic) -> Reported {
+        let is_unproven = self.model_is_partial && diagnostic.code.needs_whole_model;
+        let identity =
+            (diagnostic.code.name, diagnostic.primary.span.direct(), &diagnostic.message);
+        if !is_unproven && self.seen.insert(FxBuildHasher.hash_one(identity)) {
+            self.has_errors |= diagnostic.severity == Severity::Error;
+            self.found.push(diagnostic);
+        }
+        Reported
+    }
+
+    /// Reports a problem of one node. Further nodes with the same `cause` are only counted.
+    pub fn push_shared(
+        &mut self,
+        code: &'static Code,
+        cause: impl Hash,
+        describe: impl FnOnce(&'static Code) -> Diagnostic,
+    ) {
+        let key = FxBuildHasher.hash_one((code.name, cause));
+        if let Some((_, more)) = self.shared.get_mut(&key) {
+            *more += 1;
+            return;
+        }
+        let index = self.found.len();
+        self.push(describe(code));
+        if self.found.len() > index {
+            self.shared.insert(key, (index, 0));
+        }
+    }
+
+    pub fn append(&mut self, other: Diagnostics) {
+        for diagnostic in other.into_counted() {
+            self.push(diagnostic);
+        }
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.has_errors
+    }
+
+    /// Part of the model was thrown away for an error, so its absence is no further mistake.
+    pub fn mark_model_partial(&mut self) {
+        self.model_is_partial = true;
+    }
+
+    fn into_counted(mut self) -> Vec<Diagnostic> {
+        for &(index, more) in self.shared.values().filter(|(_, more)| *more > 0) {
+            let note = format!("the same holds for {}", words::count(more, "more node"));
+            self.found[index].notes.push(note);
+        }
+        self.found
+    }
+
+    /// Applies the user's levels, traces each value to where it came in, and sorts by position.
+    pub fn finish(self, sources: &Sources, levels: &Levels, fallback: Span) -> Vec<Diagnostic> {
+        let mut found = self.into_counted();
+        found.retain_mut(|diagnostic| {
+            diagnostic.primary.span = diagnostic.primary.span.or(fallback);
+            trace(diagnostic, sources);
+            levels.apply(diagnostic, sources)
+        });
+        found.sort_by_key(|diagnostic| diagnostic.primary.span);
+        found
+    }
+}
+
+impl Levels {
+    /// Returns whether the diagnostic stays.
+    fn apply(&self, diagnostic: &mut Diagnostic, sources: &Sources) -> bool {
+        let name = diagnostic.code.name;
+        if diagnostic.severity == Severity::Error {
+            return true;
+        }
+        if self.allowed.iter().any(|code| code == name)
+            || is_allowed_by_comment(name, diagnostic.primary.span, sources)
+        {
+            return false;
+        }
+        let is_warning = diagnostic.severity == Severity::Warning;
+        if self.denied.iter().any(|code| code == name) {
+            diagnostic.severity = Severity::Error;
+            diagnostic.notes.push(format!("the project file denies `{name}`"));
+        } else if self.deny_warnings && is_warning {
+            diagnostic.severity = Severity::Error;
+            diagnostic.notes.push("`--deny-warnings` makes this an error".to_owned());
+        }
+        true
+    }
+}
+
+/// `# rackc: allow(code, ...)` holds for its own line, or for the next if it stands alone.
+fn is_allowed_by_comment(name: &str, span: Span, sources: &Sources) -> bool {
+    let file = sources.file(span.file);
+    let line = file.line_index(span.start as usize);
+    let text_of = |line| &file.text[file.line_range(line)];
+    let above = line.checked_sub(1).map(text_of).filter(|text| text.trim_start().starts_with('#'));
+    [Some(text_of(line)), above].into_iter().flatten().any(|text| {
+        let codes = text.split_once("rackc: allow(").and_then(|(_, rest)| rest.split_once(')'));
+        codes.is_some_and(|(codes, _)| codes.split(',').any(|code| code.trim() == name))
+    })
+}
+
+/// Shows the variable, alias and includes that brought the faulty value in.
+fn trace(diagnostic: &mut Diagnostic, sources: &Sources) {
+    let span = diagnostic.primary.span;
+    if let Some(variable) = sources.variable_at(span) {
+        if variable.value.is_some() {
+            diagnostic.notes.push(format!("the value comes from the variable `{}`", variable.name));
+        }
+        diagnostic.fix = None;
+    }
+    let mut steps = Vec::new();
+    for labelled in std::iter::once(&diagnostic.primary).chain(&diagnostic.secondary) {
+        steps.extend(sources.alias_of(labelled.span).map(|at| (at, "used through this alias")));
+    }
+    let mut file = span.file;
+    while let Some(include) = sources.file(file).included_at {
+        steps.push((include, "included here"));
+        file = include.file;
+    }
+    for (at, message) in steps {
+        if !diagnostic.secondary.iter().any(|label| label.span.direct() == at.direct()) {
+            diagnostic.secondary.push(super::Label { span: at, message: message.to_owned() });
+        }
+    }
+}

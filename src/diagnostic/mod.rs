@@ -1,0 +1,138 @@
+//! What the compiler has to say about a model. Every output format converts this one type.
+
+mod code;
+mod collect;
+pub mod explain;
+pub mod render;
+pub mod words;
+
+use std::fmt::Display;
+
+pub(crate) use code::codes;
+pub use code::{Code, Example};
+pub use collect::{Diagnostics, Levels};
+
+use crate::source::Span;
+
+/// How much a diagnostic matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Severity {
+    /// The model cannot be compiled.
+    Error,
+    /// The model compiles, but probably not to what was meant.
+    Warning,
+    /// Something happened that the reader should know of.
+    Note,
+}
+
+impl Severity {
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Note => "note",
+        }
+    }
+}
+
+/// Proof that a mistake has been reported, so that whoever receives it stays quiet.
+#[derive(Clone, Copy, Debug)]
+pub struct Reported;
+
+#[derive(Clone, Debug)]
+pub struct Label {
+    pub span: Span,
+    pub message: String,
+}
+
+/// New text for one span.
+#[derive(Clone, Debug)]
+pub struct Fix {
+    pub title: String,
+    pub span: Span,
+    pub replacement: String,
+    /// Only one reading makes sense, so the fix can be applied unseen.
+    pub safe: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub code: &'static Code,
+    pub severity: Severity,
+    pub message: String,
+    pub primary: Label,
+    pub secondary: Vec<Label>,
+    pub notes: Vec<String>,
+    pub help: Option<String>,
+    pub fix: Option<Fix>,
+}
+
+impl Code {
+    /// Starts a diagnostic. The message names the problem in the user's own values.
+    pub fn at(&'static self, span: Span, message: impl Display) -> Diagnostic {
+        Diagnostic {
+            code: self,
+            severity: self.severity,
+            message: message.to_string(),
+            primary: Label { span, message: String::new() },
+            secondary: Vec::new(),
+            notes: Vec::new(),
+            help: None,
+            fix: None,
+        }
+    }
+}
+
+impl Diagnostic {
+    pub fn label(mut self, message: impl Display) -> Self {
+        self.primary.message = message.to_string();
+        self
+    }
+
+    /// Labels the other side of a conflict.
+    pub fn also(mut self, span: Span, message: impl Display) -> Self {
+        if !span.is_none() && span != self.primary.span {
+            self.secondary.push(Label { span, message: message.to_string() });
+        }
+        self
+    }
+
+    pub fn note(mut self, note: impl Display) -> Self {
+        self.notes.push(note.to_string());
+        self
+    }
+
+    pub fn help(mut self, help: impl Display) -> Self {
+        self.help = Some(help.to_string());
+        self
+    }
+
+    pub fn severity(mut self, severity: Severity) -> Self {
+        self.severity = severity;
+        self
+    }
+
+    /// Offers to replace the text under the primary label.
+    pub fn replace_with(mut self, replacement: &str, safe: bool) -> Self {
+        self.fix = Some(Fix {
+            title: format!("Change to `{replacement}`"),
+            span: self.primary.span,
+            replacement: replacement.to_owned(),
+            safe,
+        });
+        self
+    }
+
+    /// Helps with the candidate that `written` resembles, or else lists the candidates.
+    pub fn suggest<'a>(self, written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        let candidates: Vec<&str> = candidates.into_iter().collect();
+        match words::closest(written, candidates.iter().copied()) {
+            Some(found) => self
+                .help(format!("did you mean `{}`?", found.word))
+                .replace_with(found.word, found.is_clear),
+            None if candidates.is_empty() => self,
+            None => self.help(format!("expected {}", words::alternatives(&candidates))),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! SARIF 2.1.0, for code scanning services.
+
+use indexmap::IndexMap;
+use serde_json::{Value, json};
+
+use super::{Findings, encoded, full_message, lsp, positions};
+use crate::diagnostic::{Code, Diagnostic, explain};
+use crate::source::{Sources, Span};
+
+pub fn log(all: &[Findings<'_>]) -> Value {
+    let mut rules: IndexMap<&str, &Code> = IndexMap::new();
+    let mut results = Vec::new();
+    for Findings { diagnostics, sources } in all {
+        for diagnostic in *diagnostics {
+            let (rule_index, _) = rules.insert_full(diagnostic.code.name, diagnostic.code);
+            results.push(result(diagnostic, rule_index, sources));
+        }
+    }
+    json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {
+                "name": "rackc",
+                "version": env!("CARGO_PKG_VERSION"),
+                "rules": rules.values().map(|code| rule(code)).collect::<Value>(),
+            }},
+            "columnKind": "utf16CodeUnits",
+            "results": results,
+        }],
+    })
+}
+
+fn rule(code: &Code) -> Value {
+    let explanation = code.explanation.split_whitespace().collect::<Vec<_>>().join(" ");
+    json!({
+        "id": code.name,
+        "shortDescription": {"text": explanation.split_inclusive(". ").next().map(str::trim_end)},
+        "fullDescription": {"text": explanation},
+        "help": {"text": explanation, "markdown": explain::section(code)},
+        "defaultConfiguration": {"level": code.severity.word()},
+    })
+}
+
+fn result(diagnostic: &Diagnostic, rule_index: usize, sources: &Sources) -> Value {
+    let physical = |span: Span| json!({"artifactLocation": artifact(sources, span), "region": region(sources, span)});
+    let related = diagnostic.secondary.iter().enumerate().map(|(id, label)| {
+        json!({"id": id, "physicalLocation": physical(label.span), "message": {"text": label.message}})
+    });
+    let mut result = json!({
+        "ruleId": diagnostic.code.name,
+        "ruleIndex": rule_index,
+        "level": diagnostic.severity.word(),
+        "message": {"text": full_message(diagnostic)},
+        "locations": [{"physicalLocation": physical(diagnostic.primary.span)}],
+        "relatedLocations": related.collect::<Value>(),
+    });
+    if let Some(fix) = &diagnostic.fix {
+        result["fixes"] = json!([{
+            "description": {"text": fix.title},
+            "artifactChanges": [{
+                "artifactLocation": artifact(sources, fix.span),
+                "replacements": [{
+                    "deletedRegion": region(sources, fix.span),
+                    "insertedContent": {"text": fix.replacement},
+                }],
+            }],
+        }]);
+    }
+    result
+}
+
+/// Relative paths stay relative, which is how scanning services match them to a checkout.
+fn artifact(sources: &Sources, span: Span) -> Value {
+    let file = sources.file(span.file);
+    if file.location.is_some() && file.path.is_relative() {
+        json!({"uri": encoded(&file.path)})
+    } else {
+        json!({"uri": lsp::uri(sources, span.file)})
+    }
+}
+
+fn region(sources: &Sources, span: Span) -> Value {
+    let (start, end) = positions(sources, span);
+    json!({
+        "startLine": start.line + 1, "startColumn": start.character + 1,
+        "endLine": end.line + 1, "endColumn": end.character + 1,
+    })
+}

@@ -1,0 +1,153 @@
+//! `heat.yaml`: the site as an OpenStack stack.
+//!
+//! Resource names are those of the Ardana Heat generator, so that its stacks update in place.
+
+mod networks;
+mod outputs;
+mod ports;
+mod resource;
+mod servers;
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
+use serde::Serialize;
+use smol_str::format_smolstr;
+
+use super::{Job, cannot_express, yaml};
+use crate::compile::OutputFile;
+use crate::diagnostic::{Diagnostics, codes};
+use crate::ir::{Site, derive};
+use crate::session::Session;
+use crate::source::{Span, Text};
+use resource::{Key, Output, Parameter, Properties, Resource, Value};
+
+codes! {
+    /// The stack is larger than Heat accepts by default: 1000 resources, or 524288 bytes of
+    /// template. Ask the cloud's operator to raise the setting that the message names.
+    HEAT_LIMIT: Warning = "heat-limit" => Project("
+        networks: {lan: {cidr: 10.0.0.0/22}}
+        nodes: {web: {count: 600, networks: [lan]}}
+    ");
+}
+
+const TEMPLATE_VERSION: &str = "2016-10-14";
+const MOST_RESOURCES: usize = 1000;
+const MOST_BYTES: usize = 524_288;
+/// Resources are written in runs of this many, so that large stacks use every core.
+const RUN: usize = 512;
+
+/// The template being built.
+struct Stack<'a> {
+    site: &'a Site,
+    diagnostics: &'a mut Diagnostics,
+    parameters: IndexMap<Text, Parameter>,
+    resources: IndexMap<Key, Resource, FxBuildHasher>,
+    outputs: IndexMap<&'static str, Output>,
+    holds_secret: bool,
+}
+
+impl Stack<'_> {
+    /// Adds a resource under `wanted`, or under a variation of it if two names gave the same key.
+    /// `properties` gets the name that the object has in the cloud.
+    fn add(
+        &mut self,
+        wanted: Key,
+        depends_on: Vec<Key>,
+        properties: impl FnOnce(Text) -> Properties,
+    ) -> Key {
+        let mut key = wanted;
+        while self.resources.contains_key(&key) {
+            key = format_smolstr!("{key}_{}", derive::hex(&[&key], 4));
+        }
+        let properties = properties(self.named(&key));
+        self.resources.insert(key.clone(), Resource { depends_on, properties });
+        key
+    }
+
+    fn named(&self, name: &str) -> Text {
+        joined(&[&self.site.cloud.prefix, name])
+    }
+
+    fn parameter(&mut self, name: &str, label: &str, description: &str, default: &str) -> Value {
+        if !self.parameters.contains_key(name) {
+            let parameter = Parameter {
+                kind: "string",
+                label: label.into(),
+                description: description.into(),
+                default: default.into(),
+            };
+            self.parameters.insert(name.into(), parameter);
+        }
+        Value::parameter(name)
+    }
+
+    fn cannot_express(&mut self, cause: &str, describe: impl FnOnce() -> (Span, String, String)) {
+        cannot_express(self.diagnostics, "heat", cause, describe);
+    }
+}
+
+fn joined(parts: &[&str]) -> Text {
+    parts.join("_").into()
+}
+
+pub fn emit(job: Job<'_>, session: &mut Session<'_>) -> Vec<OutputFile> {
+    let mut stack = Stack {
+        site: job.site,
+        diagnostics: &mut session.diagnostics,
+        parameters: IndexMap::new(),
+        resources: IndexMap::default(),
+        outputs: IndexMap::new(),
+        holds_secret: false,
+    };
+    let fabric = networks::add(&mut stack);
+    let servers = servers::add(&mut stack, &fabric);
+    outputs::add(&mut stack, &servers);
+    let text = write(&stack);
+    let limits = [
+        (stack.resources.len(), MOST_RESOURCES, "resources", "max_resources_per_stack"),
+        (text.len(), MOST_BYTES, "bytes", "max_template_size"),
+    ];
+    for (size, limit, unit, setting) in limits.into_iter().filter(|(size, limit, ..)| size > limit)
+    {
+        let message = format!("the stack has {size} {unit}, but Heat takes {limit} by default");
+        let help = format!("raise `{setting}` in the cloud's `heat.conf`");
+        stack.diagnostics.push(HEAT_LIMIT.at(job.site.span, message).help(help));
+    }
+    vec![OutputFile::new("heat.yaml", text).private_if(stack.holds_secret)]
+}
+
+fn write(stack: &Stack<'_>) -> String {
+    #[derive(Serialize)]
+    struct Head<'a> {
+        heat_template_version: &'static str,
+        description: &'a str,
+        parameters: &'a IndexMap<Text, Parameter>,
+    }
+
+    #[derive(Serialize)]
+    struct Run<'a> {
+        resources: IndexMap<&'a Key, &'a Resource, FxBuildHasher>,
+    }
+
+    let head = Head {
+        heat_template_version: TEMPLATE_VERSION,
+        description: &stack.site.description,
+        parameters: &stack.parameters,
+    };
+    let starts = (0..stack.resources.len()).into_par_iter().step_by(RUN);
+    let runs: Vec<String> = starts
+        .map(|start| {
+            yaml::to_string(&Run { resources: stack.resources[start..].iter().take(RUN).collect() })
+        })
+        .collect();
+    let (head, outputs) =
+        (yaml::to_string(&head), yaml::to_string(&IndexMap::from([("outputs", &stack.outputs)])));
+    let bodies = runs.iter().map(|run| run.trim_start_matches("resources:\n"));
+    [&head, "resources:\n"]
+        .into_iter()
+        .chain(bodies)
+        .chain([outputs.as_str()])
+        .collect::<Vec<&str>>()
+        .concat()
+}

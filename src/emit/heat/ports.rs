@@ -1,0 +1,111 @@
+//! A node's Neutron ports and trunks.
+
+use smol_str::format_smolstr;
+
+use super::networks::Fabric;
+use super::resource::{FixedIp, Key, Properties, SubPort, Value};
+use super::{Stack, joined};
+use crate::ir::names::slug;
+use crate::ir::{Assigner, Link, Network, Node, Port, Purpose};
+
+#[derive(Default)]
+pub struct Ports<'a> {
+    /// One for each NIC, in order.
+    pub parents: Vec<Key>,
+    pub trunks: Vec<Key>,
+    /// The port at which the node is first reached, and its network.
+    pub conf: Option<(Key, &'a Network)>,
+}
+
+pub fn add<'a>(
+    stack: &mut Stack<'a>,
+    fabric: &Fabric<'_>,
+    node: &'a Node,
+    stem: &str,
+) -> Ports<'a> {
+    let mut ports = Ports::default();
+    for port in &node.ports {
+        let stem = joined(&[stem, &slug(&port.name)]);
+        let untagged = node.links_of(port).find(|link| !link.vlan.is_tagged());
+        let parent =
+            add_port(stack, fabric, (node, port), untagged, joined(&[&stem, "port"]), &mut ports);
+        let mut sub_ports = Vec::new();
+        for link in node.links_of(port).filter(|link| link.vlan.is_tagged()) {
+            let key = format_smolstr!("{stem}_vlan{}_port", link.vlan);
+            let sub_port = add_port(stack, fabric, (node, port), Some(link), key, &mut ports);
+            sub_ports.push(SubPort {
+                port: Value::of(&sub_port),
+                segmentation_type: "vlan",
+                segmentation_id: link.vlan,
+            });
+        }
+        if !sub_ports.is_empty() {
+            let trunk = |_| Properties::Trunk { port: Value::of(&parent), sub_ports };
+            ports.trunks.push(stack.add(joined(&[&stem, "trunk"]), vec![], trunk));
+        }
+        ports.parents.push(parent);
+    }
+    ports
+}
+
+fn add_port<'a>(
+    stack: &mut Stack<'a>,
+    fabric: &Fabric<'_>,
+    (node, port): (&Node, &Port),
+    link: Option<&Link>,
+    key: Key,
+    ports: &mut Ports<'a>,
+) -> Key {
+    let site = stack.site;
+    let leads = node.leading_port(port.device()).is_some_and(|leader| leader.name == port.name);
+    // A tagged link, or a bond with one address, has it on the leading port.
+    let pinned = node.addresses.iter().filter(|address| {
+        let network = &site.networks[&address.network];
+        network.assigned_by == Assigner::Platform
+            && link.is_some_and(|link| link.network == *network.domain())
+            && address
+                .port
+                .as_ref()
+                .map_or(leads && address.link.as_ref() == link.map(|it| &it.name), |own| {
+                    *own == port.name
+                })
+    });
+    let pinned = pinned.filter_map(|it| {
+        Some(FixedIp {
+            subnet: Value::of(&fabric.networks.get(&it.network)?.subnet),
+            ip_address: Some(it.ip.0),
+        })
+    });
+    let mut fixed_ips: Vec<FixedIp> = pinned.collect();
+    let is_pinned = !fixed_ips.is_empty();
+
+    let network = link.map(|link| &site.networks[&link.network]);
+    let attachment = match network {
+        // A standby port must not answer for an address that the platform holds for another.
+        Some(network) if network.assigned_by == Assigner::Platform && !is_pinned && !leads => None,
+        Some(network) => fabric.networks.get(&network.name),
+        None => port.segment.as_ref().and_then(|segment| fabric.plain.get(segment)),
+    };
+    if let Some(attachment) = attachment.filter(|_| !is_pinned) {
+        fixed_ips.push(FixedIp { subnet: Value::of(&attachment.subnet), ip_address: None });
+    }
+    let is_booted =
+        site.cloud.emulated_bmcs.is_some() && node.bmc.is_some() && port.boot && is_pinned;
+    let mac_address =
+        (site.cloud.keeps_macs && attachment.is_some() || is_booted).then_some(port.mac);
+    let net = Value::of(attachment.map_or(&fabric.dummy, |it| &it.net));
+    let key = stack.add(key, vec![], |name| Properties::Port {
+        name,
+        network: net,
+        mac_address,
+        fixed_ips,
+    });
+
+    let rank = |network: &Network| (network.purpose == Purpose::Provisioning, network.external);
+    if let Some(network) = network
+        .filter(|it| is_pinned && ports.conf.as_ref().is_none_or(|(_, best)| rank(it) > rank(best)))
+    {
+        ports.conf = Some((key.clone(), network));
+    }
+    key
+}

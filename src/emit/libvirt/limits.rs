@@ -1,0 +1,149 @@
+//! What libvirt cannot do, or would refuse.
+
+use rustc_hash::FxHashMap;
+
+use super::extra;
+use super::names::Names;
+use crate::decode::{INVALID_VALUE, duplicate};
+use crate::diagnostic::Diagnostics;
+use crate::emit::cannot_express;
+use crate::ir::{Bus, DeviceNames, Media, Node, PciAddress, Port, Site};
+use crate::source::Span;
+
+/// Slots 0 to 2 of the root bus hold the chipset and the video card.
+const FIRST_FREE_SLOT: u8 = 3;
+const IDE_SLOTS: usize = 4;
+const LONGEST_INTERFACE_NAME: usize = 15;
+
+/// The port's PCI address, if the guest can be made to see it. Firmware numbers every other bus.
+pub fn given_pci_address(node: &Node, port: &Port) -> Option<PciAddress> {
+    let first_holder = node.ports.iter().find(|other| other.pci == port.pci);
+    let is_first = first_holder.is_some_and(|it| it.name == port.name);
+    port.pci.filter(|it| {
+        is_first && it.domain == 0 && it.bus == 0 && it.slot >= FIRST_FREE_SLOT && it.function == 0
+    })
+}
+
+pub fn check(site: &Site, names: &Names<'_>, diagnostics: &mut Diagnostics) {
+    let mut volumes: FxHashMap<String, Span> =
+        site.images.iter().map(|it| (names.image(it), it.span)).collect();
+    for node in site.nodes.iter().filter(|node| node.host.is_some()) {
+        node.machine.extra_xml.iter().for_each(|xml| extra::check(xml, diagnostics));
+        check_ports(node, site, diagnostics);
+        check_disks(node, diagnostics);
+        for disk in &node.disks {
+            if let Some(first) = volumes.insert(names.volume(node, disk), disk.span) {
+                diagnostics.push(duplicate(
+                    "libvirt volume",
+                    &names.volume(node, disk),
+                    disk.span,
+                    first,
+                ));
+            }
+        }
+    }
+    for host in site
+        .hosts
+        .iter()
+        .filter(|host| host.storage_pool.is_empty() || host.storage_pool.contains('/'))
+    {
+        let message = format!("`{}` cannot be the name of a storage pool", host.storage_pool);
+        diagnostics
+            .push(INVALID_VALUE.at(host.span, message).help("give the pool's name, not its path"));
+    }
+    for segment in site.segments.iter().filter(|segment| segment.host.is_some()) {
+        let interfaces = segment.uplinks.iter().filter_map(|uplink| uplink.host_interface.as_ref());
+        for name in
+            interfaces.filter(|name| name.len() > LONGEST_INTERFACE_NAME || !is_word(name, "_.-"))
+        {
+            let diagnostic = INVALID_VALUE.at(
+                segment.span,
+                format!("`{name}` cannot be the name of an interface of the host"),
+            );
+            diagnostics.push(diagnostic.help("use up to 15 letters, digits, `_`, `.` and `-`"));
+        }
+    }
+}
+
+fn is_word(text: &str, punctuation: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
+}
+
+fn check_ports(node: &Node, site: &Site, diagnostics: &mut Diagnostics) {
+    if let Some((port, pci)) = node
+        .ports
+        .iter()
+        .find_map(|it| Some((it, it.pci.filter(|_| given_pci_address(node, it).is_none())?)))
+    {
+        cannot_express(diagnostics, "libvirt", "pci", || {
+            let problem = format!(
+                "`{}` of `{}` cannot be at {pci}, so libvirt chooses its address",
+                port.name, node.name
+            );
+            (port.pci_span, problem, "only 0000:00:03.0 to 0000:00:1f.0 can be given; `rackc rewrite` moves a model's ports there".into())
+        });
+    }
+    let connection = |host: &crate::ir::HostId| &site.hosts[host].connection;
+    for port in &node.ports {
+        if !is_word(&port.model, "_-") {
+            let diagnostic = INVALID_VALUE
+                .at(port.span, format!("`{}` is not the name of a network card", port.model));
+            diagnostics.push(diagnostic.help("write a model such as `virtio` or `e1000`"));
+        }
+        let segment = port.segment.as_ref().map(|segment| &site.segments[segment]);
+        let host = segment.and_then(|segment| segment.host.as_ref());
+        if host.map(connection) != node.host.as_ref().map(connection) {
+            cannot_express(diagnostics, "libvirt", &port.segment, || {
+                let outcome = if host.is_some() {
+                    "plugs into a network on another host"
+                } else {
+                    "is left out, since it is on no emulated network"
+                };
+                (
+                    port.span,
+                    format!("`{}` of `{}` {outcome}", port.name, node.name),
+                    "connect it to a network of the node's own host".into(),
+                )
+            });
+        }
+    }
+}
+
+fn check_disks(node: &Node, diagnostics: &mut Diagnostics) {
+    let mut seen_as = DeviceNames::default();
+    for disk in &node.disks {
+        let device = seen_as.next(disk);
+        if device != disk.device {
+            cannot_express(diagnostics, "libvirt", disk.span.direct(), || {
+                (
+                    disk.span,
+                    format!("the guest will see {} as {device}", disk.device),
+                    "guests name disks in order, so leave no gap in the names".into(),
+                )
+            });
+        }
+        if disk.media == Media::Cdrom && disk.bus == Bus::Virtio {
+            cannot_express(diagnostics, "libvirt", "virtio cdrom", || {
+                (
+                    disk.span,
+                    format!("QEMU has no virtio CD-ROM, so `{}` will not start", node.name),
+                    "put the disk on the `ide`, `sata` or `scsi` bus".into(),
+                )
+            });
+        }
+        if !is_word(&disk.serial, "_.+- ") {
+            let diagnostic = INVALID_VALUE
+                .at(disk.span, format!("`{}` cannot be a disk's serial number", disk.serial));
+            diagnostics.push(diagnostic.help("use letters, digits, spaces, `_`, `.`, `+` and `-`"));
+        }
+    }
+    if let Some(disk) = node.disks.iter().filter(|disk| disk.bus == Bus::Ide).nth(IDE_SLOTS) {
+        cannot_express(diagnostics, "libvirt", "ide", || {
+            (
+                disk.span,
+                format!("the IDE bus holds {IDE_SLOTS} disks, so `{}` will not start", node.name),
+                "put this disk on another bus".into(),
+            )
+        });
+    }
+}

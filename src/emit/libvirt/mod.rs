@@ -1,0 +1,80 @@
+//! libvirt networks, volumes, domains and filters. `lab.sh` comes from the target's template.
+
+mod domain;
+mod extra;
+pub mod lab;
+mod limits;
+pub mod names;
+mod network;
+mod volume;
+mod xml;
+
+use rayon::prelude::*;
+
+use super::{Job, revealed};
+use crate::compile::OutputFile;
+use crate::ir::{HostId, Node, Site};
+use crate::session::Session;
+use names::Names;
+use xml::Xml;
+
+pub fn emit(job: Job<'_>, session: &mut Session<'_>) -> Vec<OutputFile> {
+    let (site, names) = (&**job.site, &Names::new(job.site));
+    limits::check(site, names, &mut session.diagnostics);
+    let mut files = network::files(site, names);
+    for image in &site.images {
+        let name = names.image(image);
+        files.push(OutputFile::new(
+            names.path("volumes", &image.host, &name),
+            volume::image(&name, image),
+        ));
+    }
+    for host in &site.hosts {
+        host.vnc_password
+            .iter()
+            .for_each(|it| _ = revealed(it, host.span, &mut session.diagnostics));
+    }
+    let guests: Vec<_> =
+        site.nodes.iter().filter_map(|node| Some((node, node.host.as_ref()?))).collect();
+    files.par_extend(
+        guests.par_iter().flat_map_iter(|(node, host)| guest_files(node, host, site, names)),
+    );
+    files
+}
+
+fn guest_files(node: &Node, host: &HostId, site: &Site, names: &Names<'_>) -> Vec<OutputFile> {
+    let holds_secret = node.machine.vnc && site.hosts[host].vnc_password.is_some();
+    let xml = domain::xml(node, &site.hosts[host], site, names);
+    let mut files = vec![
+        OutputFile::new(names.path("domains", host, &names.domain(node)), xml)
+            .private_if(holds_secret),
+    ];
+    for disk in &node.disks {
+        let name = names.volume(node, disk);
+        files.push(OutputFile::new(
+            names.path("volumes", host, &name),
+            volume::disk(&name, disk, site, names),
+        ));
+    }
+    for (port, segment) in
+        domain::plugged(node, site).filter(|(_, segment)| network::is_filtered(segment, site))
+    {
+        let (name, parent) =
+            (names.port_filter(&segment.name, port), names.network_filter(&segment.name));
+        files.push(OutputFile::new(
+            names.path("filters", host, &name),
+            filter(&name, Some(&parent), names),
+        ));
+    }
+    files
+}
+
+/// A filter starts empty. Tests block traffic by adding a rule to it.
+fn filter(name: &str, parent: Option<&str>, names: &Names<'_>) -> String {
+    Xml::document("filter", &[("name", &name)], |xml| {
+        xml.text("uuid", &[], names.uuid("filter", name));
+        if let Some(parent) = parent {
+            xml.empty("filterref", &[("filter", &parent)]);
+        }
+    })
+}

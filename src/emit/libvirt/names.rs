@@ -1,0 +1,96 @@
+//! What the lab's objects are called in libvirt, and where their files go.
+
+use md5::{Digest, Md5};
+use rustc_hash::FxHashMap;
+use uuid::Uuid;
+
+use crate::ir::names::{Distinct, file_name};
+use crate::ir::{Disk, HostId, Image, Node, Port, Segment, SegmentId, Site, derive};
+
+const LONGEST_NAME: usize = 80;
+
+pub struct Names<'a> {
+    site: &'a Site,
+    has_several_hosts: bool,
+    bridges: FxHashMap<&'a SegmentId, String>,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(site: &'a Site) -> Self {
+        let mut connections = site.hosts.iter().map(|host| &host.connection);
+        let first = connections.next();
+        let mut taken = Distinct::default();
+        // Ten characters leave room for `.4094` in the kernel's fifteen.
+        let bridge = |segment: &'a Segment| {
+            let mut name = format!("rk{}", derive::hex(&[&site.name, &segment.name], 8));
+            while taken.claim(name.clone(), "") != name {
+                name = format!("rk{}", derive::hex(&[&name], 8));
+            }
+            (&segment.name, name)
+        };
+        Names {
+            site,
+            has_several_hosts: connections.any(|it| Some(it) != first),
+            bridges: site.segments.iter().map(bridge).collect(),
+        }
+    }
+
+    /// The names are fuel-devops's, down to how it shortened a long one.
+    fn object(&self, parts: &[&str]) -> String {
+        let mut name = String::from(self.site.name.as_str());
+        for part in parts {
+            name.push('_');
+            name.push_str(part);
+        }
+        if name.len() > LONGEST_NAME {
+            let digest: [u8; 16] = Md5::digest(&name).into();
+            name = format!("{:032x}{name}", u128::from_be_bytes(digest));
+            name.truncate(name.floor_char_boundary(LONGEST_NAME));
+        }
+        match file_name(&name) {
+            std::borrow::Cow::Owned(adapted) => adapted,
+            std::borrow::Cow::Borrowed(_) => name,
+        }
+    }
+
+    pub fn network(&self, segment: &SegmentId) -> String {
+        self.object(&[segment])
+    }
+
+    pub fn bridge(&self, segment: &SegmentId) -> &str {
+        self.bridges.get(segment).map_or("", String::as_str)
+    }
+
+    pub fn domain(&self, node: &Node) -> String {
+        self.object(&[&node.name])
+    }
+
+    pub fn volume(&self, node: &Node, disk: &Disk) -> String {
+        self.object(&[&node.name, &disk.name])
+    }
+
+    pub fn image(&self, image: &Image) -> String {
+        self.object(&[&image.name])
+    }
+
+    pub fn network_filter(&self, segment: &SegmentId) -> String {
+        self.network(segment).replace('+', "_")
+    }
+
+    pub fn port_filter(&self, segment: &SegmentId, port: &Port) -> String {
+        format!("{}_{}", self.network_filter(segment), port.mac.digits())
+    }
+
+    /// The UUID also tells this lab's objects from others that have the same name.
+    pub fn uuid(&self, kind: &str, name: &str) -> Uuid {
+        derive::uuid(&[&self.site.name, kind, name])
+    }
+
+    pub fn path(&self, folder: &str, host: &HostId, name: &str) -> String {
+        if self.has_several_hosts {
+            format!("{folder}/{}/{name}.xml", file_name(host))
+        } else {
+            format!("{folder}/{name}.xml")
+        }
+    }
+}

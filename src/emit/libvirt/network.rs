@@ -1,0 +1,191 @@
+//! A segment as a libvirt network.
+
+use std::net::IpAddr;
+
+use rustc_hash::FxHashMap;
+
+use super::names::Names;
+use super::xml::{Maybe, Xml};
+use crate::compile::OutputFile;
+use crate::ir::{Address, Forward, Network, Node, Port, Segment, SegmentId, Site};
+
+/// A DHCP reservation.
+pub struct Lease<'a> {
+    pub node: &'a Node,
+    pub port: &'a Port,
+    pub address: &'a Address,
+}
+
+impl Lease<'_> {
+    /// dnsmasq takes one label, and libvirt wants it to start with a letter.
+    pub fn host_name(&self) -> Option<&str> {
+        let label = self.node.fqdn.as_deref()?.split('.').next()?;
+        label.starts_with(|c: char| c.is_ascii_alphabetic()).then_some(label)
+    }
+}
+
+/// The reservations on each segment that has DHCP.
+pub fn leases(site: &Site) -> FxHashMap<&SegmentId, Vec<Lease<'_>>> {
+    let mut leases: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for node in &site.nodes {
+        for address in &node.addresses {
+            let Some(port) = address.port.as_ref().and_then(|name| node.port(name)) else {
+                continue;
+            };
+            if let Some(segment) = port.segment.as_ref().filter(|it| site.segments[*it].dhcp) {
+                leases.entry(segment).or_default().push(Lease { node, port, address });
+            }
+        }
+    }
+    leases
+}
+
+pub fn is_filtered(segment: &Segment, site: &Site) -> bool {
+    segment.host.as_ref().is_some_and(|host| site.hosts[host].filters)
+}
+
+/// The networks on which the host has an address in this segment.
+pub fn served<'a>(
+    segment: &'a Segment,
+    site: &'a Site,
+) -> impl Iterator<Item = (&'a Network, IpAddr)> {
+    let here = site
+        .networks
+        .iter()
+        .filter(|it| segment.has_own_bridge() && segment.network.as_ref() == Some(it.domain()));
+    here.filter_map(|network| Some((network, network.router?)))
+}
+
+pub fn files(site: &Site, names: &Names<'_>) -> Vec<OutputFile> {
+    let leases = leases(site);
+    let mut files = Vec::new();
+    for segment in &site.segments {
+        let Some(host) = &segment.host else { continue };
+        let leases = leases.get(&segment.name).map_or(&[][..], Vec::as_slice);
+        let name = names.network(&segment.name);
+        files.push(OutputFile::new(
+            names.path("networks", host, &name),
+            xml(segment, leases, site, names),
+        ));
+        if is_filtered(segment, site) {
+            let name = names.network_filter(&segment.name);
+            files.push(OutputFile::new(
+                names.path("filters", host, &name),
+                super::filter(&name, None, names),
+            ));
+        }
+    }
+    files
+}
+
+fn xml(segment: &Segment, leases: &[Lease<'_>], site: &Site, names: &Names<'_>) -> String {
+    let name = names.network(&segment.name);
+    let host_interface =
+        Maybe(segment.uplinks.iter().find_map(|uplink| uplink.host_interface.as_ref()));
+    Xml::document("network", &[], |xml| {
+        xml.text("name", &[], &name);
+        xml.text("uuid", &[], names.uuid("network", &name));
+        match segment.forward {
+            Some(Forward::Bridge) => {
+                xml.empty("forward", &[("mode", &Forward::Bridge)]);
+                xml.empty("bridge", &[("name", &host_interface)]);
+            }
+            Some(mode) if !mode.has_own_bridge() => {
+                xml.element("forward", &[("mode", &mode)], |xml| {
+                    xml.empty(
+                        if mode == Forward::Hostdev { "pf" } else { "interface" },
+                        &[("dev", &host_interface)],
+                    );
+                })
+            }
+            _ => own_bridge(xml, segment, leases, site, names),
+        }
+    })
+}
+
+fn own_bridge(
+    xml: &mut Xml,
+    segment: &Segment,
+    leases: &[Lease<'_>],
+    site: &Site,
+    names: &Names<'_>,
+) {
+    // libvirt refuses to forward for a network on which the host has no address.
+    match segment.forward.filter(|_| served(segment, site).next().is_some()) {
+        Some(Forward::Nat) if served(segment, site).any(|(_, router)| router.is_ipv6()) => {
+            xml.element("forward", &[("mode", &Forward::Nat)], |xml| {
+                xml.empty("nat", &[("ipv6", &"yes")])
+            });
+        }
+        Some(mode) => xml.empty("forward", &[("mode", &mode)]),
+        None => {}
+    }
+    let stp = if segment.stp { "on" } else { "off" };
+    xml.empty("bridge", &[("name", &names.bridge(&segment.name)), ("stp", &stp), ("delay", &0)]);
+    if let Some(mtu) = mtu(segment, site) {
+        xml.empty("mtu", &[("size", &mtu)]);
+    }
+    let mut families_with_dhcp = Vec::new();
+    for (network, router) in served(segment, site) {
+        let family = Maybe(router.is_ipv6().then_some("ipv6"));
+        let prefix = Maybe(network.cidr.map(|cidr| cidr.prefix_len()));
+        let attributes: super::xml::Attributes<'_> =
+            &[("family", &family), ("address", &router), ("prefix", &prefix)];
+        let leases: Vec<_> =
+            leases.iter().filter(|lease| lease.address.network == network.name).collect();
+        // One network can serve DHCP on only one subnet of each family.
+        let serves_dhcp =
+            segment.dhcp && network.dhcp && !families_with_dhcp.contains(&router.is_ipv6());
+        let has_dhcp = serves_dhcp && (network.dynamic.is_some() || !leases.is_empty());
+        let tftp_root = segment.tftp_root.as_ref().filter(|_| segment.pxe && router.is_ipv4());
+        if !has_dhcp && tftp_root.is_none() {
+            xml.empty("ip", attributes);
+            continue;
+        }
+        families_with_dhcp.push(router.is_ipv6());
+        xml.element("ip", attributes, |xml| {
+            if let Some(root) = tftp_root {
+                xml.empty("tftp", &[("root", root)]);
+            }
+            if has_dhcp {
+                xml.element("dhcp", &[], |xml| {
+                    dhcp(xml, network, &leases, segment.pxe && router.is_ipv4())
+                });
+            }
+        });
+    }
+}
+
+fn dhcp(xml: &mut Xml, network: &Network, leases: &[&Lease<'_>], pxe: bool) {
+    if let Some(range) = network.dynamic {
+        xml.empty("range", &[("start", &range.first), ("end", &range.last)]);
+    }
+    for lease in leases {
+        let (ip, name) = (lease.address.ip, Maybe(lease.host_name()));
+        if ip.0.is_ipv4() {
+            xml.empty("host", &[("mac", &lease.port.mac), ("name", &name), ("ip", &ip)]);
+        } else {
+            // DHCPv6 knows clients by DUID, and this is the one made from a MAC alone.
+            xml.empty(
+                "host",
+                &[
+                    ("id", &format_args!("00:03:00:01:{}", lease.port.mac)),
+                    ("name", &name),
+                    ("ip", &ip),
+                ],
+            );
+        }
+    }
+    if pxe {
+        xml.empty("bootp", &[("file", &"pxelinux.0")]);
+    }
+}
+
+/// A trunk must carry the largest frame of any network that passes through it.
+pub fn mtu(segment: &Segment, site: &Site) -> Option<u32> {
+    let riders = site
+        .segments
+        .iter()
+        .filter(|it| it.uplinks.iter().any(|up| up.segment.as_ref() == Some(&segment.name)));
+    riders.chain([segment]).filter_map(|it| site.networks[it.network.as_ref()?].mtu).max()
+}

@@ -1,0 +1,192 @@
+//! What templates can call: an escaping filter for each format, `reveal` and `warn`.
+
+use std::cell::RefCell;
+use std::fmt::Write;
+use std::sync::Arc;
+
+use ipnet::IpNet;
+use rustc_hash::FxHashMap;
+use tera::{Kwargs, State, Tera, TeraResult, Value};
+
+use crate::ir::names;
+
+/// The text behind each placeholder.
+pub type Secrets = Arc<FxHashMap<String, Arc<str>>>;
+
+/// What a render did besides making text.
+#[derive(Default)]
+pub struct Effects {
+    pub revealed: bool,
+    /// A placeholder that `reveal` had no text for.
+    pub redacted: Option<String>,
+    /// Each message, with its help.
+    pub warnings: Vec<(String, String)>,
+}
+
+thread_local! {
+    // Tera gives a filter no way back to its caller, and a render stays on one thread.
+    static EFFECTS: RefCell<Effects> = RefCell::default();
+}
+
+pub fn take_effects() -> Effects {
+    EFFECTS.take()
+}
+
+type Escape = fn(&str) -> Result<String, &'static str>;
+
+const ESCAPES: [(&str, Escape); 12] = [
+    ("shell", |text| Ok(shell(text))),
+    ("kickstart", |text| one_line(text).map(shell)),
+    ("haproxy", |text| one_line(text).map(haproxy)),
+    ("vcl", vcl),
+    ("nagios", |text| one_line(text).map(nagios)),
+    ("zone_text", |text| Ok(zone_text(text))),
+    ("dnsmasq", |text| one_line(text).map(dnsmasq)),
+    ("comment", |text| Ok(text.replace(char::is_control, " ").trim_end_matches('\\').to_owned())),
+    ("identifier", |text| Ok(identifier(text))),
+    ("dns_name", |text| Ok(names::dns_name(text))),
+    ("file_name", |text| Ok(names::file_name(text).into_owned())),
+    ("netmask", |text| {
+        text.parse::<IpNet>().map(|it| it.netmask().to_string()).map_err(|_| "it is not a subnet")
+    }),
+];
+
+pub fn register(tera: &mut Tera, secrets: Secrets) {
+    for (name, escape) in ESCAPES {
+        tera.register_filter(
+            name,
+            move |value: &Value, _: Kwargs, _: &State| -> TeraResult<String> {
+                if value.is_undefined() || value.is_none() {
+                    return Err(tera::Error::message(format!(
+                        "the filter `{name}` was given no value"
+                    )));
+                }
+                let escaped = value.as_str().map_or_else(|| escape(&value.to_string()), escape);
+                escaped.map_err(|reason| {
+                    tera::Error::message(format!(
+                        "the filter `{name}` cannot take this value: {reason}"
+                    ))
+                })
+            },
+        );
+    }
+    // JSON is also YAML, and a quoted string is never read as another type.
+    tera.register_filter(
+        "json",
+        |value: &Value, arguments: Kwargs, _: &State| -> TeraResult<String> {
+            let is_pretty = arguments.get::<bool>("pretty")?.unwrap_or(false);
+            let json = if is_pretty {
+                serde_json::to_string_pretty(value)
+            } else {
+                serde_json::to_string(value)
+            };
+            json.map_err(tera::Error::message)
+        },
+    );
+    tera.register_filter("yaml", |value: &Value, _: Kwargs, _: &State| {
+        crate::emit::yaml::to_string(value).trim_end().to_owned()
+    });
+    tera.register_filter(
+        "reveal",
+        move |placeholder: &str, _: Kwargs, _: &State| -> TeraResult<String> {
+            if !placeholder.starts_with("<redacted: ") {
+                return Err(tera::Error::message(
+                    "`reveal` takes a secret, and this value is none",
+                ));
+            }
+            let text = secrets.get(placeholder);
+            EFFECTS.with_borrow_mut(|effects| {
+                effects.revealed = true;
+                effects.redacted = text.is_none().then(|| placeholder.to_owned());
+            });
+            Ok(text.map(|text| text.to_string()).unwrap_or_default())
+        },
+    );
+    tera.register_function("warn", |arguments: Kwargs, _: &State| -> TeraResult<String> {
+        let (message, help) =
+            (arguments.must_get::<&str>("message")?, arguments.must_get::<&str>("help")?);
+        EFFECTS.with_borrow_mut(|effects| {
+            effects.warnings.push((message.to_owned(), help.to_owned()))
+        });
+        Ok(String::new())
+    });
+}
+
+fn one_line(text: &str) -> Result<&str, &'static str> {
+    if text.contains(char::is_control) {
+        Err("it has a line break or another control character")
+    } else {
+        Ok(text)
+    }
+}
+
+fn is_bare(text: &str) -> bool {
+    !text.is_empty()
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./:=,+@".contains(&byte))
+}
+
+/// One word for a POSIX shell. Kickstart splits its commands by the same rules.
+fn shell(text: &str) -> String {
+    if is_bare(text) { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
+/// Single quotes keep HAProxy from expanding `$NAME`.
+fn haproxy(text: &str) -> String {
+    shell(text)
+}
+
+/// VCL strings have no escapes, so one with a quote needs the long form.
+fn vcl(text: &str) -> Result<String, &'static str> {
+    match one_line(text)? {
+        text if !text.contains('"') => Ok(format!("\"{text}\"")),
+        text if !text.contains("\"}") => Ok(format!("{{\"{text}\"}}")),
+        _ => Err("VCL has no way to write `\"}`"),
+    }
+}
+
+/// An object name or value. Nagios has no quoting, so what it would act on becomes `_`.
+fn nagios(text: &str) -> String {
+    text.trim().replace(
+        [
+            '`', '~', '!', '$', '%', '^', '&', '*', '|', '\'', '"', '<', '>', '?', ',', '(', ')',
+            '=', ';', '\\', '{', '}',
+        ],
+        "_",
+    )
+}
+
+/// The data of a TXT record, in quoted pieces of at most 255 bytes.
+fn zone_text(text: &str) -> String {
+    let pieces = text.as_bytes().chunks(255).map(|piece| {
+        piece.iter().fold(String::new(), |mut quoted, &byte| {
+            _ = match byte {
+                b'"' | b'\\' => write!(quoted, "\\{}", char::from(byte)),
+                b' '..=b'~' => write!(quoted, "{}", char::from(byte)),
+                other => write!(quoted, "\\{other:03}"),
+            };
+            quoted
+        })
+    });
+    format!("\"{}\"", pieces.collect::<Vec<_>>().join("\" \""))
+}
+
+fn dnsmasq(text: &str) -> String {
+    if is_bare(text) && !text.contains(',') {
+        text.to_owned()
+    } else {
+        format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+    }
+}
+
+/// Letters, digits and `_`, starting with a letter. A name that loses more than hyphens and dots
+/// gains a hash, so that two names stay two.
+pub fn identifier(text: &str) -> String {
+    let mut name = text.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    if !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
+        name.insert(0, 'x');
+    }
+    if text.contains(|c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c)) {
+        _ = write!(name, "_{}", crate::ir::derive::hex(&[text], 4));
+    }
+    name
+}

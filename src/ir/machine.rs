@@ -1,0 +1,97 @@
+//! A node's processor, memory and firmware.
+
+use super::{ByteSize, ir};
+use crate::decode::choice;
+use crate::source::{Span, Text};
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Machine {
+    pub cpus: u32,
+    pub memory: ByteSize,
+    pub numa: Vec<NumaCell>,
+    pub architecture: Architecture,
+    pub firmware: Firmware,
+    pub boot: Vec<BootDevice>,
+    /// How long the boot menu is shown. 0 hides it.
+    pub boot_menu_ms: u32,
+    /// How long to wait before trying again when nothing boots.
+    pub reboot_timeout_ms: Option<u32>,
+    pub hypervisor: Hypervisor,
+    /// The guest sees the host's own processor model.
+    pub host_cpu: bool,
+    pub huge_pages: bool,
+    pub acpi: bool,
+    pub hpet: bool,
+    pub vnc: bool,
+    pub video: bool,
+    /// Disk writes are not flushed: fast, but a crash of the host loses data.
+    pub unsafe_disk_cache: bool,
+    /// Elements to add to the libvirt domain.
+    pub extra_xml: Vec<ExtraXml>,
+}
+
+impl Default for Machine {
+    fn default() -> Self {
+        Machine {
+            cpus: 1,
+            memory: ByteSize::gib(2),
+            numa: Vec::new(),
+            architecture: Architecture::X86_64,
+            firmware: Firmware::Bios,
+            boot: vec![BootDevice::Disk, BootDevice::Network],
+            boot_menu_ms: 0,
+            reboot_timeout_ms: None,
+            hypervisor: Hypervisor::Kvm,
+            host_cpu: true,
+            huge_pages: false,
+            acpi: true,
+            hpet: false,
+            vnc: true,
+            video: true,
+            unsafe_disk_cache: false,
+            extra_xml: Vec::new(),
+        }
+    }
+}
+
+ir! {
+    pub struct NumaCell {
+        /// Processor numbers and ranges, such as `0,2-3`.
+        pub cpus: Text,
+        pub memory: ByteSize,
+    }
+
+    pub struct ExtraXml {
+        pub text: String,
+        #[serde(skip)]
+        pub span: Span,
+    }
+}
+
+choice! {
+    pub enum Architecture {
+        X86_64 = "x86_64",
+        I686 = "i686",
+    }
+
+    pub enum Firmware {
+        Bios = "bios",
+        Uefi = "uefi",
+    }
+
+    pub enum BootDevice {
+        Disk = "disk" | "hd",
+        Cdrom = "cdrom",
+        Network = "network" | "pxe",
+        Floppy = "fd",
+    }
+
+    pub enum Hypervisor {
+        Kvm = "kvm",
+        /// Software emulation.
+        Qemu = "qemu",
+        /// libvirt's test driver.
+        Test = "test",
+    }
+}

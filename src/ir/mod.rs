@@ -1,0 +1,191 @@
+//! The intermediate representation: one site, in terms that belong to no format and no platform.
+//!
+//! `model.json` is a [`Site`] written out, so the doc comments here are its schema's descriptions.
+
+mod balancer;
+mod deploy;
+pub mod derive;
+mod draft;
+mod machine;
+pub mod names;
+mod network;
+mod node;
+mod secret;
+mod storage;
+mod table;
+mod values;
+mod verify;
+
+use std::net::IpAddr;
+
+use indexmap::IndexMap;
+
+pub use balancer::*;
+pub use deploy::*;
+pub use draft::*;
+pub use machine::*;
+pub use network::*;
+pub use node::*;
+pub use secret::Secret;
+pub use storage::*;
+pub use table::{HostId, ImageId, NetworkId, NodeId, SegmentId, Table};
+pub use values::*;
+pub use verify::{INVALID_IR, Planned};
+
+use crate::decode::choice;
+use crate::source::{Span, Text};
+
+/// The version of `model.json`.
+pub const FORMAT: u32 = 1;
+
+/// Declares IR structs. Every field is always written, and any may be left out when read.
+macro_rules! ir {
+    ($($item:item)+) => {$(
+        #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[serde(default, deny_unknown_fields)]
+        $item
+    )+};
+}
+pub(crate) use ir;
+
+pub type Attributes = IndexMap<Text, Text>;
+
+ir! {
+    /// A site, with everything allocated.
+    pub struct Site {
+        /// The version of this format.
+        pub format: u32,
+        pub name: Text,
+        pub description: Text,
+        /// The DNS domain of hosts whose names have no dot.
+        pub domain: Text,
+        pub resolvers: Vec<IpAddr>,
+        pub search_domains: Vec<Text>,
+        pub ntp_servers: Vec<Text>,
+        pub hosts: Table<Host>,
+        pub networks: Table<Network>,
+        pub segments: Table<Segment>,
+        pub routers: Vec<Router>,
+        pub images: Table<Image>,
+        pub nodes: Table<Node>,
+        pub vips: Vec<Vip>,
+        pub balancers: Vec<Balancer>,
+        /// Named sets of attributes that belong to no node, such as the current release.
+        pub configurations: IndexMap<Text, Attributes>,
+        /// The order in which the nodes' roles are deployed, if the project has plugins.
+        pub deployment: Option<Deployment>,
+        pub dns: Dns,
+        pub installer: Installer,
+        pub cloud: Cloud,
+        #[serde(skip)]
+        pub span: Span,
+    }
+
+    /// A virtualization host, and how to reach it.
+    pub struct Host {
+        pub name: HostId,
+        /// A libvirt URI.
+        pub connection: Text,
+        pub storage_pool: Text,
+        /// Each network and NIC gets a traffic filter, which tests can later fill.
+        pub filters: bool,
+        pub vnc_listen: Option<IpAddr>,
+        pub vnc_password: Option<Secret>,
+        #[serde(skip)]
+        pub span: Span,
+    }
+
+    /// What the zones hold besides the nodes and VIPs.
+    pub struct Dns {
+        /// The serial of every zone, in place of the one that the lock file keeps.
+        pub serial: Option<u32>,
+        pub ttl: Option<u32>,
+        pub nameservers: Vec<Text>,
+        /// The mailbox of whoever answers for the zones, as a domain name.
+        pub contact: Option<Text>,
+        pub records: Vec<DnsRecord>,
+    }
+
+    /// A record that the user adds to a zone.
+    pub struct DnsRecord {
+        /// A full domain name, without the final dot.
+        pub name: Text,
+        #[serde(rename = "type")]
+        pub kind: RecordType,
+        /// The record's data in zone file syntax. For `TXT`, the plain text.
+        pub value: Text,
+        #[serde(skip)]
+        pub span: Span,
+    }
+
+    /// Where nodes that are being installed fetch their files.
+    pub struct Installer {
+        /// The TFTP server, if it is not the DHCP server.
+        pub boot_server: Option<IpAddr>,
+        /// The folder that the DHCP server offers by TFTP.
+        pub tftp_root: Option<Text>,
+        /// The URL under which the kickstart files are served.
+        pub kickstart_url: Option<Text>,
+        pub timezone: Option<Text>,
+    }
+
+    /// How the site is emulated in a cloud.
+    pub struct Cloud {
+        /// What the name of each object in the cloud starts with.
+        pub prefix: Text,
+        pub key_name: Option<Text>,
+        /// The resolvers that the cloud's DHCP servers hand out.
+        pub resolvers: Vec<IpAddr>,
+        /// Networks without a subnet get an IPv6 one.
+        pub ipv6: bool,
+        /// Ports have the MACs of the IR, not the cloud's own.
+        pub keeps_macs: bool,
+        /// Nodes with a BMC boot from the network, and each gets an emulated BMC.
+        pub emulated_bmcs: Option<EmulatedBmcs>,
+    }
+
+    pub struct EmulatedBmcs {
+        /// The image that makes a node boot from the network.
+        pub boot_image: Text,
+        pub image: Text,
+        pub flavor: Text,
+    }
+}
+
+choice! {
+    #[derive(Default)]
+    pub enum RecordType {
+        #[default]
+        A = "A",
+        Aaaa = "AAAA",
+        Cname = "CNAME",
+        Mx = "MX",
+        Ns = "NS",
+        Ptr = "PTR",
+        Srv = "SRV",
+        Txt = "TXT",
+    }
+}
+
+impl Host {
+    /// The machine that the user is sitting at.
+    pub fn local() -> Host {
+        Host {
+            name: HostId::new("default"),
+            connection: "qemu:///system".into(),
+            storage_pool: "default".into(),
+            ..Host::default()
+        }
+    }
+}
+
+impl Site {
+    /// How many ports carry the network, counting each member of a bond.
+    pub fn ports_on(&self, network: &NetworkId) -> usize {
+        let carried = |node: &Node| {
+            let links = node.ports.iter().flat_map(|port| node.links_of(port));
+            links.filter(|link| link.network == *network).count()
+        };
+        self.nodes.iter().map(carried).sum()
+    }
+}

@@ -1,0 +1,188 @@
+//! Networks (layer 3), segments (layer 2) and routers.
+
+use std::net::IpAddr;
+
+use indexmap::IndexMap;
+use ipnet::IpNet;
+
+use super::{HostId, IpRange, NetworkId, SegmentId, Vlan, ir};
+use crate::decode::choice;
+use crate::source::{Span, Text};
+
+ir! {
+    /// A subnet, or a broadcast domain that needs none.
+    pub struct Network {
+        pub name: NetworkId,
+        #[schemars(with = "Option<String>")]
+        pub cidr: Option<IpNet>,
+        /// The tag that the network has on a trunk.
+        pub vlan: Vlan,
+        /// The last of a range of tags that starts at `vlan` and is kept for tenants.
+        pub last_vlan: Option<Vlan>,
+        /// The network whose broadcast domain this one shares, as the IPv6 half of a dual stack does.
+        pub twin_of: Option<NetworkId>,
+        /// Networks of one group do the same job in different racks.
+        pub group: Option<Text>,
+        pub purpose: Purpose,
+        pub assigned_by: Assigner,
+        /// Where guests send traffic for other networks. It may be a node.
+        pub gateway: Option<IpAddr>,
+        /// The platform's own address on the network.
+        pub router: Option<IpAddr>,
+        /// The platform connects the network to the outside.
+        pub external: bool,
+        /// Guests have their default route here.
+        pub default_route: bool,
+        /// The networks that guests reach through the gateway.
+        pub routes: Vec<NetworkId>,
+        /// The platform answers DHCP requests.
+        pub dhcp: bool,
+        /// What DHCP may hand to machines that it does not know.
+        pub dynamic: Option<IpRange>,
+        /// Addresses that the model has named.
+        pub reserved: IndexMap<Text, IpAddr>,
+        /// Ranges that the model has named.
+        pub ranges: IndexMap<Text, IpRange>,
+        pub mtu: Option<u32>,
+        #[serde(skip)]
+        pub span: Span,
+    }
+
+    /// A switch that ports plug into. Tagged frames pass through it untouched.
+    pub struct Segment {
+        pub name: SegmentId,
+        /// The host that emulates the segment. A physical switch has none.
+        pub host: Option<HostId>,
+        /// The network that is untagged here.
+        pub network: Option<NetworkId>,
+        /// The segment exists only to carry tagged networks.
+        pub tagged_only: bool,
+        pub forward: Option<Forward>,
+        /// The platform answers DHCP requests here.
+        pub dhcp: bool,
+        pub stp: bool,
+        /// Links that join the segment to others, or to the host's own interfaces.
+        pub uplinks: Vec<Uplink>,
+        /// Tags for which the host makes an interface on this segment.
+        pub vlan_interfaces: Vec<Vlan>,
+        /// The platform's DHCP server offers network boot.
+        pub pxe: bool,
+        pub tftp_root: Option<Text>,
+        #[serde(skip)]
+        pub span: Span,
+    }
+
+    /// Exactly one of `segment` and `host_interface` is set.
+    pub struct Uplink {
+        pub segment: Option<SegmentId>,
+        pub host_interface: Option<Text>,
+        /// The tag that this segment's traffic has on the other side.
+        pub vlan: Vlan,
+    }
+
+    /// Networks between which the platform forwards traffic.
+    pub struct Router {
+        pub networks: Vec<NetworkId>,
+    }
+
+    /// An address that belongs to a service and can move between nodes.
+    pub struct Vip {
+        pub name: Text,
+        pub network: NetworkId,
+        pub ip: Ip,
+        /// Its host names. One without a dot is in the site's domain.
+        pub names: Vec<Text>,
+        #[serde(skip)]
+        pub span: Span,
+    }
+}
+
+/// An IP address, without a prefix length.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+    schemars::JsonSchema,
+)]
+pub struct Ip(pub IpAddr);
+
+impl Default for Ip {
+    fn default() -> Self {
+        Ip(std::net::Ipv4Addr::UNSPECIFIED.into())
+    }
+}
+
+impl std::fmt::Display for Ip {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
+choice! {
+    #[derive(Default)]
+    pub enum Purpose {
+        #[default]
+        General = "general",
+        /// Nodes are installed and first reached here.
+        Provisioning = "provisioning",
+        /// Services outside the site also join this network.
+        Management = "management",
+        /// The nodes' BMCs are here.
+        Bmc = "bmc",
+    }
+
+    /// Who gives a node its address on a network.
+    #[derive(Default)]
+    pub enum Assigner {
+        /// The platform knows the address and holds it for the port.
+        Platform = "platform",
+        /// The guest configures the address itself.
+        #[default]
+        Guest = "guest",
+    }
+
+    /// How the host passes a segment's traffic on. Without one, the segment is isolated.
+    pub enum Forward {
+        Nat = "nat",
+        Route = "route",
+        /// Routed, with no firewall rules.
+        Open = "open",
+        /// The segment is a bridge that the host already has.
+        Bridge = "bridge",
+        Private = "private",
+        Vepa = "vepa",
+        Passthrough = "passthrough",
+        Hostdev = "hostdev",
+    }
+}
+
+impl Forward {
+    /// Whether the host makes a bridge of its own, on which it can have an address.
+    pub fn has_own_bridge(self) -> bool {
+        matches!(self, Forward::Nat | Forward::Route | Forward::Open)
+    }
+}
+
+impl Segment {
+    pub fn has_own_bridge(&self) -> bool {
+        self.forward.is_none_or(Forward::has_own_bridge)
+    }
+}
+
+impl Network {
+    pub fn holds(&self, address: IpAddr) -> bool {
+        self.cidr.is_some_and(|cidr| cidr.contains(&address))
+    }
+
+    /// The network that names this one's broadcast domain.
+    pub fn domain(&self) -> &NetworkId {
+        self.twin_of.as_ref().unwrap_or(&self.name)
+    }
+}

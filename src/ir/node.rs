@@ -1,0 +1,311 @@
+//! Nodes and how they are connected.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use ipnet::IpNet;
+
+use super::{
+    Attributes, Disk, HostId, Ip, Layout, Mac, Machine, NetworkId, NodeId, PciAddress, Secret,
+    SegmentId, Vlan, ir,
+};
+use crate::decode::choice;
+use crate::source::{Span, Text};
+
+ir! {
+    /// A server, physical or virtual.
+    pub struct Node {
+        pub name: NodeId,
+        /// The host name as the model gives it. An untidy inventory may give none.
+        pub hostname: Option<Text>,
+        /// The host name as DNS can hold it, with its domain.
+        pub fqdn: Option<Text>,
+        /// The address that the host name stands for.
+        pub address: Option<IpAddr>,
+        pub status: Status,
+        /// The next network boot installs the node, which erases its disks.
+        pub install: bool,
+        /// The first is the primary role.
+        pub roles: Vec<Text>,
+        pub secondary_role: Option<Text>,
+        pub pool: Option<Text>,
+        pub duties: Vec<Duty>,
+        /// The names of the software components that run on the node.
+        pub components: Arc<[Text]>,
+        pub rack: Option<Text>,
+        /// The failure zone.
+        pub zone: Option<Text>,
+        pub member: Option<Member>,
+        pub attributes: Attributes,
+        /// The host that emulates the node. A node that exists only as hardware has none.
+        pub host: Option<HostId>,
+        pub machine: Machine,
+        pub bmc: Option<Bmc>,
+        pub ports: Vec<Port>,
+        pub bonds: Vec<Bond>,
+        pub links: Vec<Link>,
+        pub addresses: Vec<Address>,
+        pub routes: Vec<Route>,
+        /// The first disk that is no CD-ROM holds the operating system.
+        pub disks: Vec<Disk>,
+        pub layout: Option<Arc<Layout>>,
+        pub os: Os,
+        pub users: Arc<[User]>,
+        pub seed: Option<Seed>,
+        pub instance: Instance,
+        #[serde(skip)]
+        pub span: Span,
+    }
+
+    /// A node's place in a cluster or another numbered group.
+    pub struct Member {
+        pub group: Text,
+        pub number: u32,
+    }
+
+    /// A network interface card.
+    pub struct Port {
+        pub name: Text,
+        pub mac: Mac,
+        /// rackc made the MAC up, so only an emulated port has it.
+        pub mac_is_derived: bool,
+        pub segment: Option<SegmentId>,
+        /// The bond that the port belongs to.
+        pub bond: Option<Text>,
+        /// The node boots from the network through this port.
+        pub boot: bool,
+        /// The card to emulate, such as `virtio` or `e1000`.
+        pub model: Text,
+        pub pci: Option<PciAddress>,
+        /// Free labels, such as `sriov`.
+        pub features: Vec<Text>,
+        #[serde(skip)]
+        pub span: Span,
+        #[serde(skip)]
+        pub pci_span: Span,
+    }
+
+    pub struct Bond {
+        pub name: Text,
+        pub ports: Vec<Text>,
+        /// The mode as Linux names it.
+        pub mode: BondMode,
+        pub primary: Option<Text>,
+        /// Further options of the Linux bonding driver.
+        pub options: Attributes,
+        #[serde(skip)]
+        pub span: Span,
+    }
+
+    /// A network that reaches the node on a port or bond.
+    pub struct Link {
+        /// The interface in the guest: the device's name, with `.VLAN` if tagged.
+        pub name: Text,
+        /// A port or a bond.
+        pub device: Text,
+        pub vlan: Vlan,
+        pub network: NetworkId,
+        /// The guest brings the interface up. Otherwise the network is only cabled.
+        pub configured: bool,
+        #[serde(skip)]
+        pub span: Span,
+    }
+
+    pub struct Address {
+        pub ip: Ip,
+        pub prefix: u8,
+        pub network: NetworkId,
+        /// The link that has the address. A spare address of a bonded port has none.
+        pub link: Option<Text>,
+        /// The port whose MAC asks for the address by DHCP.
+        pub port: Option<Text>,
+        /// Host names that the model gives this address. One without a dot is in the site's domain.
+        pub names: Vec<Text>,
+        #[serde(skip)]
+        pub span: Span,
+    }
+
+    pub struct Route {
+        /// A prefix length of 0 makes it a default route.
+        #[schemars(with = "String")]
+        pub to: IpNet,
+        pub via: Ip,
+        pub link: Text,
+    }
+
+    /// A baseboard management controller. Its password is never in the IR.
+    pub struct Bmc {
+        /// An address or a host name.
+        pub address: Text,
+        pub port: Option<u16>,
+        pub user: Option<Text>,
+        /// The environment variable that the model takes the password from.
+        pub password_variable: Option<Text>,
+        /// ipmitool's interface, such as `lanplus`.
+        pub interface: Option<Text>,
+        pub privilege: Option<Text>,
+        #[serde(skip)]
+        pub span: Span,
+    }
+
+    pub struct Os {
+        /// The distribution as the model names it.
+        pub name: Option<Text>,
+        /// The major version of Enterprise Linux whose kickstart syntax applies.
+        pub enterprise_linux: Option<u32>,
+        /// The installation tree.
+        pub url: Option<Text>,
+        pub kernel_arguments: Option<Text>,
+        #[serde(skip)]
+        pub span: Span,
+    }
+
+    pub struct User {
+        pub name: Text,
+        pub ssh_keys: Vec<Text>,
+        /// The user may become root without a password.
+        pub sudo: bool,
+    }
+
+    /// Data for cloud-init, which the guest finds on a disk.
+    pub struct Seed {
+        /// The name of that disk.
+        pub disk: Text,
+        /// The model's own text, in place of what the `cloud-init` target would write.
+        pub user_data: Option<Secret>,
+        /// The model's own text, in place of what the `cloud-init` target would write.
+        pub meta_data: Option<String>,
+    }
+
+    /// What a cloud needs to know to emulate the node.
+    pub struct Instance {
+        pub image: Option<Text>,
+        pub flavor: Option<Text>,
+        pub availability_zone: Option<Text>,
+        pub tags: Vec<Text>,
+    }
+}
+
+choice! {
+    /// Where a node is in its life.
+    #[derive(Default)]
+    pub enum Status {
+        Incomplete = "incomplete",
+        New = "new",
+        Unallocated = "unallocated",
+        Provisioning = "provisioning",
+        Provisioned = "provisioned",
+        #[default]
+        Allocated = "allocated",
+        Maintenance = "maintenance",
+        Cancelled = "cancelled",
+        Decommissioned = "decommissioned",
+    }
+
+    /// What a node is to whoever deploys the site.
+    pub enum Duty {
+        /// Deployment starts here.
+        Admin = "admin",
+        Controller = "controller",
+        Compute = "compute",
+    }
+
+    #[derive(Default)]
+    pub enum BondMode {
+        BalanceRr = "balance-rr" | "0",
+        #[default]
+        ActiveBackup = "active-backup" | "1",
+        BalanceXor = "balance-xor" | "2",
+        Broadcast = "broadcast" | "3",
+        Lacp = "802.3ad" | "4" | "lacp",
+        BalanceTlb = "balance-tlb" | "5",
+        BalanceAlb = "balance-alb" | "6",
+    }
+}
+
+impl Node {
+    pub fn port(&self, name: &str) -> Option<&Port> {
+        self.ports.iter().find(|port| port.name == name)
+    }
+
+    pub fn bond(&self, name: &str) -> Option<&Bond> {
+        self.bonds.iter().find(|bond| bond.name == name)
+    }
+
+    /// The links that a port carries, itself or through its bond.
+    pub fn links_of<'a>(&'a self, port: &'a Port) -> impl Iterator<Item = &'a Link> + Clone {
+        self.links.iter().filter(|link| link.device == *port.device())
+    }
+
+    /// The port that speaks for a device: the port itself, or a bond's primary or first member.
+    pub fn leading_port(&self, device: &str) -> Option<&Port> {
+        match self.bond(device) {
+            Some(bond) => self.port(bond.primary.as_ref().or(bond.ports.first())?),
+            None => self.port(device),
+        }
+    }
+
+    pub fn address_on(&self, network: &str) -> Option<&Address> {
+        self.addresses.iter().find(|address| *address.network == *network)
+    }
+
+    pub fn system_disk(&self) -> Option<&Disk> {
+        self.disks.iter().find(|disk| disk.media == super::Media::Disk)
+    }
+
+    pub fn has_role(&self, role: &str) -> bool {
+        self.roles.iter().any(|held| held.eq_ignore_ascii_case(role))
+    }
+}
+
+impl Port {
+    pub fn new(name: Text, span: Span) -> Port {
+        Port { name, model: Text::new_static("virtio"), span, ..Port::default() }
+    }
+
+    /// The device that the guest configures: the port's bond, or the port itself.
+    pub fn device(&self) -> &Text {
+        self.bond.as_ref().unwrap_or(&self.name)
+    }
+}
+
+impl Link {
+    pub fn new(device: &Text, vlan: Vlan, network: &NetworkId, span: Span) -> Link {
+        let name = if vlan.is_tagged() {
+            smol_str::format_smolstr!("{device}.{vlan}")
+        } else {
+            device.clone()
+        };
+        Link {
+            name,
+            device: device.clone(),
+            vlan,
+            network: network.clone(),
+            configured: true,
+            span,
+        }
+    }
+}
+
+impl Os {
+    /// Reads the family and version from a name such as `rocky9` or `rhel75-x86_64`.
+    pub fn named(name: &crate::decode::At<Text>) -> Os {
+        const FAMILY: [&str; 8] =
+            ["rhel", "rocky", "almalinux", "alma", "centos", "oracle", "ol", "el"];
+        let lower = name.to_lowercase();
+        let rest = FAMILY.iter().find_map(|family| lower.strip_prefix(family));
+        let rest = rest.map(|it| {
+            it.trim_start_matches("-stream")
+                .trim_start_matches("linux")
+                .trim_start_matches(['-', ' '])
+        });
+        let version =
+            rest.and_then(|it| it.get(..if it.starts_with('1') { 2 } else { 1 })?.parse().ok());
+        Os {
+            name: Some(name.value.clone()),
+            enterprise_linux: version,
+            span: name.span,
+            ..Os::default()
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Turns the parser's complaint into the cause that a person would name.
+
+use std::ops::Range;
+
+use super::LIMIT_EXCEEDED;
+use crate::diagnostic::{Diagnostic, codes};
+use crate::source::Span;
+
+codes! {
+    /// The file is not valid YAML or JSON. Parsing stops at the first such mistake in a file, and
+    /// checks that would need the rest of it are held back.
+    YAML_SYNTAX: Error = "yaml-syntax" => Project("
+        networks:
+            lan: {cidr: 10.0.0.0/24}
+          wan: {cidr: 10.0.1.0/24}
+    ");
+
+    /// The file still holds the markers of an unfinished merge. Keep one side, or combine them,
+    /// and delete the marker lines.
+    MERGE_CONFLICT: Error = "merge-conflict" => Project("
+        <<<<<<< ours
+        name: east
+        =======
+        name: west
+        >>>>>>> theirs
+    ");
+
+    /// The file is a Jinja template, not yet YAML. rackc does not run Jinja. Render the file
+    /// first, or use `!os_env` and `!include`, which rackc does understand.
+    UNRENDERED_TEMPLATE: Error = "unrendered-template" => Devops("
+        {% set prefix = 'lab' %}
+        env_name: {{ prefix }}
+    ");
+}
+
+pub enum Fault {
+    TooDeep(u32),
+    TooHeavy(u64),
+    SecondDocument,
+    StrayColon,
+    Misaligned { reason: String, block: Option<usize> },
+    Other(String),
+}
+
+pub fn diagnose(
+    text: &str,
+    fault: &Fault,
+    at: Range<usize>,
+    span: &dyn Fn(Range<usize>) -> Span,
+) -> Diagnostic {
+    let mut lines = text.split_inclusive('\n').scan(0, |start, line| {
+        *start += line.len();
+        Some((*start - line.len(), line.trim_end()))
+    });
+    let whole = |(start, line): (usize, &str)| span(start..start + line.len());
+    if let Some(marker) = lines.clone().find(|(_, line)| line.starts_with("<<<<<<<")) {
+        return MERGE_CONFLICT
+            .at(whole(marker), "the file has an unresolved merge conflict")
+            .help("keep one side and delete the `<<<<<<<`, `=======` and `>>>>>>>` lines");
+    }
+    let faulty =
+        lines.clone().take_while(|(start, _)| *start <= at.start).last().unwrap_or((0, ""));
+    let is_statement = |line: &str| ["{%", "{#"].iter().any(|it| line.trim_start().starts_with(it));
+    let is_expression = faulty.1.contains("{{") && faulty.1.contains("}}");
+    let jinja = lines.find(|(_, line)| is_statement(line)).or(is_expression.then_some(faulty));
+    if let Some(line) = jinja {
+        return unrendered(whole(line));
+    }
+    let indentation = faulty.1.len() - faulty.1.trim_start().len();
+    if let Some(tab) = faulty.1[..indentation].find('\t') {
+        return YAML_SYNTAX
+            .at(span(faulty.0 + tab..faulty.0 + tab + 1), "a tab is used for indentation")
+            .help("indent with spaces; YAML does not say how wide a tab is");
+    }
+    let here = span(at);
+    match fault {
+        Fault::SecondDocument => YAML_SYNTAX
+            .at(here, "the file holds a second YAML document")
+            .help("remove the `---` line above, or move what follows to a file of its own"),
+        Fault::StrayColon => YAML_SYNTAX
+            .at(here, "a key cannot start here")
+            .help("line the key up with its neighbours, or quote a value that holds `: `"),
+        Fault::Misaligned { reason, block } => YAML_SYNTAX
+            .at(here, "this line does not line up with the block that it is in")
+            .label(reason)
+            .also(
+                block.map_or(Span::NONE, |at| span(at..at + 1)),
+                "the block starts in this column",
+            )
+            .help("indent it like the other keys or items of its block"),
+        Fault::Other(reason) => YAML_SYNTAX
+            .at(here, format!("invalid YAML: {reason}"))
+            .help("check the brackets, quotes and colons on this line and the one before"),
+        Fault::TooDeep(limit) => LIMIT_EXCEEDED
+            .at(here, format!("values are nested more than {limit} deep"))
+            .help("flatten the structure; real models are about ten deep"),
+        Fault::TooHeavy(limit) => LIMIT_EXCEEDED
+            .at(here, format!("aliases and includes expand to over {limit} values"))
+            .label("the limit is passed here")
+            .help("look for aliases or includes that multiply one another"),
+    }
+}
+
+pub fn unrendered(at: Span) -> Diagnostic {
+    UNRENDERED_TEMPLATE
+        .at(at, "this is Jinja that has not been rendered")
+        .help("render the template first, or use `!os_env NAME, default`")
+}

@@ -1,0 +1,289 @@
+//! Servers and the models of their interfaces, disks, processors and memory.
+
+use std::net::IpAddr;
+
+use super::{
+    CpuModelName, DiskModelName, InterfaceModelName, MemoryModelName, NetworkGroupName,
+    NetworkName, NicMappingName, RoleName, ServerGroupName, ServerName,
+};
+use crate::decode::{At, Def, Ignored, List, Map, Password, Ranged, Ref, choice, record, scalars};
+use crate::ir::{ByteSize, Mac, PciAddress};
+use crate::source::Text;
+
+record! {
+    pub struct Server(Kebab, Warn) {
+        id: Def<ServerName>,
+        /// The address at which the server is installed and first reached.
+        ip_addr: At<IpAddr>,
+        role: Ref<RoleName>,
+        /// The rack or zone that the server is in.
+        server_group: Option<Ref<ServerGroupName>>,
+        nic_mapping: Option<Ref<NicMappingName>>,
+        /// A host name in place of the generated one.
+        hostname: Option<At<Text>>,
+        /// The MAC of the interface that boots from the network.
+        mac_addr: Option<At<Mac>>,
+        /// The address of the BMC.
+        ilo_ip: Option<At<IpAddr>>,
+        ilo_user: Option<Text>,
+        /// Scripts read it from the environment; rackc never writes it.
+        ilo_password: Option<Password>,
+        /// The distribution to install, such as `rhel75-x86_64`.
+        distro_id: Option<At<Text>>,
+        /// Further kernel arguments for the installer.
+        kopt_extras: Option<Text>,
+        is_deployer: bool = false,
+        /// The server that this one runs on as a virtual machine.
+        hypervisor_id: Option<Ref<ServerName>>,
+        /// Whether the server hosts other servers.
+        ardana_hypervisor: bool = false,
+        _ansible_options: Ignored,
+        _cobbler_profile: Option<Text>,
+        _boot_from_san: Option<bool>,
+        _fcoe_interfaces: Ignored,
+        _persistent_interfaces: Ignored,
+        _ilo_extras: Option<Text>,
+        _moonshot: Ignored,
+    }
+
+    pub struct ServerRole(Kebab, Warn) {
+        name: Def<RoleName>,
+        interface_model: Ref<InterfaceModelName>,
+        disk_model: Ref<DiskModelName>,
+        cpu_model: Option<Ref<CpuModelName>>,
+        memory_model: Option<Ref<MemoryModelName>>,
+    }
+
+    pub struct ServerGroup(Kebab, Warn) {
+        name: Def<ServerGroupName>,
+        /// The groups inside this one.
+        server_groups: Vec<Ref<ServerGroupName>>,
+        /// The networks that reach the servers in this group and below.
+        networks: Vec<Ref<NetworkName>>,
+    }
+
+    pub struct InterfaceModel(Kebab, Warn) {
+        name: Def<InterfaceModelName>,
+        network_interfaces: List<Interface>,
+        _fcoe_interfaces: Ignored,
+        dpdk_devices: Vec<DpdkDevices>,
+    }
+
+    pub struct Interface(Kebab, Warn) {
+        name: At<Text>,
+        /// The port, or the name of the bond.
+        device: Device,
+        /// Groups that are configured if a component on the server needs them.
+        network_groups: Vec<Ref<NetworkGroupName>>,
+        /// Groups that are always configured.
+        forced_network_groups: Vec<Ref<NetworkGroupName>>,
+        /// Groups for the virtual machines that the server hosts.
+        passthrough_network_groups: Vec<Ref<NetworkGroupName>>,
+        bond_data: Option<BondData>,
+    }
+
+    pub struct Device(Kebab, Warn) {
+        name: At<Text>,
+        /// How many SR-IOV virtual functions to make.
+        vf_count: Option<At<u32>>,
+        /// The device is passed through to instances.
+        pci_pt: bool = false,
+        /// Only the virtual functions are used.
+        sriov_only: bool = false,
+    }
+
+    pub struct BondData(Kebab, Warn) {
+        provider: Option<BondProvider>,
+        devices: List<DeviceName>,
+        /// Driver options. `mode` is required, and `primary` names the preferred member.
+        options: Map<Text, At<Text>>,
+    }
+
+    pub struct DeviceName(Kebab, Warn) {
+        name: At<Text>,
+        _driver: Option<Text>,
+    }
+
+    pub struct DpdkDevices(Kebab, Warn) {
+        components: List<At<Text>>,
+        devices: List<DeviceName>,
+        _eal_options: Ignored,
+        _component_options: Ignored,
+    }
+
+    pub struct NicMapping(Kebab, Warn) {
+        name: Def<NicMappingName>,
+        physical_ports: Vec<PhysicalPort>,
+    }
+
+    pub struct PhysicalPort(Kebab, Warn) {
+        /// The device name that interface models use.
+        logical_name: At<Text>,
+        bus_address: At<PciAddress>,
+        /// `simple-port`, or `multi-port` for a card with several ports at one address.
+        kind as "type": At<Text>,
+        port_attributes: PortAttributes,
+        nic_device_type: Option<At<Text>>,
+    }
+
+    pub struct PortAttributes(Kebab, Warn) {
+        port_num: Option<At<u32>>,
+    }
+
+    pub struct NicDeviceType(Kebab, Open) {
+        name: At<Text>,
+        family: At<Text>,
+        device_id: At<Text>,
+        kind as "type": Text,
+    }
+
+    pub struct NicDeviceFamily(Kebab, Open) {
+        name: At<Text>,
+        /// `driver` if one count holds for all ports, else `port`.
+        vf_count_type: Option<Text>,
+        max_vf_count: Option<u32>,
+    }
+
+    pub struct DiskModel(Kebab, Warn) {
+        name: Def<DiskModelName>,
+        volume_groups: Vec<VolumeGroup>,
+        /// Disks that stay raw for a service.
+        device_groups: Vec<DeviceGroup>,
+        /// The disk sizes of a server that is a virtual machine.
+        vm_size: Option<VmDisks>,
+    }
+
+    pub struct VolumeGroup(Kebab, Warn) {
+        name: At<Text>,
+        /// Whole disks, or `/dev/sda_root` for what is left of the system disk.
+        physical_volumes: Vec<At<Text>>,
+        logical_volumes: Vec<LogicalVolume>,
+        consumer: Option<Consumer>,
+    }
+
+    pub struct LogicalVolume(Kebab, Warn) {
+        name: At<Text>,
+        /// A share of the volume group, such as `35%`.
+        size: At<Percent>,
+        /// Without one, the volume stays unformatted.
+        fstype: Option<Text>,
+        mount: Option<Text>,
+        mkfs_opts: Option<Text>,
+        /// The mode of the mount point.
+        mode: Option<crate::ir::FileMode>,
+        consumer: Option<Consumer>,
+    }
+
+    pub struct DeviceGroup(Kebab, Warn) {
+        _name: Text,
+        devices: List<DeviceName>,
+        consumer: Option<Consumer>,
+    }
+
+    /// The service or component that uses the space.
+    pub struct Consumer(Kebab, Ignore) {
+        name: At<Text>,
+    }
+
+    pub struct VmDisks(Kebab, Warn) {
+        disks: List<VmDisk>,
+    }
+
+    pub struct VmDisk(Kebab, Warn) {
+        name: Text,
+        size: ByteSize,
+    }
+
+    pub struct CpuModel(Kebab, Warn) {
+        name: Def<CpuModelName>,
+        vm_size: Option<VmCpus>,
+        assignments: Vec<CpuAssignment>,
+    }
+
+    pub struct VmCpus(Kebab, Warn) {
+        vcpus: At<Ranged<1, 4096>>,
+    }
+
+    pub struct CpuAssignment(Kebab, Warn) {
+        components: List<At<Text>>,
+        cpu: List<Processors>,
+    }
+
+    pub struct Processors(Kebab, Warn) {
+        /// Numbers and ranges, such as `0,4-7`.
+        processor_ids: At<crate::ir::CpuSet>,
+        role: At<Text>,
+    }
+
+    pub struct MemoryModel(Kebab, Warn) {
+        name: Def<MemoryModelName>,
+        vm_size: Option<VmMemory>,
+        default_huge_page_size: Option<At<PageSize>>,
+        huge_pages: Vec<HugePages>,
+    }
+
+    pub struct VmMemory(Kebab, Warn) {
+        ram: ByteSize,
+    }
+
+    pub struct HugePages(Kebab, Warn) {
+        size: At<PageSize>,
+        _count: Ranged<1, 100_000_000>,
+        numa_node: Option<u32>,
+    }
+}
+
+choice! {
+    pub enum BondProvider {
+        Linux = "linux",
+        Windows = "windows",
+        OpenVSwitch = "openvswitch",
+    }
+
+    pub enum PageSize {
+        Small = "4K",
+        Large = "2M",
+        Giant = "1G",
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Percent(pub u32);
+
+scalars! {
+    Percent: Text, "a percentage", "write a whole percentage, such as 35%",
+        |text| text.strip_suffix('%')?.trim().parse().ok().filter(|it| (1..=100).contains(it)).map(Percent);
+}
+
+impl Interface {
+    /// The groups that the server itself may use, in the order that ports list them.
+    pub fn own_groups(&self) -> impl Iterator<Item = &Ref<NetworkGroupName>> {
+        self.network_groups.iter().chain(&self.forced_network_groups)
+    }
+
+    pub fn groups(&self) -> impl Iterator<Item = &Ref<NetworkGroupName>> {
+        self.own_groups().chain(&self.passthrough_network_groups)
+    }
+
+    /// The bond's members, or the device itself.
+    pub fn ports(&self) -> Vec<&At<Text>> {
+        match &self.bond_data {
+            Some(bond) => bond.devices.iter().map(|device| &device.name).collect(),
+            None => vec![&self.device.name],
+        }
+    }
+}
+
+impl BondData {
+    pub fn mode(&self) -> Option<&At<Text>> {
+        self.options.find("mode").or(self.options.find("bond_mode"))
+    }
+}
+
+impl DiskModel {
+    pub fn devices(&self) -> impl Iterator<Item = &At<Text>> {
+        let raw =
+            self.device_groups.iter().flat_map(|group| group.devices.iter().map(|it| &it.name));
+        self.volume_groups.iter().flat_map(|group| &group.physical_volumes).chain(raw)
+    }
+}

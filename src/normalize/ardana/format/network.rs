@@ -1,0 +1,116 @@
+//! Networks, network groups and firewall rules.
+
+use std::net::IpAddr;
+
+use ipnet::IpNet;
+
+use super::{Attachment, NetworkGroupName, NetworkName, Tagged};
+use crate::decode::{At, Def, Ranged, Ref, choice, record};
+use crate::ir::{IpRange, Vlan};
+use crate::source::Text;
+
+record! {
+    pub struct Baremetal(Kebab, Warn) {
+        subnet: Option<At<IpAddr>>,
+        netmask: Option<At<IpAddr>>,
+        /// The subnet, in place of `subnet` and `netmask`.
+        cidr: Option<IpNet>,
+        _server_interface: Option<Text>,
+    }
+
+    pub struct Network(Kebab, Warn) {
+        name: Def<NetworkName>,
+        network_group: Ref<NetworkGroupName>,
+        /// Whether servers see the network with its VLAN tag.
+        tagged_vlan: bool = true,
+        vlanid: Option<At<Ranged<1, 4094>>>,
+        /// Without one, the network is layer 2 only.
+        cidr: Option<At<IpNet>>,
+        gateway_ip: Option<At<IpAddr>>,
+        /// The addresses and ranges to allocate from. The default is the whole subnet.
+        addresses: Vec<At<IpRange>>,
+        /// Deprecated in favour of `addresses`.
+        start_address: Option<At<IpAddr>>,
+        /// Deprecated in favour of `addresses`.
+        end_address: Option<At<IpAddr>>,
+        /// Fixed addresses for balancers.
+        vips: Vec<DeclaredVip>,
+    }
+
+    pub struct DeclaredVip(Kebab, Warn) {
+        address: At<IpAddr>,
+        /// The roles of the balancer that it is for. Without any, it is for any balancer.
+        roles: Vec<Text>,
+    }
+
+    pub struct NetworkGroup(Kebab, Warn) {
+        name: Def<NetworkGroupName>,
+        /// What the names of addresses in this group end with. The default is its name.
+        hostname_suffix: Option<Text>,
+        /// Whether a server's host name is the name of its address in this group.
+        hostname: bool = false,
+        mtu: Option<At<Ranged<68, 65535>>>,
+        /// The components that listen here, or `default` for all that no group lists.
+        component_endpoints: Vec<At<Text>>,
+        /// The components that listen here with TLS.
+        tls_component_endpoints: Vec<At<Text>>,
+        /// `default`, other groups, or Neutron provider networks.
+        routes: Vec<At<Text>>,
+        load_balancers: Vec<Attachment>,
+        /// What services use the group for, such as `neutron.networks.vxlan`.
+        tags: Vec<Tagged>,
+    }
+
+    pub struct FirewallRules(Kebab, Warn) {
+        name: Option<Text>,
+        network_groups: Vec<Ref<NetworkGroupName>>,
+        rules: Vec<FirewallRule>,
+    }
+
+    pub struct FirewallRule(Kebab, Warn) {
+        _kind as "type": Option<Text>,
+        _remote_ip_prefix: Option<IpNet>,
+        protocol: Option<IpProtocol>,
+        /// The first port, or the ICMP type.
+        port_range_min: Option<At<Ranged<0, 65535>>>,
+        /// The last port, or the ICMP code.
+        port_range_max: Option<At<Ranged<0, 65535>>>,
+    }
+}
+
+choice! {
+    pub enum IpProtocol {
+        Tcp = "tcp",
+        Udp = "udp",
+        Icmp = "icmp",
+        Icmpv6 = "icmpv6",
+    }
+}
+
+impl Baremetal {
+    pub fn subnet(&self) -> Option<IpNet> {
+        let masked = || IpNet::with_netmask(self.subnet?.value, self.netmask?.value).ok();
+        self.cidr.or_else(masked).map(|subnet| subnet.trunc())
+    }
+}
+
+impl Network {
+    pub fn vlan(&self) -> Vlan {
+        let id = self.vlanid.filter(|_| self.tagged_vlan);
+        id.and_then(|id| Vlan::try_from(id.0 as u16).ok()).unwrap_or(Vlan::UNTAGGED)
+    }
+}
+
+impl NetworkGroup {
+    pub fn suffix(&self) -> &str {
+        self.hostname_suffix.as_deref().unwrap_or(&self.name)
+    }
+
+    pub fn endpoints(&self) -> impl Iterator<Item = &At<Text>> {
+        self.component_endpoints.iter().chain(&self.tls_component_endpoints)
+    }
+
+    pub fn has_default_route(&self) -> bool {
+        self.routes.iter().any(|route| route.value == "default")
+    }
+}

@@ -1,0 +1,106 @@
+//! Configuration data, of which Neutron's defines networks.
+
+use std::net::IpAddr;
+
+use ipnet::IpNet;
+
+use super::{ConfigurationName, NetworkGroupName, Tagged};
+use crate::decode::{At, Def, Ignored, List, Ranged, Ref, choice, record};
+use crate::source::Text;
+
+record! {
+    pub struct Configuration(Kebab, Warn) {
+        name: Def<ConfigurationName>,
+        /// The services that the data is for.
+        services: List<At<Text>>,
+        data: ServiceData,
+        /// Tags for network groups that hold in this control plane only.
+        network_tags: Vec<NetworkTags>,
+    }
+
+    /// Free-form settings. These are the ones that concern networks.
+    pub struct ServiceData(Snake, Open) {
+        neutron_provider_networks: Vec<NeutronNetwork>,
+        neutron_external_networks: Vec<NeutronNetwork>,
+        /// Ironic: the Neutron network on which nodes are cleaned.
+        cleaning_network: Option<At<Text>>,
+        /// Ironic: the Neutron network on which nodes are provisioned.
+        provisioning_network: Option<At<Text>>,
+        /// Octavia: the Neutron network of the amphorae.
+        amp_network_name: Option<At<Text>>,
+        /// Swift: the rings.
+        control_plane_rings: Option<At<Ignored>>,
+        vlan_transparent: Option<At<bool>>,
+    }
+
+    pub struct NetworkTags(Kebab, Warn) {
+        network_group: Ref<NetworkGroupName>,
+        tags: List<Tagged>,
+    }
+
+    pub struct NeutronNetwork(Snake, Warn) {
+        name: At<Text>,
+        cidr: Option<At<IpNet>>,
+        /// Without one, the network is on the physical network `external`.
+        provider: Vec<Provider>,
+        /// The gateway of an external network.
+        gateway: Option<At<IpAddr>>,
+        /// The gateway of a provider network.
+        gateway_ip: Option<At<IpAddr>>,
+        allocation_pools: Vec<AllocationPool>,
+        host_routes: Vec<HostRoute>,
+        _no_gateway: Option<bool>,
+        _enable_dhcp: Option<bool>,
+        _shared: Option<bool>,
+    }
+
+    pub struct Provider(Snake, Warn) {
+        network_type: NetworkType,
+        /// The `provider-physical-network` of a network group's tag.
+        physical_network: At<Text>,
+        /// The VLAN.
+        segmentation_id: Option<Ranged<1, 4094>>,
+    }
+
+    pub struct AllocationPool(Snake, Warn) {
+        start: At<IpAddr>,
+        end: At<IpAddr>,
+    }
+
+    pub struct HostRoute(Snake, Warn) {
+        destination: At<IpNet>,
+        nexthop: At<IpAddr>,
+        /// The destination is outside the cloud.
+        external: bool = false,
+    }
+}
+
+choice! {
+    pub enum NetworkType {
+        Vlan = "vlan",
+        Flat = "flat",
+        Local = "local",
+        Vxlan = "vxlan",
+        Gre = "gre",
+    }
+}
+
+pub const EXTERNAL_BRIDGE_TAG: &str = "neutron.l3_agent.external_network_bridge";
+pub const EXTERNAL_PHYSICAL_NETWORK: &str = "external";
+
+impl NeutronNetwork {
+    pub fn physical_network(&self) -> &str {
+        self.provider.first().map_or(EXTERNAL_PHYSICAL_NETWORK, |it| &it.physical_network)
+    }
+}
+
+impl Tagged {
+    /// The physical network that a network group's tag declares.
+    pub fn physical_network(&self) -> Option<At<&str>> {
+        if self.name.value == EXTERNAL_BRIDGE_TAG {
+            return Some(At::new(EXTERNAL_PHYSICAL_NETWORK, self.name.span));
+        }
+        let declared = self.settings.as_ref()?.get("provider-physical-network")?;
+        Some(At::new(declared.text()?, declared.span))
+    }
+}

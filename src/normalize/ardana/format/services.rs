@@ -1,0 +1,87 @@
+//! Service definitions, as far as networks, names and balancers depend on them.
+
+use super::IpProtocol;
+use crate::decode::{At, Lines, record};
+use crate::source::Text;
+
+record! {
+    pub struct Service(Kebab, Ignore) {
+        name: At<Text>,
+        mnemonic: At<Text>,
+        /// What every component of the service depends on.
+        consumes_services: Vec<Consumed>,
+        /// An old way to say which components belong to the service.
+        components: Option<At<crate::decode::Ignored>>,
+    }
+
+    pub struct Component(Kebab, Ignore) {
+        name: At<Text>,
+        /// The short name in the names of VIPs.
+        mnemonic: At<Text>,
+        service: Option<At<Text>>,
+        /// Other names that a model may use.
+        aliases: Vec<Text>,
+        endpoints: Vec<Endpoint>,
+        consumes_services: Vec<Consumed>,
+        /// Components that must be on the same server.
+        requires: Vec<Partner>,
+        /// Components that must not be on the same server.
+        conflicts: Vec<Partner>,
+        /// The tags of the network groups that the component needs.
+        network_tags: Vec<OwnedTag>,
+        /// What to tell whoever uses the component.
+        warnings: Vec<Lines>,
+        supported_resource_allocations: Allocations,
+        /// Each server with the component gets a further address.
+        needs_ip: bool = false,
+        /// Each cluster with the component gets an address.
+        needs_cluster_ip: bool = false,
+        must_be_on_a_server: bool = false,
+        must_be_on_all_servers: bool = false,
+        can_only_have_one_instance: bool = false,
+        can_run_on_a_vm: bool = true,
+    }
+
+    pub struct Endpoint(Kebab, Ignore) {
+        /// A port, or a range such as `5900:6100`.
+        port: At<Text>,
+        roles: Vec<At<Text>>,
+        protocol: IpProtocol = IpProtocol::Tcp,
+        /// Whether a balancer serves the endpoint.
+        has_vip: bool = false,
+        vip_port: Option<At<crate::decode::Ranged<1, 65535>>>,
+        vip_tls_port: Option<At<crate::decode::Ranged<1, 65535>>>,
+        tls_port: Option<At<Text>>,
+        tls_terminator: Option<bool>,
+        /// Whether the balancer ends TLS. Otherwise it passes the traffic through.
+        vip_tls_terminator: bool = true,
+        /// HAProxy lines for the listener.
+        vip_options: Vec<At<Text>>,
+        /// HAProxy words for each backend.
+        vip_check: Option<Text>,
+        /// Whether one backend is active and the others stand by.
+        vip_backup_mode: bool = false,
+    }
+
+    pub struct Consumed(Kebab, Ignore) {
+        /// A component's mnemonic or name.
+        service_name: Text,
+        optional: bool = false,
+    }
+
+    pub struct Partner(Kebab, Ignore) {
+        name: Text,
+    }
+
+    pub struct OwnedTag(Kebab, Ignore) {
+        name: Text,
+        required: bool = false,
+        expected: bool = false,
+        deprecated: Option<Lines>,
+    }
+
+    pub struct Allocations(Kebab, Ignore) {
+        cpu: bool = false,
+        cpu_roles: Vec<Text>,
+    }
+}

@@ -1,0 +1,272 @@
+//! Model networks and Neutron networks to the networks of the IR.
+
+use std::net::IpAddr;
+
+use ipnet::IpNet;
+use rustc_hash::FxHashMap;
+
+use super::format::{self, EXTERNAL_BRIDGE_TAG, NetworkGroup, NetworkType, NeutronNetwork};
+use super::index::Index;
+use crate::decode::At;
+use crate::ir::{
+    Assigner, Draft, Dynamic, Network, NetworkId, NetworkRequest, Place, Purpose, Subnet, Vlan,
+};
+use crate::plan;
+
+/// The subnet that Ardana gives the external network when the model defines none.
+const DEFAULT_EXTERNAL_SUBNET: &str = "172.31.0.0/16";
+
+/// The tagged Neutron networks that reach every port of each network group.
+pub type Cabling<'m> = FxHashMap<&'m str, Vec<NetworkId>>;
+
+pub fn add<'m>(index: &Index<'m>, draft: &mut Draft) -> Cabling<'m> {
+    for &network in index.networks.values() {
+        add_model_network(network, index, draft);
+    }
+    let mut neutron = Neutron { index, cabling: Cabling::default(), by_name: FxHashMap::default() };
+    let planes = &index.sections.control_planes;
+    for (plane, data) in
+        planes.iter().flat_map(|plane| index.configurations(plane).map(move |it| (plane, &it.data)))
+    {
+        let external = data.neutron_external_networks.iter().map(|it| (it, true));
+        for (network, is_external) in
+            external.chain(data.neutron_provider_networks.iter().map(|it| (it, false)))
+        {
+            neutron.add(network, is_external, plane, draft);
+        }
+    }
+    if draft.site.networks.iter().all(|network| !neutron.is_external(network)) {
+        add_default_external(index, draft);
+    }
+    add_routes(index, &neutron.by_name, draft);
+    plan::connect(&mut draft.site);
+    complete(index, draft);
+    neutron.cabling
+}
+
+fn place(address: At<IpAddr>) -> At<Place> {
+    address.map(Place::Address)
+}
+
+fn add_model_network(source: &format::Network, index: &Index<'_>, draft: &mut Draft) {
+    let group = index.network_groups.get(&*source.network_group);
+    let purpose = purpose(source, group.copied(), index);
+    let is_public =
+        index.sections.control_planes.iter().flat_map(|plane| index.balancers(plane)).any(
+            |(balancer, on)| {
+                *on.name == *source.network_group
+                    && balancer.roles.iter().any(|role| role.value == "public")
+            },
+        );
+    let default_route = group.is_some_and(|group| group.has_default_route());
+    let network = Network {
+        name: NetworkId::new(&source.name),
+        vlan: source.vlan(),
+        group: Some(source.network_group.name.clone()),
+        purpose,
+        assigned_by: if purpose == Purpose::Provisioning {
+            Assigner::Platform
+        } else {
+            Assigner::Guest
+        },
+        external: purpose != Purpose::General || is_public || default_route,
+        default_route,
+        dhcp: purpose != Purpose::General || is_for_bmcs(source),
+        mtu: group.and_then(|group| group.mtu).map(|mtu| mtu.0),
+        span: source.name.span,
+        ..Network::default()
+    };
+    let mut pool: Vec<_> = source
+        .addresses
+        .iter()
+        .map(|it| [it.first, it.last].map(|end| place(At::new(end, it.span))))
+        .collect();
+    if pool.is_empty() && (source.start_address.is_some() || source.end_address.is_some()) {
+        pool.push([
+            source.start_address.map_or(Place::implied(1), place),
+            source.end_address.map_or(Place::implied(-2), place),
+        ]);
+    }
+    draft.networks.push(NetworkRequest {
+        network: network.name.clone(),
+        subnet: source.cidr.map(|cidr| cidr.map(Subnet::Given)),
+        gateway: source.gateway_ip.map(place),
+        pool,
+        withheld: source.vips.iter().map(|vip| place(vip.address)).collect(),
+        dynamic: if purpose == Purpose::Management { Dynamic::Spare } else { Dynamic::Nothing },
+        ..NetworkRequest::default()
+    });
+    draft.site.networks.insert(network);
+}
+
+fn is_for_bmcs(network: &format::Network) -> bool {
+    network.name.to_lowercase().contains("bmc")
+}
+
+fn purpose(network: &format::Network, group: Option<&NetworkGroup>, index: &Index<'_>) -> Purpose {
+    let install_subnets = || index.sections.baremetal.iter().filter_map(format::Baremetal::subnet);
+    let is_inside = |cidr: IpNet| install_subnets().any(|subnet| subnet.contains(&cidr));
+    let is_conf = |cidr: IpNet| {
+        // Where `baremetal` picks no network, the servers' own addresses do.
+        let picks_one =
+            || index.networks.values().filter_map(|it| it.cidr).any(|it| is_inside(it.value));
+        is_inside(cidr)
+            || (!picks_one()
+                && index.sections.servers.iter().any(|it| cidr.contains(&it.ip_addr.value)))
+    };
+    if network.cidr.is_some_and(|cidr| is_conf(cidr.value)) {
+        Purpose::Provisioning
+    } else if group.is_some_and(|it| it.component_endpoints.iter().any(|it| it.value == "default"))
+    {
+        Purpose::Management
+    } else if is_for_bmcs(network) {
+        Purpose::Bmc
+    } else {
+        Purpose::General
+    }
+}
+
+struct Neutron<'a, 'm> {
+    index: &'a Index<'m>,
+    cabling: Cabling<'m>,
+    /// The IR network that each Neutron network became, and whether it is external.
+    by_name: FxHashMap<&'m str, (NetworkId, bool)>,
+}
+
+impl<'m> Neutron<'_, 'm> {
+    fn is_external(&self, network: &Network) -> bool {
+        self.by_name.values().any(|(id, is_external)| *is_external && *id == network.name)
+    }
+
+    fn add(
+        &mut self,
+        source: &'m NeutronNetwork,
+        is_external: bool,
+        plane: &'m format::ControlPlane,
+        draft: &mut Draft,
+    ) {
+        let vlan = match source.provider.first().map(|it| (it.network_type, it.segmentation_id)) {
+            None | Some((NetworkType::Flat, _)) => Vlan::UNTAGGED,
+            Some((NetworkType::Vlan, Some(id))) => Vlan::try_from(id.0 as u16).unwrap_or_default(),
+            // Neutron chooses the VLAN or tunnels the network, so the hardware never sees it.
+            Some(_) => return,
+        };
+        let declares = |tag: &&format::Tagged| {
+            tag.physical_network().is_some_and(|it| it.value == source.physical_network())
+        };
+        let mut groups = self.index.network_groups.values().copied();
+        let group = groups
+            .find(|group| self.index.tags(group, std::slice::from_ref(plane)).iter().any(declares));
+        let next_hop = source.host_routes.first().map(|route| route.nexthop);
+        let gateway = source.gateway.or(source.gateway_ip).or(next_hop).map(place);
+        let carrier = group
+            .and_then(|group| self.index.networks_in(&group.name).first())
+            .filter(|_| !vlan.is_tagged());
+        let carrier = carrier.and_then(|it| draft.site.networks.position(&it.name));
+
+        // An untagged Neutron network is the model's network itself, unless that has another subnet.
+        let is_compatible =
+            |request: &NetworkRequest| match (request.subnet.as_deref(), source.cidr) {
+                (Some(Subnet::Given(own)), Some(cidr)) => *own == cidr.value,
+                _ => true,
+            };
+        let same = carrier.or(self
+            .by_name
+            .get(source.name.as_str())
+            .and_then(|(id, _)| draft.site.networks.position(id)));
+        let position = match same.filter(|&position| is_compatible(&draft.networks[position])) {
+            Some(position) => position,
+            None => {
+                let mut name = source.name.to_string();
+                while draft.site.networks.get(&name).is_some() {
+                    name.push_str("-neutron");
+                }
+                let name = NetworkId::new(&name);
+                let twin_of = carrier.map(|position| draft.networks[position].network.clone());
+                if let Some(group) = group.filter(|_| vlan.is_tagged()) {
+                    self.cabling.entry(&group.name).or_default().push(name.clone());
+                }
+                draft
+                    .networks
+                    .push(NetworkRequest { network: name.clone(), ..NetworkRequest::default() });
+                draft.site.networks.insert(Network {
+                    name,
+                    vlan,
+                    twin_of,
+                    span: source.name.span,
+                    ..Network::default()
+                });
+                draft.networks.len() - 1
+            }
+        };
+        let request = &mut draft.networks[position];
+        request.subnet = request.subnet.take().or(source.cidr.map(|cidr| cidr.map(Subnet::Given)));
+        request.gateway = gateway.or(request.gateway);
+        if let Some(network) = draft.site.networks.get_mut(&request.network) {
+            network.external |= is_external;
+        }
+        self.by_name.insert(&source.name, (request.network.clone(), is_external));
+    }
+}
+
+fn add_default_external(index: &Index<'_>, draft: &mut Draft) {
+    let planes = &index.sections.control_planes;
+    let tagged = index.network_groups.values().filter(|group| {
+        index.tags(group, planes).iter().any(|tag| tag.name.value == EXTERNAL_BRIDGE_TAG)
+    });
+    let Some(source) = tagged.flat_map(|group| index.networks_in(&group.name)).next() else {
+        return;
+    };
+    let request =
+        draft.site.networks.position(&source.name).map(|position| &mut draft.networks[position]);
+    if let Some((network, request)) = draft.site.networks.get_mut(&source.name).zip(request) {
+        network.external = true;
+        let default = DEFAULT_EXTERNAL_SUBNET
+            .parse()
+            .ok()
+            .map(|it| At::new(Subnet::Given(it), source.name.span));
+        request.subnet = request.subnet.take().or(default);
+    }
+}
+
+fn add_routes(index: &Index<'_>, neutron: &FxHashMap<&str, (NetworkId, bool)>, draft: &mut Draft) {
+    for source in index.networks.values() {
+        let Some(group) = index.network_groups.get(&*source.network_group) else { continue };
+        let members =
+            |group: &str| index.networks_in(group).iter().map(|it| NetworkId::new(&it.name));
+        let siblings = index
+            .networks_in(&group.name)
+            .iter()
+            .filter(|it| source.cidr.is_some() && it.cidr.is_some());
+        let named = group.routes.iter().flat_map(|route| {
+            members(route).chain(neutron.get(route.as_str()).map(|it| it.0.clone()))
+        });
+        let targets: indexmap::IndexSet<_> =
+            siblings.map(|it| NetworkId::new(&it.name)).chain(named).collect();
+        if let Some(network) = draft.site.networks.get_mut(&source.name) {
+            network.routes = targets.into_iter().filter(|target| *target != network.name).collect();
+        }
+    }
+}
+
+/// A routed network needs a subnet and a gateway, and the platform plays every gateway.
+fn complete(index: &Index<'_>, draft: &mut Draft) {
+    let conf_subnets = index.sections.baremetal.iter().filter_map(format::Baremetal::subnet);
+    let is_ipv6 =
+        index.virt.ipv6.unwrap_or(conf_subnets.into_iter().any(|subnet| subnet.addr().is_ipv6()));
+    for (network, request) in draft.site.networks.iter().zip(&mut draft.networks) {
+        if network.external
+            || draft.site.routers.iter().any(|router| router.networks.contains(&network.name))
+        {
+            request.subnet.get_or_insert_with(|| At::new(Subnet::any(is_ipv6), network.span));
+            let first = index
+                .networks
+                .get(&*network.name)
+                .and_then(|it| Place::Index(1).within(it.cidr?.value));
+            let is_first_taken =
+                index.sections.servers.iter().any(|server| Some(server.ip_addr.value) == first);
+            request.gateway.get_or_insert(Place::implied(if is_first_taken { -2 } else { 1 }));
+        }
+        request.router = request.gateway;
+    }
+}

@@ -1,0 +1,69 @@
+//! fuel-devops templates to the IR.
+
+pub mod format;
+mod group;
+pub mod legacy;
+mod links;
+mod node;
+pub mod pools;
+mod seed;
+mod volumes;
+
+use crate::decode::{self, Value};
+use crate::diagnostic::Reported;
+use crate::ir::{Cloud, Draft, Site};
+use crate::load::Node;
+use crate::plan::Lock;
+use crate::session::Session;
+use format::{Document, Settings};
+
+pub struct Model {
+    /// The template's tree.
+    pub root: Node,
+    pub settings: Settings,
+    drivers: Vec<group::Driver>,
+    /// The template's `cluster_template` section, which says how many nodes get which roles.
+    pub cluster: Option<Node>,
+}
+
+pub fn recognises(root: &Node) -> bool {
+    ["template", "env_name", "address_pools", "groups"].iter().any(|key| root.get(key).is_some())
+}
+
+pub fn read(root: &Node, session: &mut Session<'_>) -> Result<Model, Reported> {
+    let (settings, cluster) = if root.get("template").is_some() {
+        let template = decode::document::<Document>(root, session)?.template;
+        (template.devops_settings, template.cluster_template)
+    } else {
+        (Value::root(root).read::<Settings>(session)?, None)
+    };
+    let drivers =
+        settings.groups.iter().map(|group| group::Driver::read(&group.driver, session)).collect();
+    Ok(Model { root: root.clone(), settings, drivers, cluster })
+}
+
+pub fn normalize(model: &Model, lock: &Lock, session: &mut Session<'_>) -> Draft {
+    let Model { settings, drivers, .. } = model;
+    let name = settings.env_name.value.clone();
+    let site = Site {
+        description: format!("The lab {name}").into(),
+        cloud: Cloud { prefix: name.clone(), keeps_macs: true, ..Cloud::default() },
+        name,
+        span: settings.env_name.span,
+        ..Site::default()
+    };
+    let mut draft = Draft { site, ..Draft::default() };
+    let pins = pools::add(settings, &mut draft, session);
+    let groups = || settings.groups.iter().zip(drivers);
+    for (group, driver) in groups() {
+        group::add(group, driver, &mut draft, session);
+    }
+    let mut wiring = links::Wiring::new(&draft.site, pins, lock);
+    for (group, driver) in groups() {
+        for node in &group.nodes {
+            node::add(node, group, driver, &mut wiring, &mut draft, session);
+        }
+    }
+    wiring.finish(&mut draft);
+    draft
+}

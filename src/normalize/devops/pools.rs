@@ -1,0 +1,137 @@
+//! Address pools to networks.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::format::{Ends, Pool, Ranges, Settings};
+use crate::check::{NO_EFFECT, OUT_OF_RANGE};
+use crate::decode::{At, MISSING_KEY};
+use crate::ir::{Bounds, Draft, Network, NetworkId, NetworkRequest, Place, Subnet, Vlan};
+use crate::session::Session;
+use crate::source::Text;
+
+pub const GATEWAY: &str = "gateway";
+pub const BRIDGE: &str = "l2_network_device";
+
+/// The reservations that pin a node, by pool and `<group>_<node>`.
+pub type Pins = FxHashMap<(NetworkId, Text), At<Place>>;
+
+pub fn add(settings: &Settings, draft: &mut Draft, session: &mut Session<'_>) -> Pins {
+    let groups = settings.groups.iter();
+    let node_keys: FxHashSet<String> = groups
+        .flat_map(|group| group.nodes.iter().map(|node| format!("{}_{}", group.name, node.name)))
+        .collect();
+    let mut pins = Pins::default();
+    for (name, pool) in settings.address_pools.iter() {
+        let (id, params) = (NetworkId::new(name), &pool.params);
+        let mut request = NetworkRequest {
+            network: id.clone(),
+            subnet: Some(pool.net.clone()),
+            gateway_is_free: true,
+            ..NetworkRequest::default()
+        };
+        request.reserved.extend(params.gateway.map(|gateway| (GATEWAY.into(), gateway)));
+        for (key, position) in params.ip_reserved.iter() {
+            let is_pin = node_keys.contains(key.as_str());
+            let Some(place) = position.value.map(|it| At::new(it.0, position.span)) else {
+                let message = format!("the reservation `{key}` has no address");
+                let code = if is_pin || key == GATEWAY || key == BRIDGE {
+                    &MISSING_KEY
+                } else {
+                    &NO_EFFECT
+                };
+                session.report(
+                    code.at(position.span, message).help("give it an address, or remove it"),
+                );
+                continue;
+            };
+            if is_pin {
+                pins.insert((id.clone(), key.clone()), place);
+            }
+            if is_pin || key == BRIDGE {
+                request.withheld.push(place);
+            }
+            request.reserved.push((key.clone(), place));
+        }
+        request.gateway = Some(reservation(&request, GATEWAY));
+        request.ranges = named_ranges(pool, request.gateway);
+        request.pool = vec![dhcp_range(&request)];
+
+        let vlan = params
+            .vlan_start
+            .filter(|vlan| vlan.is_tagged())
+            .or(params.tag)
+            .unwrap_or(Vlan::UNTAGGED);
+        if let Some(last) = params.vlan_end.filter(|last| last.is_tagged() && last.value < vlan) {
+            let message =
+                format!("the VLAN range of `{name}` ends at {last}, before its start {vlan}");
+            let diagnostic =
+                OUT_OF_RANGE.at(last.span, message).help("swap `vlan_start` and `vlan_end`");
+            session.report(diagnostic.severity(crate::diagnostic::Severity::Warning));
+        }
+        let last_vlan = params.vlan_end.map(|last| last.value);
+        draft.site.networks.insert(Network {
+            name: id,
+            vlan,
+            last_vlan,
+            span: name.span,
+            ..Network::default()
+        });
+        draft.networks.push(request);
+    }
+    pins
+}
+
+/// The gateway and the bridge are each at index 1 unless the pool says otherwise.
+pub fn reservation(request: &NetworkRequest, name: &str) -> At<Place> {
+    let found = request.reserved.iter().rfind(|(key, _)| key == name);
+    found.map_or(Place::implied(1), |(_, place)| *place)
+}
+
+pub fn dhcp_range(request: &NetworkRequest) -> Bounds {
+    let found = request.ranges.iter().find(|(name, _)| name == "dhcp");
+    found.map_or([Place::implied(2), Place::implied(-2)], |(_, bounds)| *bounds)
+}
+
+/// The name that the list dialect's range at `index` has in the shipped dialect.
+pub fn listed_range_name(index: usize) -> Text {
+    match index {
+        0 => "default".into(),
+        1 => "floating".into(),
+        _ => format!("floating-{index}").into(),
+    }
+}
+
+/// Each range with its name. Empty items of a list share everything above the gateway.
+pub fn named_ranges(pool: &Pool, gateway: Option<At<Place>>) -> Vec<(Text, Bounds)> {
+    let listed = match &pool.params.ip_ranges {
+        Ranges::Named(named) => {
+            return named.iter().map(|(name, ends)| (name.clone(), ends.0)).collect();
+        }
+        Ranges::Listed(listed) => listed,
+    };
+    let (block, prefix) = match &pool.net.value {
+        Subnet::Given(subnet) => (Some(subnet), subnet.prefix_len()),
+        Subnet::Within { blocks, prefix } => (blocks.first(), *prefix),
+    };
+    let host_bits = block.map_or(0, |block| block.max_prefix_len() - prefix).min(120);
+    let size = 1i128 << host_bits;
+    let gateway = match gateway.map(|gateway| gateway.value) {
+        Some(Place::Index(index)) => index.rem_euclid(size),
+        Some(Place::Address(address)) => (crate::ir::number(address) % size.unsigned_abs()) as i128,
+        None => 1,
+    };
+    // A gateway at the top of the subnet leaves the room below it.
+    let (low, high) = if gateway < size / 2 { (gateway + 1, size - 2) } else { (1, gateway - 1) };
+    let shares = listed.iter().filter(|item| item.is_none()).count() as i128;
+    let boundary = |share: i128| low + (high - low + 1) / shares * share;
+    let mut share = 0;
+    let ranges = listed.iter().enumerate().map(|(index, item)| {
+        let Ends(bounds) = item.value.unwrap_or_else(|| {
+            share += 1;
+            let last = if share == shares { high } else { boundary(share) - 1 };
+            Ends([boundary(share - 1), last].map(|index| At::new(Place::Index(index), item.span)))
+        });
+        (listed_range_name(index), bounds)
+    });
+    ranges.collect()
+}

@@ -1,0 +1,79 @@
+//! `model.json` as an input.
+
+use crate::decode::{self, Lines};
+use crate::diagnostic::Reported;
+use crate::ir::{FORMAT, INVALID_IR, Site};
+use crate::load::Node;
+use crate::resolve;
+use crate::session::Session;
+use crate::source::{FileId, Span, Text};
+
+/// The keys whose text may run over several lines.
+const LONG_TEXTS: [&str; 2] = ["meta_data", "text"];
+
+/// rackc writes `format` first, so its own files are known without being parsed as YAML.
+pub fn starts_like_one(text: &str) -> bool {
+    text.trim_start()
+        .strip_prefix('{')
+        .is_some_and(|rest| rest.trim_start().starts_with("\"format\""))
+}
+
+pub fn recognises(root: &Node) -> bool {
+    root.get("format").is_some()
+}
+
+pub fn read(file: FileId, session: &mut Session<'_>) -> Result<Site, Reported> {
+    #[derive(serde::Deserialize)]
+    struct Header {
+        format: u32,
+    }
+
+    let text = session.sources.file(file).text.clone();
+    let start = Span::new(file, 0..text.ceil_char_boundary(1));
+    let mut site = match serde_json::from_str::<Site>(&text) {
+        Ok(site) if site.format == FORMAT => site,
+        parsed => {
+            let version =
+                serde_json::from_str::<Header>(&text).map_or(FORMAT, |header| header.format);
+            let diagnostic = match parsed {
+                Err(error) if version == FORMAT => {
+                    let line =
+                        session.sources.file(file).line_range(error.line().saturating_sub(1));
+                    let at =
+                        text.floor_char_boundary(line.start + error.column().saturating_sub(1));
+                    let message = error.to_string();
+                    let reason =
+                        message.rsplit_once(" at line ").map_or(&*message, |(reason, _)| reason);
+                    INVALID_IR
+                        .at(Span::new(file, at..text.ceil_char_boundary(at + 1)), reason)
+                        .help("`rackc schema ir` prints the format")
+                }
+                _ => INVALID_IR
+                    .at(start, format!("this rackc reads IR format {FORMAT}, not {version}"))
+                    .help("use the rackc that wrote the file"),
+            };
+            return Err(session.report(diagnostic));
+        }
+    };
+    // Targets rely on text being free of control characters, which JSON can only hold escaped.
+    if !text.is_ascii() || text.contains(['\\', '\u{7f}']) {
+        let root = resolve::document(session, file);
+        check_texts(decode::Value::root(&root), session);
+    }
+    site.span = start;
+    site.verify(&mut session.diagnostics)?;
+    Ok(site)
+}
+
+fn check_texts(value: decode::Value<'_>, session: &mut Session<'_>) {
+    for (key, content) in value.entries() {
+        _ = key.read::<Option<Text>>(session);
+        check_texts(content, session);
+    }
+    value.items().for_each(|item| check_texts(item, session));
+    if value.node.text().is_some() && LONG_TEXTS.contains(&value.key) {
+        _ = value.read::<Option<Lines>>(session);
+    } else if value.node.text().is_some() {
+        _ = value.read::<Option<Text>>(session);
+    }
+}

@@ -1,0 +1,80 @@
+//! MACs, disk serials and domain names.
+
+use rustc_hash::FxHashMap;
+
+use crate::diagnostic::{Diagnostics, codes};
+use crate::ir::{Mac, NetworkId, NodeId, Site, derive, names};
+use crate::source::{Span, Text};
+
+codes! {
+    /// Two ports have the same MAC, so a switch would send one's traffic to the other. The first
+    /// keeps it. Each later one gets a MAC derived from its name, in every target; on real
+    /// hardware that MAC matches nothing, so correct the model before installing from it.
+    DUPLICATE_MAC: Warning = "duplicate-mac" => Project("
+        networks: {lan: {}}
+        nodes:
+          web: {networks: [lan], macs: {eth0: 52:54:00:11:22:33}}
+          db: {networks: [lan], macs: {eth0: 52:54:00:11:22:33}}
+    ");
+}
+
+pub fn complete(
+    site: &mut Site,
+    hosted_bmcs: &[(NodeId, NetworkId)],
+    diagnostics: &mut Diagnostics,
+) {
+    assign_macs(site, diagnostics);
+    for node in site.nodes.iter_mut() {
+        if node.fqdn.is_none() {
+            node.fqdn =
+                node.hostname.as_ref().map(|name| names::qualified(name, &site.domain).into());
+        }
+        for disk in node.disks.iter_mut() {
+            let parts = [site.name.as_str(), &node.name, &disk.name];
+            if disk.serial.is_empty() {
+                // virtio cuts a serial at 20 characters.
+                disk.serial = derive::hex(&parts, 20).into();
+            }
+            if let Some(multipath) = disk.multipath.as_mut().filter(|it| it.wwn.is_empty()) {
+                multipath.wwn = format!("0{}", derive::hex(&parts, 15)).into();
+            }
+        }
+    }
+    for (node, network) in hosted_bmcs {
+        let router = site.networks.get(network).and_then(|network| network.router);
+        if let Some(node) = site.nodes.get_mut(node) {
+            let bmc = node.bmc.take().zip(router);
+            node.bmc =
+                bmc.map(|(bmc, at)| crate::ir::Bmc { address: at.to_string().into(), ..bmc });
+        }
+    }
+}
+
+fn assign_macs(site: &mut Site, diagnostics: &mut Diagnostics) {
+    let mut holders: FxHashMap<Mac, (Text, Span)> = FxHashMap::default();
+    for node in site.nodes.iter_mut() {
+        for port in node.ports.iter_mut().filter(|port| port.mac != Mac::default()) {
+            let Some((first, first_span)) = holders.get(&port.mac) else {
+                holders.insert(port.mac, (node.name.0.clone(), port.span));
+                continue;
+            };
+            let mac = std::mem::take(&mut port.mac);
+            diagnostics.push_shared(&DUPLICATE_MAC, mac, |code| {
+                code.at(port.span, format!("`{}` and `{first}` both have the MAC {mac}", node.name))
+                    .label(format!("`{}` gets a derived MAC in its place", node.name))
+                    .also(*first_span, format!("`{first}` keeps it"))
+                    .help("give each port its own MAC")
+            });
+        }
+    }
+    let mut taken: rustc_hash::FxHashSet<Mac> = holders.into_keys().collect();
+    for node in site.nodes.iter_mut() {
+        for port in node.ports.iter_mut().filter(|port| port.mac == Mac::default()) {
+            port.mac = derive::mac(&[&site.name, &node.name, &port.name]);
+            while !taken.insert(port.mac) {
+                port.mac = derive::mac(&[&node.name, &port.name, &port.mac.to_string()]);
+            }
+            port.mac_is_derived = true;
+        }
+    }
+}

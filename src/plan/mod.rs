@@ -1,0 +1,43 @@
+//! Allocates what the model leaves open: subnets, addresses, MACs, segments, routes and names.
+//!
+//! Each step fills only what is missing, so a site that is already planned passes unchanged.
+
+mod addresses;
+mod balancers;
+pub mod deploy;
+mod identity;
+pub mod lock;
+mod pool;
+mod routes;
+mod seeds;
+mod segments;
+mod subnets;
+
+pub use lock::Lock;
+pub use pool::{OUTSIDE_SUBNET, backward};
+pub use routes::connect;
+pub use seeds::INVALID_PLACEHOLDER;
+pub use segments::VLAN_CLASH;
+
+use crate::diagnostic::Diagnostics;
+use crate::ir::{Draft, Site};
+
+/// After an error the site is still whole enough to check, but not to emit.
+pub fn plan(draft: Draft, lock: &Lock, diagnostics: &mut Diagnostics) -> Site {
+    let mut site = draft.site;
+    subnets::choose(&mut site, &draft.networks, &draft.used_subnets, lock, diagnostics);
+    let mut pools = pool::open_all(&mut site, &draft.networks, diagnostics);
+    addresses::assign(&mut site, draft.addresses, draft.vips, &mut pools, lock, diagnostics);
+    pool::set_spare_ranges(&mut site, &draft.networks, &pools);
+    if draft.needs_segments {
+        segments::compute(&mut site, diagnostics);
+    }
+    routes::add_to_nodes(&mut site);
+    identity::complete(&mut site, &draft.hosted_bmcs, diagnostics);
+    balancers::wire(&mut site, draft.balancers);
+    seeds::fill(&mut site, &draft.seeds, diagnostics);
+    if let Some(request) = draft.deployment {
+        deploy::order(&mut site, request, diagnostics);
+    }
+    site
+}

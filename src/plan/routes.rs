@@ -1,0 +1,68 @@
+//! Which networks the platform joins, and the routes that guests need.
+
+use indexmap::IndexMap;
+use ipnet::{IpNet, Ipv4Net, Ipv6Net};
+use petgraph::unionfind::UnionFind;
+
+use crate::ir::{Ip, Network, Node, Route, Router, Site, Table};
+
+/// Puts networks that have routes between them on one router.
+///
+/// A subnet has one gateway and so one router. All external networks therefore share a router,
+/// and so does every network that has a route to or from one of them, which makes it external too.
+pub fn connect(site: &mut Site) {
+    let outside = site.networks.len();
+    let mut joined = UnionFind::<usize>::new(outside + 1);
+    for (index, network) in site.networks.iter().enumerate() {
+        if network.external {
+            joined.union(index, outside);
+        }
+        for other in network.routes.iter().filter_map(|other| site.networks.position(other)) {
+            joined.union(index, other);
+        }
+    }
+    let mut routers: IndexMap<usize, Router> = IndexMap::new();
+    for (index, network) in site.networks.iter_mut().enumerate() {
+        network.external = joined.equiv(index, outside);
+        routers.entry(joined.find(index)).or_default().networks.push(network.name.clone());
+    }
+    site.routers = routers.into_values().filter(|router| router.networks.len() > 1).collect();
+}
+
+pub fn add_to_nodes(site: &mut Site) {
+    for node in site.nodes.iter_mut().filter(|node| node.routes.is_empty()) {
+        node.routes = routes_of(node, &site.networks);
+    }
+}
+
+fn routes_of(node: &Node, networks: &Table<Network>) -> Vec<Route> {
+    let attached = || node.addresses.iter().filter_map(|it| Some((it, networks.get(&it.network)?)));
+    let mut routes: Vec<Route> = Vec::new();
+    for (address, network) in attached() {
+        let gateway =
+            network.gateway.filter(|gateway| node.addresses.iter().all(|it| it.ip.0 != *gateway));
+        let Some((gateway, link)) = gateway.zip(address.link.as_ref()) else { continue };
+        // A node that is in the target's group reaches it through that group's own gateway.
+        let is_nearer = |target: &Network| {
+            attached().any(|(_, own)| {
+                own.name == target.name
+                    || (own.group.is_some()
+                        && own.group == target.group
+                        && own.group != network.group)
+            })
+        };
+        let targets = network.routes.iter().filter_map(|name| networks.get(name));
+        let everywhere = if gateway.is_ipv4() {
+            IpNet::V4(Ipv4Net::default())
+        } else {
+            IpNet::V6(Ipv6Net::default())
+        };
+        let subnets = targets.filter(|target| !is_nearer(target)).filter_map(|target| target.cidr);
+        for to in subnets.chain(network.default_route.then_some(everywhere)) {
+            if everywhere.contains(&to) && routes.iter().all(|route| route.to != to) {
+                routes.push(Route { to, via: Ip(gateway), link: link.clone() });
+            }
+        }
+    }
+    routes
+}

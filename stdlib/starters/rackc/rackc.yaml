@@ -1,0 +1,16 @@
+# `rackc show` prints this site, and `rackc compile` writes everything for it to out/.
+name: demo
+
+# To log in to the lab, add your public key here.
+ssh_keys: []
+
+networks:
+  lan: {cidr: 10.77.0.0/24, nat: true}
+
+profiles:
+  # Any cloud image will do. Compiling does not need it; out/libvirt/lab.sh does.
+  small: {cpus: 2, memory: 2GiB, disks: [20GiB], image: images/rocky9.qcow2, networks: [lan]}
+
+nodes:
+  web: {profile: small, count: 3}
+  db: {profile: small, memory: 8GiB}
