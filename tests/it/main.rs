@@ -1,0 +1,16 @@
+//! Small models through the public entry point, and the command as a process.
+#![allow(clippy::disallowed_methods)]
+
+mod checks;
+mod diff;
+mod examples;
+mod golden;
+mod graph;
+mod lab_script;
+mod lifecycle;
+mod lsp;
+mod plugins;
+mod rewrite;
+mod schemas;
+mod support;
+mod triton;
