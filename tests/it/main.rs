@@ -2,6 +2,7 @@
 #![allow(clippy::disallowed_methods)]
 
 mod checks;
+mod devops;
 mod diff;
 mod examples;
 mod golden;
@@ -9,6 +10,7 @@ mod graph;
 mod lab_script;
 mod lifecycle;
 mod lsp;
+mod plan;
 mod plugins;
 mod rewrite;
 mod schemas;
