@@ -18,7 +18,9 @@ pub use scalars::{Lines, Password, Ranged, Scalar, Verbatim};
 pub(crate) use scalars::{choice, scalars};
 pub use shape::{Case, Field, JsonType, Record, Shape, Unknown};
 pub(crate) use symbols::name_kinds;
-pub use symbols::{ANCHOR, Def, NameKind, Named, Ref, Symbols, UNKNOWN_NAME, duplicate, unknown};
+pub use symbols::{
+    ANCHOR, Def, NameKind, Named, Ref, Symbol, Symbols, UNKNOWN_NAME, duplicate, unknown,
+};
 
 use crate::diagnostic::{Reported, codes, words};
 use crate::load::{Kind, Node};

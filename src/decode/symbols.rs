@@ -139,6 +139,10 @@ impl Symbols {
         self.includes.push((at, location));
     }
 
+    pub fn is_partial(&self) -> bool {
+        self.is_partial
+    }
+
     pub fn mark_partial(&mut self) {
         self.is_partial = true;
     }

@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-const SECRET_WORDS: [&str; 6] = ["password", "passwd", "secret", "token", "user_data", "user-data"];
+pub const SECRET_WORDS: [&str; 6] =
+    ["password", "passwd", "secret", "token", "user_data", "user-data"];
 
 pub fn masked(text: &str, known: impl Iterator<Item = Range<usize>>) -> String {
     let mut bytes = text.as_bytes().to_vec();

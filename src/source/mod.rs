@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 pub use encoding::{Encoding, decode};
 pub use inputs::{EntryKind, Inputs, tidy_path};
+pub use mask::SECRET_WORDS;
 pub use memory::MemoryInputs;
 pub use position::Position;
 
@@ -83,6 +84,19 @@ pub struct SourceFile {
     line_starts: OnceLock<Vec<usize>>,
 }
 
+impl SourceFile {
+    pub fn new(path: &Path, location: Option<PathBuf>, text: &str) -> SourceFile {
+        SourceFile {
+            path: path.to_owned(),
+            location,
+            text: text.into(),
+            encoding: Encoding::Utf8,
+            included_at: None,
+            line_starts: OnceLock::new(),
+        }
+    }
+}
+
 /// One `!os_env` tag and what it found.
 #[derive(Clone, Debug)]
 pub struct VariableUse {
@@ -124,12 +138,9 @@ impl Sources {
         included_at: Option<Span>,
     ) -> FileId {
         self.files.push(SourceFile {
-            path: path.to_owned(),
-            location,
-            text: text.into(),
             encoding,
             included_at,
-            line_starts: OnceLock::new(),
+            ..SourceFile::new(path, location, text)
         });
         FileId(self.files.len() as u32 - 1)
     }
@@ -141,6 +152,18 @@ impl Sources {
 
     pub fn file(&self, id: FileId) -> &SourceFile {
         &self.files[id.0 as usize]
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
+        self.files.iter()
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = (Span, &VariableUse)> {
+        self.variables.iter().map(|(span, variable)| (*span, variable))
+    }
+
+    pub fn is_secret(&self, span: Span) -> bool {
+        self.secrets.contains(&span.direct())
     }
 
     pub fn text(&self, span: Span) -> &str {

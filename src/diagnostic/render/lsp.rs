@@ -58,7 +58,11 @@ pub fn range(sources: &Sources, span: Span) -> Value {
 pub fn uri(sources: &Sources, file: FileId) -> String {
     let file = sources.file(file);
     match &file.location {
-        Some(location) => format!("file://{}", encoded(location)),
+        Some(location) => file_uri(location),
         None => format!("rackc:{}", encoded(&file.path)),
     }
+}
+
+pub fn file_uri(location: &std::path::Path) -> String {
+    format!("file://{}", encoded(location))
 }

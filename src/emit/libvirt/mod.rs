@@ -7,7 +7,7 @@ mod limits;
 pub mod names;
 mod network;
 mod volume;
-mod xml;
+pub(super) mod xml;
 
 use rayon::prelude::*;
 

@@ -12,10 +12,12 @@ record! {
         default: bool = true,
         /// Targets whose output this one's needs, and which therefore run with it.
         requires: Vec<Requirement>,
+        /// The templates to render.
         files: List<FileRule>,
     }
 
     pub struct Requirement(Snake, Error) {
+        /// The other target's name.
         target: At<Text>,
         /// A Tera expression. The other target is needed only if it is true.
         when: Option<At<Text>>,
@@ -31,6 +33,7 @@ record! {
         scope as "for": Scope = Scope::Site,
         /// A Tera expression. No file is written where it is false.
         when: Option<At<Text>>,
+        /// Whether the file is a script.
         executable: bool = false,
     }
 }
