@@ -1,11 +1,26 @@
+//! A picture of the site: `topology.svg`, laid out here, and `topology.dot` for Graphviz.
+
+mod dot;
+mod kinds;
+mod layout;
+mod spread;
+mod svg;
+mod text;
+mod topology;
+
 use super::Job;
 use crate::compile::OutputFile;
 use crate::session::Session;
+use topology::Topology;
 
-pub fn is_default(_job: Job<'_>) -> bool {
-    false
+pub fn is_default(job: Job<'_>) -> bool {
+    !job.site.nodes.is_empty()
 }
 
-pub fn emit(_job: Job<'_>, _session: &mut Session<'_>) -> Vec<OutputFile> {
-    Vec::new()
+pub fn emit(job: Job<'_>, _: &mut Session<'_>) -> Vec<OutputFile> {
+    let topology = Topology::of(job.site);
+    vec![
+        OutputFile::new("topology.dot", dot::write(&topology)),
+        OutputFile::new("topology.svg", svg::write(&topology)),
+    ]
 }
