@@ -19,18 +19,16 @@ codes! {
     ");
 }
 
-const LIBVIRT_DRIVERS: [&str; 3] =
+pub const LIBVIRT_DRIVERS: [&str; 3] =
     ["devops.driver.libvirt", "devops.driver.libvirt.libvirt_driver", "libvirt"];
 const SAMPLE_DRIVER: &str = "devops.driver.dummy";
-const HARDWARE_DRIVERS: [&str; 7] = [
+pub const BAREMETAL_DRIVERS: [&str; 4] = [
     "devops.driver.baremetal",
     "devops.driver.baremetal.ipmi_driver",
     "devops.driver.ipmi",
     "ipmi",
-    "devops.driver.empty",
-    "devops_driver_ironic",
-    SAMPLE_DRIVER,
 ];
+const OTHER_DRIVERS: [&str; 3] = ["devops.driver.empty", "devops_driver_ironic", SAMPLE_DRIVER];
 
 pub enum Driver {
     Libvirt(LibvirtParams),
@@ -39,20 +37,15 @@ pub enum Driver {
 
 impl Driver {
     pub fn read(driver: &format::Driver, session: &mut Session<'_>) -> Driver {
-        let (name, params) = (driver.name.as_str(), driver.params.as_ref());
+        let (name, params) = (driver.name.as_str(), driver.params.as_ref().map(|params| &params.0));
         if LIBVIRT_DRIVERS.contains(&name) {
             let params = params.and_then(|params| decode::document(params, session).ok());
             return params.or_else(LibvirtParams::absent).map_or(Driver::Hardware, Driver::Libvirt);
         }
-        if !HARDWARE_DRIVERS.contains(&name) {
+        if !BAREMETAL_DRIVERS.contains(&name) && !OTHER_DRIVERS.contains(&name) {
             let diagnostic =
                 UNKNOWN_DRIVER.at(driver.name.span, format!("unknown driver `{name}`"));
-            let known = [
-                LIBVIRT_DRIVERS[0],
-                HARDWARE_DRIVERS[0],
-                "devops.driver.empty",
-                "devops_driver_ironic",
-            ];
+            let known = [LIBVIRT_DRIVERS[0], BAREMETAL_DRIVERS[0]].into_iter().chain(OTHER_DRIVERS);
             session
                 .report(diagnostic.label("its nodes get no virtual machines").suggest(name, known));
         } else if let Some(params) = params {

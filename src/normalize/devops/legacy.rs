@@ -2,9 +2,13 @@
 //!
 //! The variables are turned into a template, which then takes the usual road.
 
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
 use serde_json::{Map, Value, json};
 
-use crate::check::OUT_OF_RANGE;
+use super::format::Mode;
+use super::pools;
+use crate::check::{NO_EFFECT, OUT_OF_RANGE};
 use crate::decode::{self, Decode, Ranged};
 use crate::ir::Subnet;
 use crate::load::{Node, scalar};
@@ -15,11 +19,17 @@ use crate::source::{Span, Text};
 /// The variable that names a template to use in place of all the others.
 pub const TEMPLATE_VARIABLE: &str = "DEVOPS_SETTINGS_TEMPLATE";
 
-struct Variables<'s, 'i>(&'s mut Session<'i>);
+const LARGEST: u32 = 1_000_000;
+
+struct Variables<'s, 'i> {
+    session: &'s mut Session<'i>,
+    /// A variable that is read twice keeps one place, so that its mistake is reported once.
+    lines: FxHashMap<String, Span>,
+}
 
 impl Variables<'_, '_> {
     fn text(&self, name: &str) -> Option<String> {
-        self.0.inputs.variable(name).filter(|text| !text.is_empty())
+        self.session.inputs.variable(name).filter(|text| !text.is_empty())
     }
 
     fn text_or(&self, name: &str, default: &str) -> String {
@@ -38,30 +48,39 @@ impl Variables<'_, '_> {
     /// Shows the variable as a line of its own, so that a diagnostic has something to point at.
     fn shown(&mut self, name: &str) -> Span {
         let line = format!("{name}={}", self.text_or(name, ""));
-        Span::new(self.0.sources.add_text("environment", &line), name.len() + 1..line.len())
+        *self.lines.entry(name.to_owned()).or_insert_with(|| {
+            Span::new(
+                self.session.sources.add_text("environment", &line),
+                name.len() + 1..line.len(),
+            )
+        })
     }
 
     fn typed<T: Decode>(&mut self, name: &str) -> Option<T> {
         let text = self.text(name)?;
-        let node = Node::string(self.shown(name), &text);
-        T::decode(decode::Value { key: name, ..decode::Value::root(&node) }, self.0).ok()
+        self.decoded(name, &text)
     }
 
-    fn number(&mut self, name: &str, default: u32) -> u32 {
-        self.typed::<Ranged<0, 1_000_000>>(name).map_or(default, |number| number.0)
+    fn decoded<T: Decode>(&mut self, name: &str, text: &str) -> Option<T> {
+        let node = Node::string(self.shown(name), text);
+        T::decode(decode::Value { key: name, ..decode::Value::root(&node) }, self.session).ok()
+    }
+
+    /// A number from `LOW` up. A leading zero does not make it octal, as it would in YAML.
+    fn number<const LOW: u32>(&mut self, name: &str, default: u32) -> u32 {
+        let Some(text) = self.text(name) else { return default };
+        let decimal = text.parse::<u32>().map_or(text, |number| number.to_string());
+        self.decoded::<Ranged<LOW, LARGEST>>(name, &decimal).map_or(default, |number| number.0)
     }
 }
 
 pub fn template(session: &mut Session<'_>) -> Node {
-    let variables = &mut Variables(session);
-    let mut networks: Vec<String> = variables
-        .text_or("INTERFACE_ORDER", "admin,public,management,private,storage")
-        .split(',')
-        .map(|name| name.trim().to_owned())
-        .collect();
-    if variables.flag("IRONIC_ENABLED", false) {
-        networks.push("ironic".to_owned());
-    }
+    let variables = &mut Variables { session, lines: FxHashMap::default() };
+    let order = variables.text_or("INTERFACE_ORDER", "admin,public,management,private,storage");
+    let ironic = variables.flag("IRONIC_ENABLED", false).then_some("ironic");
+    let names = order.split(',').map(str::trim).filter(|name| !name.is_empty()).chain(ironic);
+    let mut networks: Vec<String> =
+        names.collect::<IndexSet<_>>().into_iter().map(String::from).collect();
     let first_rack = networks.len();
     if variables.flag("MULTIPLE_NETWORKS", false) {
         let second =
@@ -126,14 +145,7 @@ fn pool(name: &str, variables: &mut Variables<'_, '_>) -> Value {
     let chosen = [oldest, &own, shared].into_iter().find(|it| variables.text(it).is_some());
     let subnet = chosen.and_then(|name| variables.typed::<Subnet>(name));
     let net = chosen.filter(|_| subnet.is_some()).and_then(|name| variables.text(name));
-    let host_bits = match &subnet {
-        Some(Subnet::Given(subnet)) => subnet.max_prefix_len() - subnet.prefix_len(),
-        Some(Subnet::Within { blocks, prefix }) => {
-            blocks.first().map_or(8, |it| it.max_prefix_len() - prefix)
-        }
-        None => 8,
-    };
-    let half = 1i64 << host_bits.clamp(1, 62) >> 1;
+    let half = (subnet.as_ref().map_or(256, pools::subnet_size) / 2).min(1 << 62) as i64;
     let mut params = json!({"ip_reserved": {"gateway": 1, "l2_network_device": 1}, "ip_ranges": {"default": [2, -2]}});
     match name.trim_end_matches('2') {
         "public" => params["ip_ranges"] = json!({"default": [2, half - 1], "floating": [half, -2]}),
@@ -143,7 +155,7 @@ fn pool(name: &str, variables: &mut Variables<'_, '_>) -> Value {
     json!({"net": net.as_deref().unwrap_or(default), "params": params})
 }
 
-fn device(name: &str, is_routed: bool, variables: &Variables<'_, '_>) -> Value {
+fn device(name: &str, is_routed: bool, variables: &mut Variables<'_, '_>) -> Value {
     let kind = name.trim_end_matches('2');
     let own = format!(
         "{}_FORWARD",
@@ -154,8 +166,8 @@ fn device(name: &str, is_routed: bool, variables: &Variables<'_, '_>) -> Value {
     } else {
         ["admin", "public"].contains(&kind).then_some("nat")
     };
-    let mode =
-        variables.text(&own).or(variables.text("FORWARD_DEFAULT")).or(default.map(String::from));
+    let mode = variables.typed::<Mode>(&own).or_else(|| variables.typed("FORWARD_DEFAULT"));
+    let mode = mode.map(Mode::word).or(default);
     json!({"address_pool": name, "forward": {"mode": mode}})
 }
 
@@ -168,13 +180,13 @@ fn nodes(
         let diagnostic =
             UNSET_VARIABLE.at(variables.shown("ISO_PATH"), "the variable `ISO_PATH` is not set");
         variables
-            .0
+            .session
             .report(diagnostic.help("set it to the image that the admin node installs from"));
         Text::new("unset")
     });
     let model = variables.text_or("INTERFACE_MODEL", "e1000");
-    let size = variables.number("NODE_VOLUME_SIZE", 50);
-    let paths = variables.number("SLAVE_MULTIPATH_DISKS_COUNT", 0);
+    let size = variables.number::<1>("NODE_VOLUME_SIZE", 50);
+    let paths = variables.number::<0>("SLAVE_MULTIPATH_DISKS_COUNT", 0);
     let mut disks = vec![json!({"name": "system", "capacity": size, "multipath_count": paths})];
     if variables.flag("USE_ALL_DISKS", true) {
         disks.push(json!({"name": "cinder", "capacity": size, "multipath_count": paths}));
@@ -193,7 +205,7 @@ fn nodes(
     };
     let admin = machine("ADMIN", json!(["hd", "cdrom"]), variables);
     let admin_disks = json!([
-        {"name": "system", "capacity": variables.number("ADMIN_NODE_VOLUME_SIZE", 75)},
+        {"name": "system", "capacity": variables.number::<1>("ADMIN_NODE_VOLUME_SIZE", 75)},
         {"name": "iso", "source_image": iso, "format": "raw", "device": "cdrom", "bus": "ide"},
     ]);
     let mut nodes = vec![node(
@@ -205,7 +217,7 @@ fn nodes(
         is_bonded,
     )];
     let slave = machine("SLAVE", json!(["network", "hd"]), variables);
-    for number in 1..variables.number("NODES_COUNT", 10) {
+    for number in 1..variables.number::<1>("NODES_COUNT", 10) {
         let networks = if number % 2 == 0 && !second.is_empty() { second } else { first };
         nodes.push(node(
             format!("slave-{number:02}"),
@@ -217,7 +229,7 @@ fn nodes(
         ));
     }
     if let Some(ironic) = first.iter().position(|name| name == "ironic") {
-        for number in 1..=variables.number("IRONIC_NODES_COUNT", 0) {
+        for number in 1..=variables.number::<0>("IRONIC_NODES_COUNT", 0) {
             let disk = json!([{"name": "system", "capacity": size}]);
             nodes.push(node(
                 format!("ironic-slave-{number:02}"),
@@ -228,21 +240,25 @@ fn nodes(
                 false,
             ));
         }
+    } else if variables.number::<0>("IRONIC_NODES_COUNT", 0) > 0 {
+        let at = variables.shown("IRONIC_NODES_COUNT");
+        let diagnostic = NO_EFFECT.at(at, "there is no `ironic` network for these nodes");
+        variables.session.report(diagnostic.help("set `IRONIC_ENABLED=true`"));
     }
     nodes
 }
 
 fn machine(kind: &str, boot: Value, variables: &mut Variables<'_, '_>) -> Value {
-    let cpus = variables.number(&format!("{kind}_NODE_CPU"), 2);
-    let memory = variables.number(&format!("{kind}_NODE_MEMORY"), 3072);
-    let mut cells = variables.number("NUMA_NODES", 0);
+    let cpus = variables.number::<1>(&format!("{kind}_NODE_CPU"), 2);
+    let memory = variables.number::<1>(&format!("{kind}_NODE_MEMORY"), 3072);
+    let mut cells = variables.number::<0>("NUMA_NODES", 0);
     if cells > 0 && (cpus < cells || !cpus.is_multiple_of(cells) || !memory.is_multiple_of(cells)) {
         let message =
             format!("{cpus} CPUs and {memory} MiB cannot be split evenly into {cells} NUMA cells");
         let help =
             format!("make `{kind}_NODE_CPU` and `{kind}_NODE_MEMORY` multiples of `NUMA_NODES`");
         let diagnostic = OUT_OF_RANGE.at(variables.shown("NUMA_NODES"), message).help(help);
-        variables.0.report(diagnostic);
+        variables.session.report(diagnostic);
         cells = 0;
     }
     let numa = (0..cells).map(|cell| {

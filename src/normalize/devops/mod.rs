@@ -1,12 +1,17 @@
 //! fuel-devops templates to the IR.
 
+mod foreign_keys;
 pub mod format;
 mod group;
 pub mod legacy;
 mod links;
 mod node;
+mod pins;
 pub mod pools;
+mod ports;
 mod seed;
+mod values;
+mod vlans;
 mod volumes;
 
 use crate::decode::{self, Value};
@@ -37,6 +42,10 @@ pub fn read(root: &Node, session: &mut Session<'_>) -> Result<Model, Reported> {
     } else {
         (Value::root(root).read::<Settings>(session)?, None)
     };
+    let top = Value::root(root);
+    let section =
+        top.get("template").and_then(|it| it.get("devops_settings").or(it.get("devops_template")));
+    foreign_keys::report(section.unwrap_or(top), session);
     let drivers =
         settings.groups.iter().map(|group| group::Driver::read(&group.driver, session)).collect();
     Ok(Model { root: root.clone(), settings, drivers, cluster })
@@ -58,12 +67,13 @@ pub fn normalize(model: &Model, lock: &Lock, session: &mut Session<'_>) -> Draft
     for (group, driver) in groups() {
         group::add(group, driver, &mut draft, session);
     }
-    let mut wiring = links::Wiring::new(&draft.site, pins, lock);
+    let mut wiring = links::Wiring::new(&draft.site, lock);
     for (group, driver) in groups() {
         for node in &group.nodes {
             node::add(node, group, driver, &mut wiring, &mut draft, session);
         }
     }
     wiring.finish(&mut draft);
+    pins.apply(&draft.networks, &mut draft.addresses, session);
     draft
 }

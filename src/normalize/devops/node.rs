@@ -3,8 +3,9 @@
 use super::format::{self, Group, NodeParams};
 use super::group::Driver;
 use super::links::Wiring;
-use super::{seed, volumes};
-use crate::ir::{Bmc, BootDevice, ByteSize, Draft, Duty, Machine, Node, NodeId, NumaCell, Os};
+use super::{ports, seed, volumes};
+use crate::check::NO_EFFECT;
+use crate::ir::{Bmc, BootDevice, ByteSize, Draft, Duty, Machine, Node, NodeId, NumaCell};
 use crate::session::Session;
 
 pub fn add(
@@ -21,10 +22,6 @@ pub fn add(
     let params = &source.params;
     let host = driver.host(group);
     let is_admin = source.role.starts_with("fuel_master") || source.role == "centos_master";
-    let kernel_arguments = params
-        .kernel_cmd
-        .as_ref()
-        .map(|it| it.0.split_whitespace().collect::<Vec<_>>().join(" ").into());
     let mut node = Node {
         name: NodeId::new(&source.name),
         hostname: Some(source.name.name.clone()),
@@ -32,34 +29,53 @@ pub fn add(
         duties: is_admin.then_some(Duty::Admin).into_iter().collect(),
         rack: Some(group.name.name.clone()),
         machine: machine(params, driver),
-        bmc: bmc(params),
+        bmc: bmc(params).filter(|_| host.is_none()),
         disks: volumes::disks(&params.volumes, group, host.is_some(), session),
-        os: Os { kernel_arguments, ..Os::default() },
         host,
         span: source.name.span,
         ..Node::default()
     };
+    ports::add(&mut node, params, &draft.site, session);
     wiring.connect(&mut node, params, group, draft, session);
     seed::add(&mut node, source, draft, session);
-    if let Some((device, port)) = params.bmc_network.as_ref().zip(params.bmc_port)
-        && let Some(network) = draft.site.segments.get(device).and_then(|it| it.network.clone())
-    {
-        node.bmc = Some(Bmc {
-            port: Some(port.0 as u16),
-            user: Some(params.bmc_user.clone()),
-            password_variable: params.bmc_password.as_ref().and_then(|it| it.variable.clone()),
-            span: device.span,
-            ..Bmc::default()
-        });
-        draft.hosted_bmcs.push((node.name.clone(), network));
-    }
+    add_virtual_bmc(&mut node, params, draft, session);
     draft.site.nodes.insert(node);
+}
+
+fn add_virtual_bmc(
+    node: &mut Node,
+    params: &NodeParams,
+    draft: &mut Draft,
+    session: &mut Session<'_>,
+) {
+    let Some((device, port)) = params.bmc_network.as_ref().zip(params.bmc_port) else { return };
+    let Some(segment) = draft.site.segments.get(device) else { return };
+    let is_hosted = segment.host.is_some() && segment.has_own_bridge();
+    let Some(network) = segment.network.clone().filter(|_| is_hosted) else {
+        session.diagnostics.push_shared(&NO_EFFECT, device.span.direct(), |code| {
+            code.at(
+                device.span,
+                format!("the host has no address on `{device}` for a BMC to listen on"),
+            )
+            .help("name a libvirt l2 network device with an `address_pool` and a bridge of its own")
+        });
+        return;
+    };
+    node.bmc = Some(Bmc {
+        port: Some(port.0 as u16),
+        user: Some(params.bmc_user.clone()),
+        password_variable: params.bmc_password.as_ref().and_then(|it| it.variable.clone()),
+        span: device.span,
+        ..Bmc::default()
+    });
+    draft.hosted_bmcs.push((node.name.clone(), network));
 }
 
 fn machine(params: &NodeParams, driver: &Driver) -> Machine {
     let cells = params.numa.iter();
+    let sample_cpus = params.cpu.filter(|_| matches!(driver, Driver::Hardware));
     let mut machine = Machine {
-        cpus: params.vcpu.or(params.cpu).map_or(1, |count| count.0),
+        cpus: params.vcpu.or(sample_cpus).map_or(1, |count| count.0),
         memory: ByteSize::mib(params.memory.0.into()),
         numa: cells
             .map(|it| NumaCell {

@@ -1,8 +1,9 @@
 //! Address pools to networks.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::format::{Ends, Pool, Ranges, Settings};
+use super::pins::Pins;
 use crate::check::{NO_EFFECT, OUT_OF_RANGE};
 use crate::decode::{At, MISSING_KEY};
 use crate::ir::{Bounds, Draft, Network, NetworkId, NetworkRequest, Place, Subnet, Vlan};
@@ -12,13 +13,12 @@ use crate::source::Text;
 pub const GATEWAY: &str = "gateway";
 pub const BRIDGE: &str = "l2_network_device";
 
-/// The reservations that pin a node, by pool and `<group>_<node>`.
-pub type Pins = FxHashMap<(NetworkId, Text), At<Place>>;
-
 pub fn add(settings: &Settings, draft: &mut Draft, session: &mut Session<'_>) -> Pins {
     let groups = settings.groups.iter();
-    let node_keys: FxHashSet<String> = groups
-        .flat_map(|group| group.nodes.iter().map(|node| format!("{}_{}", group.name, node.name)))
+    let node_keys: FxHashMap<String, &str> = groups
+        .flat_map(|group| {
+            group.nodes.iter().map(|node| (format!("{}_{}", group.name, node.name), &*node.name))
+        })
         .collect();
     let mut pins = Pins::default();
     for (name, pool) in settings.address_pools.iter() {
@@ -31,7 +31,8 @@ pub fn add(settings: &Settings, draft: &mut Draft, session: &mut Session<'_>) ->
         };
         request.reserved.extend(params.gateway.map(|gateway| (GATEWAY.into(), gateway)));
         for (key, position) in params.ip_reserved.iter() {
-            let is_pin = node_keys.contains(key.as_str());
+            let pinned = node_keys.get(key.as_str());
+            let is_pin = pinned.is_some();
             let Some(place) = position.value.map(|it| At::new(it.0, position.span)) else {
                 let message = format!("the reservation `{key}` has no address");
                 let code = if is_pin || key == GATEWAY || key == BRIDGE {
@@ -44,8 +45,8 @@ pub fn add(settings: &Settings, draft: &mut Draft, session: &mut Session<'_>) ->
                 );
                 continue;
             };
-            if is_pin {
-                pins.insert((id.clone(), key.clone()), place);
+            if let Some(node) = pinned {
+                pins.add(&request, node, place);
             }
             if is_pin || key == BRIDGE {
                 request.withheld.push(place);
@@ -109,17 +110,8 @@ pub fn named_ranges(pool: &Pool, gateway: Option<At<Place>>) -> Vec<(Text, Bound
         }
         Ranges::Listed(listed) => listed,
     };
-    let (block, prefix) = match &pool.net.value {
-        Subnet::Given(subnet) => (Some(subnet), subnet.prefix_len()),
-        Subnet::Within { blocks, prefix } => (blocks.first(), *prefix),
-    };
-    let host_bits = block.map_or(0, |block| block.max_prefix_len() - prefix).min(120);
-    let size = 1i128 << host_bits;
-    let gateway = match gateway.map(|gateway| gateway.value) {
-        Some(Place::Index(index)) => index.rem_euclid(size),
-        Some(Place::Address(address)) => (crate::ir::number(address) % size.unsigned_abs()) as i128,
-        None => 1,
-    };
+    let size = subnet_size(&pool.net);
+    let gateway = gateway.map_or(1, |gateway| offset_in(size, gateway.value));
     // A gateway at the top of the subnet leaves the room below it.
     let (low, high) = if gateway < size / 2 { (gateway + 1, size - 2) } else { (1, gateway - 1) };
     let shares = listed.iter().filter(|item| item.is_none()).count() as i128;
@@ -134,4 +126,25 @@ pub fn named_ranges(pool: &Pool, gateway: Option<At<Place>>) -> Vec<(Text, Bound
         (listed_range_name(index), bounds)
     });
     ranges.collect()
+}
+
+/// How many addresses the subnet has, wherever it comes to lie.
+pub fn subnet_size(subnet: &Subnet) -> i128 {
+    let (block, prefix) = match subnet {
+        Subnet::Given(subnet) => (Some(subnet), subnet.prefix_len()),
+        Subnet::Within { blocks, prefix } => (blocks.first(), *prefix),
+    };
+    1 << block.map_or(0, |block| block.max_prefix_len() - prefix).min(120)
+}
+
+/// How far a place is from the start of the pool's subnet.
+pub fn offset(pool: &NetworkRequest, place: Place) -> i128 {
+    offset_in(pool.subnet.as_deref().map_or(1, subnet_size), place)
+}
+
+fn offset_in(size: i128, place: Place) -> i128 {
+    match place {
+        Place::Index(index) => index.rem_euclid(size),
+        Place::Address(address) => (crate::ir::number(address) % size.unsigned_abs()) as i128,
+    }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::format;
+use crate::check::NO_EFFECT;
 use crate::decode::{At, unknown};
 use crate::ir::{Draft, Node, Piece, Seed, SeedRequest};
 use crate::plan::INVALID_PLACEHOLDER;
@@ -22,7 +23,10 @@ pub fn add(node: &mut Node, source: &format::Node, draft: &mut Draft, session: &
     let params = &source.params;
     let is_master = source.role == "centos_master";
     let named = params.cloud_init_volume_name.as_ref();
-    let Some(name) = named.map(|name| name.as_str()).or(is_master.then_some("iso")) else { return };
+    let name = named.map(|name| name.as_str()).or(is_master.then_some("iso"));
+    let others = params.volumes.iter().filter(|volume| name != Some(&volume.name));
+    others.for_each(|volume| report_unused_text(volume, session));
+    let Some(name) = name else { return };
     let Some(volume) = params.volumes.iter().find(|volume| *volume.name == name) else {
         if let Some(named) = named {
             session.report(unknown(
@@ -65,6 +69,16 @@ pub fn add(node: &mut Node, source: &format::Node, draft: &mut Draft, session: &
     let meta_data =
         volume.cloudinit_meta_data.as_ref().map(|it| pieces(&it.0, it.span, Some(session)));
     draft.seeds.push(SeedRequest { node: node.name.clone(), port, user_data, meta_data });
+}
+
+fn report_unused_text(volume: &format::Volume, session: &mut Session<'_>) {
+    if volume.cloudinit_meta_data.is_some() || volume.cloudinit_user_data.is_some() {
+        let name = &volume.name;
+        session.diagnostics.push_shared(&NO_EFFECT, ("cloud-init", &name.value), |code| {
+            code.at(name.span, format!("the cloud-init text of the volume `{name}` is not used"))
+                .help(format!("give the node `cloud_init_volume_name: {name}`"))
+        });
+    }
 }
 
 /// Splits text as Python's `str.format` would. An unknown `{name}` is reported to `strict`, and

@@ -38,14 +38,15 @@ fn volume(source: &format::Volume, needs_size: bool, session: &mut Session<'_>) 
             None
         })
     });
+    let image = source.source_image.clone().filter(|path| !path.is_empty());
     let is_layered = source.backing_store.is_some() || source.shared_backing_store_name.is_some();
-    if needs_size && size.is_none() && source.source_image.is_none() && !is_layered {
+    if needs_size && size.is_none() && image.is_none() && !is_layered {
         let diagnostic =
             INCOMPLETE.at(source.name.span, format!("the volume `{}` has no size", source.name));
         session
             .report(diagnostic.help("give it a `capacity`, a `source_image` or a `backing_store`"));
     }
-    Volume { size, format: source.format, source: source.source_image.clone() }
+    Volume { size, format: source.format, source: image }
 }
 
 pub fn disks(
@@ -65,7 +66,7 @@ pub fn disks(
             exists
         });
         let paths = source.multipath_count.0;
-        let wwn = source.wwn.as_ref().filter(|wwn| {
+        let wwn = source.wwn.as_ref().filter(|_| paths > 0).filter(|wwn| {
             let digits = wwn.strip_prefix("0x").unwrap_or(wwn);
             let is_valid =
                 digits.len() == 16 && digits.bytes().all(|byte| byte.is_ascii_hexdigit());

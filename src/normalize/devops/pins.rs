@@ -1,0 +1,88 @@
+//! The `<group>_<node>` reservations, which give a node a fixed address.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+
+use super::pools::offset;
+use crate::decode::At;
+use crate::diagnostic::codes;
+use crate::ir::{AddressRequest, NetworkId, NetworkRequest, NodeId, Place};
+use crate::session::Session;
+use crate::source::Span;
+
+codes! {
+    /// An address pool reserves one address for two nodes, or for a node and the host's bridge.
+    /// fuel-devops gave it to both, so at most one could be reached. rackc leaves it with the
+    /// bridge or the first node, and gives the other a free address.
+    DUPLICATE_RESERVATION: Warning = "duplicate-reservation" => Devops("
+        env_name: lab
+        address_pools: {admin: {net: 10.0.0.0/24, params: {ip_reserved: {rack_web: 1}}}}
+        groups:
+          - name: rack
+            driver: {name: devops.driver.libvirt}
+            l2_network_devices: {admin: {address_pool: admin}}
+            nodes:
+              - name: web
+                role: web
+                params: {interfaces: [{label: eth0, l2_network_device: admin}]}
+    ");
+}
+
+struct Pin {
+    place: At<Place>,
+    /// The same number for an index and for the address that it stands for.
+    offset: i128,
+}
+
+#[derive(Default)]
+pub struct Pins {
+    unused: FxHashMap<(NetworkId, NodeId), Pin>,
+    /// Who has each place. Without a node, it is the host's bridge.
+    holders: FxHashMap<(NetworkId, i128), (Option<NodeId>, Span)>,
+}
+
+impl Pins {
+    pub fn add(&mut self, pool: &NetworkRequest, node: &str, place: At<Place>) {
+        let pin = Pin { place, offset: offset(pool, place.value) };
+        self.unused.insert((pool.network.clone(), NodeId::new(node)), pin);
+    }
+
+    /// Fixes each node's first address in a pool that pins it.
+    pub fn apply(
+        mut self,
+        pools: &[NetworkRequest],
+        requests: &mut [AddressRequest],
+        session: &mut Session<'_>,
+    ) {
+        if self.unused.is_empty() {
+            return;
+        }
+        for (pool, bridge) in pools.iter().filter_map(|pool| Some((pool, pool.router?))) {
+            let place = (pool.network.clone(), offset(pool, bridge.value));
+            self.holders.insert(place, (None, bridge.span));
+        }
+        for AddressRequest { node, address, fixed, .. } in requests {
+            let network = &address.network;
+            let Some(pin) = self.unused.remove(&(network.clone(), node.clone())) else { continue };
+            match self.holders.entry((network.clone(), pin.offset)) {
+                Entry::Vacant(free) => {
+                    free.insert((Some(node.clone()), pin.place.span));
+                    *fixed = Some(pin.place);
+                }
+                Entry::Occupied(taken) => {
+                    let (first, span) = taken.get();
+                    let first = first.as_ref().map_or("the bridge".into(), |it| format!("`{it}`"));
+                    let message =
+                        format!("`{node}` and {first} both have {} of `{network}`", pin.place);
+                    let diagnostic = DUPLICATE_RESERVATION
+                        .at(pin.place.span, message)
+                        .label(format!("`{node}` gets a free address in its place"))
+                        .also(*span, format!("{first} keeps it"))
+                        .help("reserve another address for one of them");
+                    session.report(diagnostic);
+                }
+            }
+        }
+    }
+}
