@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use indexmap::IndexMap;
 
-use super::lock::{self, LOCK_OVERRIDDEN, Lock};
+use super::lock::{self, LOCK_OVERRIDDEN, Lock, RECONFIGURE};
 use super::pool::{Holder, Places, Pool, Pools};
 use super::subnets::POOL_EXHAUSTED;
 use crate::decode::At;
@@ -138,7 +138,12 @@ fn claim_fixed(
         diagnostics.push(diagnostic.help("give one of them a free address"));
     } else if let Some(locked) = need.locked.filter(|locked| locked.value != ip) {
         let message = format!("`{owner}` moves from {locked} to {ip}, the address in the model");
-        diagnostics.push(LOCK_OVERRIDDEN.at(fixed.span, message).also(locked.span, "locked here"));
+        diagnostics.push(
+            LOCK_OVERRIDDEN
+                .at(fixed.span, message)
+                .also(locked.span, "locked here")
+                .help(RECONFIGURE),
+        );
     }
     Some(ip)
 }
@@ -162,6 +167,7 @@ fn claim_locked(
             locked.span,
             format!("`{owner}` gets a new address on `{network}`, because {locked} {reason}"),
         )
+        .help(RECONFIGURE)
     });
     None
 }
@@ -169,16 +175,16 @@ fn claim_locked(
 fn exhausted(network: &Network, pool: &Pool, needed: usize, unserved: &[&Text]) -> Diagnostic {
     let subnet = pool.subnet;
     let size = pool.ranges.iter().map(|range| range.size()).fold(0, u128::saturating_add);
-    // With the subnet's own and broadcast addresses.
-    let with_reserved = size.saturating_add(unserved.len() as u128 + 3);
-    let bits = with_reserved.checked_next_power_of_two().map_or(128, u128::ilog2);
+    let hosts = IpRange::hosts(subnet).size();
+    // A pool that does not cover every host leaves at least one out, for the gateway.
+    let wanted_hosts = size.saturating_add(unserved.len() as u128 + u128::from(size < hosts));
+    let bits = wanted_hosts.saturating_add(2).checked_next_power_of_two().map_or(128, u128::ilog2);
     let prefix = u32::from(subnet.max_prefix_len()).saturating_sub(bits);
-    let help = if with_reserved <= IpRange::hosts(subnet).size().saturating_add(2) {
-        format!(
-            "widen the pool by {}; the /{} has room",
-            words::count(unserved.len(), "address"),
-            subnet.prefix_len()
-        )
+    let widen = format!("widen the pool by {}", words::count(unserved.len(), "address"));
+    let help = if wanted_hosts <= hosts {
+        format!("{widen}; the /{} has room", subnet.prefix_len())
+    } else if size + 1 < hosts {
+        format!("{widen}; a /{prefix} would do")
     } else {
         format!("a /{prefix} would do")
     };

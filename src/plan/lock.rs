@@ -39,6 +39,9 @@ codes! {
     pub LOCK_OUTDATED: Error = "lock-outdated" => Described;
 }
 
+/// The help line of [`LOCK_OVERRIDDEN`].
+pub const RECONFIGURE: &str = "reconfigure whatever is still running with the old value";
+
 const VERSION: u32 = 1;
 const HEADER: &str = "# rackc compile keeps this file, so that nothing moves when the model changes.\n\
                       # Commit it. Delete an entry to have it allocated afresh.\n";
@@ -48,15 +51,20 @@ record! {
     pub struct LockFile(Snake, Error) {
         /// The version of this format.
         _version: u32,
+        /// By name.
         networks: Map<Text, LockedNetwork>,
+        /// By name.
         nodes: Map<Text, LockedNode>,
+        /// Each VIP's address, by its name.
         vips: Map<Text, At<IpAddr>>,
         /// By origin.
         zones: Map<Text, LockedZone>,
     }
 
     pub struct LockedNetwork(Snake, Error) {
+        /// The network's subnet.
         subnet: Option<At<IpNet>>,
+        /// The network's tag on a trunk.
         vlan: Option<Vlan>,
     }
 
@@ -70,6 +78,7 @@ record! {
     }
 
     pub struct LockedZone(Snake, Error) {
+        /// The zone's serial, which rises when its records change.
         serial: u32,
         /// A digest of the records that the serial stands for.
         records: Text,

@@ -179,7 +179,11 @@ pub struct Places<'a> {
 
 impl Places<'_> {
     fn any(&mut self, place: At<Place>) -> Option<IpAddr> {
-        place.within(self.subnet).or_else(|| self.refuse(place, "is outside"))
+        // A default that does not fit a tiny subnet is no mistake of the model's.
+        let is_written = !place.span.is_none() || matches!(place.value, Place::Address(_));
+        place
+            .within(self.subnet)
+            .or_else(|| is_written.then(|| self.refuse(place, "is outside"))?)
     }
 
     pub fn host(&mut self, place: At<Place>) -> Option<IpAddr> {
@@ -205,7 +209,7 @@ impl Places<'_> {
     fn range(&mut self, [first, last]: &Bounds, is_used: bool) -> Option<IpRange> {
         let ends = (self.any(*first), self.any(*last));
         let range = IpRange { first: ends.0?, last: ends.1? };
-        if range.first > range.last {
+        if range.first > range.last && !first.span.or(last.span).is_none() {
             let diagnostic = backward(range, first.span.or(self.declared_at), last.span);
             self.diagnostics.push(if is_used {
                 diagnostic.severity(crate::diagnostic::Severity::Error)

@@ -5,10 +5,11 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 
-use super::lock::{LOCK_OVERRIDDEN, Lock};
+use super::lock::{LOCK_OVERRIDDEN, Lock, RECONFIGURE};
 use crate::decode::At;
 use crate::diagnostic::{Diagnostic, Diagnostics, codes, words};
-use crate::ir::{NetworkRequest, Site, Subnet, address, number, subnets_overlap};
+use crate::ir::{NetworkId, NetworkRequest, Site, Subnet, address, number, subnets_overlap};
+use crate::source::Span;
 
 codes! {
     /// A block of addresses has no free subnet of the wanted size, or a network has no free
@@ -59,7 +60,34 @@ impl Taken {
     }
 }
 
-/// Fixed subnets come first, then locked ones, then those with only one choice, then the rest.
+/// A network that takes any free subnet of one size in its blocks.
+struct Open<'a> {
+    network: &'a NetworkId,
+    blocks: &'a [IpNet],
+    prefix: u8,
+    span: Span,
+}
+
+impl Open<'_> {
+    /// `10.0.0.0/26:26` is how a devops template writes a fixed subnet.
+    fn has_one_choice(&self) -> bool {
+        matches!(self.blocks, [only] if only.prefix_len() == self.prefix)
+    }
+
+    fn overlaps(&self, subnet: IpNet) -> bool {
+        self.blocks.iter().any(|block| subnets_overlap(*block, subnet))
+    }
+}
+
+struct Chooser<'a> {
+    requests: &'a [NetworkRequest],
+    used: &'a [At<IpNet>],
+    taken: Taken,
+    chosen: Vec<(&'a NetworkId, At<IpNet>)>,
+    diagnostics: &'a mut Diagnostics,
+}
+
+/// Fixed subnets come first, then those with only one choice, then locked ones, then the rest.
 pub fn choose(
     site: &mut Site,
     requests: &[NetworkRequest],
@@ -67,84 +95,108 @@ pub fn choose(
     lock: &Lock,
     diagnostics: &mut Diagnostics,
 ) {
-    let mut taken = Taken::default();
-    used.iter().for_each(|subnet| taken.add(subnet.value));
-    let mut chosen = Vec::new();
+    let mut chooser =
+        Chooser { requests, used, taken: Taken::default(), chosen: Vec::new(), diagnostics };
+    used.iter().for_each(|subnet| chooser.taken.add(subnet.value));
     let mut open = Vec::new();
-    for request in requests {
-        match &request.subnet {
+    for NetworkRequest { network, subnet, .. } in requests {
+        match subnet {
             Some(At { value: Subnet::Given(subnet), span }) => {
-                if let Some(other) = used.iter().find(|other| subnets_overlap(other.value, *subnet))
-                {
-                    let message = format!("{subnet} overlaps {other}, which the host already uses");
-                    let diagnostic =
-                        SUBNET_IN_USE.at(*span, message).also(other.span, "listed here");
-                    diagnostics.push(diagnostic.help("give the network another subnet"));
-                }
-                taken.add(*subnet);
-                chosen.push((&request.network, *subnet));
+                chooser.take_given(network, At::new(*subnet, *span));
             }
             Some(At { value: Subnet::Within { blocks, prefix }, span }) => {
-                open.push((&request.network, blocks.as_slice(), *prefix, *span));
+                open.push(Open { network, blocks, prefix: *prefix, span: *span });
             }
             None => {}
         }
     }
-    open.retain(|&(network, blocks, prefix, span)| {
-        let Some(locked) = lock.subnet(network) else { return true };
-        let fits =
-            locked.prefix_len() == prefix && blocks.iter().any(|it| it.contains(&locked.value));
-        if fits && taken.overlapping(locked.value).is_none() {
-            taken.add(locked.value);
-            chosen.push((network, locked.value));
-            return false;
+    let (single, mut rest): (Vec<_>, Vec<_>) = open.into_iter().partition(Open::has_one_choice);
+    single.iter().for_each(|wish| chooser.take_first_free(wish));
+    for &(network, subnet) in &chooser.chosen {
+        if let Some(locked) = lock.subnet(network).filter(|locked| locked.value != subnet.value) {
+            let message =
+                format!("`{network}` moves from {locked} to {subnet}, the subnet in the model");
+            let diagnostic = LOCK_OVERRIDDEN.at(subnet.span, message).help(RECONFIGURE);
+            chooser.diagnostics.push(diagnostic.also(locked.span, "locked here"));
+        }
+    }
+    rest.retain(|wish| !lock.subnet(wish.network).is_some_and(|it| chooser.take_locked(wish, it)));
+    rest.iter().for_each(|wish| chooser.take_first_free(wish));
+    for (network, subnet) in chooser.chosen {
+        if let Some(network) = site.networks.get_mut(network) {
+            network.cidr = Some(subnet.value);
+        }
+    }
+}
+
+impl<'a> Chooser<'a> {
+    fn take(&mut self, network: &'a NetworkId, subnet: At<IpNet>) {
+        self.taken.add(subnet.value);
+        self.chosen.push((network, subnet));
+    }
+
+    fn take_given(&mut self, network: &'a NetworkId, subnet: At<IpNet>) {
+        if let Some(other) = self.used.iter().find(|it| subnets_overlap(it.value, subnet.value)) {
+            let message = format!("{subnet} overlaps {other}, which the host already uses");
+            let diagnostic = SUBNET_IN_USE.at(subnet.span, message).also(other.span, "listed here");
+            self.diagnostics.push(diagnostic.help("give the network another subnet"));
+        }
+        self.take(network, subnet);
+    }
+
+    /// Returns whether the network keeps its locked subnet.
+    fn take_locked(&mut self, wish: &Open<'a>, locked: At<IpNet>) -> bool {
+        let fits = locked.prefix_len() == wish.prefix
+            && wish.blocks.iter().any(|block| block.contains(&locked.value));
+        if fits && self.taken.overlapping(locked.value).is_none() {
+            self.take(wish.network, At::new(locked.value, wish.span));
+            return true;
         }
         let reason = if fits { "is now in use elsewhere" } else { "is not in its pool any more" };
-        let message = format!("`{network}` gets a new subnet, because {locked} {reason}");
-        diagnostics.push(LOCK_OVERRIDDEN.at(span, message).also(locked.span, "locked here"));
-        true
-    });
-    open.sort_by_key(
-        |(_, blocks, prefix, _)| !matches!(blocks, [only] if only.prefix_len() == *prefix),
-    );
-    for &(network, blocks, prefix, span) in &open {
-        match blocks.iter().find_map(|block| taken.first_free(*block, prefix)) {
-            Some(subnet) => {
-                taken.add(subnet);
-                chosen.push((network, subnet));
-            }
+        let message = format!("`{}` gets a new subnet, because {locked} {reason}", wish.network);
+        let diagnostic = LOCK_OVERRIDDEN.at(wish.span, message).also(locked.span, "locked here");
+        self.diagnostics.push(diagnostic.help(RECONFIGURE));
+        false
+    }
+
+    fn take_first_free(&mut self, wish: &Open<'a>) {
+        match wish.blocks.iter().find_map(|block| self.taken.first_free(*block, wish.prefix)) {
+            Some(subnet) => self.take(wish.network, At::new(subnet, wish.span)),
             None => {
-                let asks = |it: &&NetworkRequest| match it.subnet.as_deref() {
-                    Some(Subnet::Given(given)) => {
-                        blocks.iter().any(|block| subnets_overlap(*block, *given))
-                    }
-                    Some(Subnet::Within { blocks: theirs, .. }) => theirs == blocks,
-                    None => false,
-                };
-                let needed = requests.iter().filter(asks).count();
-                diagnostics.push_shared(&POOL_EXHAUSTED, blocks, |_| {
-                    exhausted(At::new(network, span), blocks, prefix, needed)
+                let Chooser { requests, used, chosen, diagnostics, .. } = self;
+                diagnostics.push_shared(&POOL_EXHAUSTED, wish.blocks, |_| {
+                    exhausted(wish, requests, used, chosen)
                 });
                 diagnostics.mark_model_partial();
             }
         }
     }
-    for (network, subnet) in chosen {
-        if let Some(network) = site.networks.get_mut(network) {
-            network.cidr = Some(subnet);
-        }
-    }
 }
 
-fn exhausted(network: At<&str>, blocks: &[IpNet], prefix: u8, needed: usize) -> Diagnostic {
+fn exhausted(
+    wish: &Open<'_>,
+    requests: &[NetworkRequest],
+    used: &[At<IpNet>],
+    chosen: &[(&NetworkId, At<IpNet>)],
+) -> Diagnostic {
+    let Open { network, blocks, prefix, span } = *wish;
+    let asks = |request: &&NetworkRequest| match request.subnet.as_deref() {
+        Some(Subnet::Given(given)) => wish.overlaps(*given),
+        Some(Subnet::Within { blocks, .. }) => blocks.iter().any(|block| wish.overlaps(*block)),
+        None => false,
+    };
+    let needed = requests.iter().filter(asks).count();
     let enough = u32::from(prefix).saturating_sub(needed.next_power_of_two().ilog2());
-    POOL_EXHAUSTED
-        .at(
-            network.span,
-            format!("no free /{prefix} is left in {} for `{network}`", words::listed(blocks)),
-        )
-        .label(format!("{} asked for here", words::count(needed, "subnet")))
-        .help(format!(
-            "a free /{enough} would hold them; widen the block, or ask for smaller subnets"
-        ))
+    let message = format!("no free /{prefix} is left in {} for `{network}`", words::listed(blocks));
+    let mut diagnostic = POOL_EXHAUSTED
+        .at(span, message)
+        .label(format!("{} asked for in this block", words::count(needed, "subnet")))
+        .help(format!("a free /{enough} would do; widen the block, or ask for smaller subnets"));
+    if let Some(other) = used.iter().find(|other| wish.overlaps(other.value)) {
+        diagnostic = diagnostic.also(other.span, format!("the host already uses {other}"));
+    }
+    if let Some((other, subnet)) = chosen.iter().find(|(_, subnet)| wish.overlaps(subnet.value)) {
+        diagnostic = diagnostic.also(subnet.span, format!("`{other}` has {subnet}"));
+    }
+    diagnostic
 }
