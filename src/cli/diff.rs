@@ -1,11 +1,119 @@
 //! `rackc diff`
 
-use super::Outcome;
-use crate::compile::Failure;
+use std::path::{Path, PathBuf};
+
+use super::args::InputArgs;
+use super::{Outcome, report};
+use crate::compile::{Compilation, Failure, Options, compile};
+use crate::diagnostic::Severity;
+use crate::diagnostic::render::{Format, lsp};
+use crate::diff::{self, Action, Change, Impact, render};
+use crate::ir::Site;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The model or IR file that describes the site as it is
+    old: PathBuf,
+    /// The model or IR file that describes it as it should be
+    #[arg(required_unless_present = "legacy_env")]
+    new: Option<PathBuf>,
+    /// How to print the changes and diagnostics
+    #[arg(long, value_enum, default_value = "human")]
+    format: Output,
+    /// Exit with 1 only for a change with this impact, or a worse one
+    #[arg(long, value_enum, value_name = "IMPACT", default_value = "live")]
+    fail_on: Impact,
+    #[command(flatten)]
+    input: InputArgs,
+}
 
-pub fn run(_args: &Args) -> Result<Outcome, Failure> {
-    Err(Failure::new("`rackc diff` is not built yet"))
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Output {
+    /// Each change with its details
+    Human,
+    /// One line for each thing that changes
+    Short,
+    /// One object with the changes, their totals and the diagnostics
+    Json,
+    /// A table for a pull-request comment
+    Markdown,
+    /// A SARIF 2.1.0 log
+    Sarif,
+    /// GitHub Actions workflow annotations
+    Github,
+}
+
+impl Output {
+    fn of_diagnostics(self) -> Format {
+        match self {
+            Output::Human | Output::Markdown => Format::Human,
+            Output::Short => Format::Short,
+            Output::Json => Format::Json,
+            Output::Sarif => Format::Sarif,
+            Output::Github => Format::Github,
+        }
+    }
+}
+
+pub fn run(args: &Args) -> Result<Outcome, Failure> {
+    let inputs = args.input.inputs()?;
+    let options = Options { targets: Some(Vec::new()), ..args.input.options(args.new.as_deref())? };
+    let read = |options: &Options| report::with_progress("Reading", || compile(&inputs, options));
+    let (mut old, mut new) = (read(&for_old_model(&args.old, &options))?, read(&options)?);
+    // Nobody can mend the old model any more, so only what stops the comparison is told.
+    old.diagnostics.retain(|diagnostic| diagnostic.severity == Severity::Error);
+
+    let (Some(before), Some(after)) = (site(&old), site(&new)) else {
+        let all = [old.findings(), new.findings()];
+        report::diagnostics(args.format.of_diagnostics(), &all)?;
+        report::say(&format!("Stopped by {}.", report::tally(&all).unwrap_or_default()));
+        return Ok(Outcome::Refused);
+    };
+    let changes = diff::compare(before, after);
+    if matches!(args.format, Output::Sarif | Output::Github) {
+        annotate(&changes, &mut old, &mut new);
+    }
+    print(args.format, &changes, &old, &new)?;
+    let fails = |change: &Change| {
+        change.impact >= args.fail_on || (options.deny_warnings && change.forbidden.is_some())
+    };
+    Ok(Outcome::refused_if(changes.iter().any(fails)))
+}
+
+fn for_old_model(model: &Path, new: &Options) -> Options {
+    Options { model: model.to_owned(), legacy_env: false, deny_warnings: false, ..new.clone() }
+}
+
+fn site(compilation: &Compilation) -> Option<&Site> {
+    compilation.analysis.site.as_deref().filter(|_| !compilation.has_errors())
+}
+
+/// Adds each change to the diagnostics of the model whose text it points into.
+fn annotate(changes: &[Change], old: &mut Compilation, new: &mut Compilation) {
+    for change in changes {
+        let side = if change.action == Action::Remove { &mut *old } else { &mut *new };
+        let start = site(side).map(|site| site.span).unwrap_or_default();
+        side.diagnostics.extend(diff::diagnostics(change, start));
+    }
+}
+
+fn print(
+    output: Output,
+    changes: &[Change],
+    old: &Compilation,
+    new: &Compilation,
+) -> Result<(), Failure> {
+    let all = [old.findings(), new.findings()];
+    if !matches!(output, Output::Json) {
+        report::diagnostics(output.of_diagnostics(), &all)?;
+    }
+    report::print(&match output {
+        Output::Human => render::plain(changes, true),
+        Output::Short => render::plain(changes, false),
+        Output::Json => render::json(changes, &lsp::publish_all(&all)),
+        Output::Markdown => render::markdown(changes),
+        Output::Sarif | Output::Github => String::new(),
+    })?;
+    report::say(&render::summary(changes));
+    Ok(())
 }

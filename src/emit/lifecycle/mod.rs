@@ -1,3 +1,7 @@
+mod machine;
+
+pub use machine::objection;
+
 use super::Job;
 use crate::compile::OutputFile;
 use crate::session::Session;

@@ -1,0 +1,148 @@
+//! Differences between two JSON values of the IR, in which most lists have no order.
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::{Action, Pair, pairs};
+use crate::source::Text;
+
+/// The lists of objects whose items have an identity, and the keys that make it up.
+/// Any other object with a `name` is known by that.
+const IDENTITIES: [(&str, &[&str]); 7] = [
+    ("addresses", &["network"]),
+    ("backends", &["node"]),
+    ("partitions", &["disk"]),
+    ("records", &["name", "type"]),
+    ("routes", &["to"]),
+    ("uplinks", &["segment", "host_interface"]),
+    ("routers", &[]),
+];
+
+/// The lists of plain values in which order has a meaning. All others are sets.
+const ORDERED: [&str; 8] =
+    ["boot", "names", "nameservers", "options", "ports", "resolvers", "roles", "search_domains"];
+
+/// What is shown of a thing that is added or removed as a whole.
+const OUTLINE: [&str; 5] = ["cidr", "ip", "addresses", "disks", "listeners"];
+
+/// A value that differs. Null stands for one that is not there.
+#[derive(Debug, Serialize)]
+pub struct Difference {
+    /// Keys of `model.json`. An item of a list goes by its name.
+    pub path: Vec<Text>,
+    pub old: Value,
+    pub new: Value,
+}
+
+impl Difference {
+    pub fn action(&self) -> Action {
+        match (&self.old, &self.new) {
+            (Value::Null, _) => Action::Add,
+            (_, Value::Null) => Action::Remove,
+            _ => Action::Change,
+        }
+    }
+}
+
+pub fn differences(old: &Value, new: &Value) -> Vec<Difference> {
+    let mut walk = Walk::default();
+    walk.values(old, new);
+    walk.found
+}
+
+/// The main parts of a thing, or of nothing.
+pub fn outline(whole: Option<Value>) -> Value {
+    let Some(Value::Object(mut fields)) = whole else { return Map::new().into() };
+    fields.retain(|key, _| OUTLINE.contains(&key.as_str()));
+    fields.into()
+}
+
+#[derive(Default)]
+struct Walk {
+    path: Vec<Text>,
+    found: Vec<Difference>,
+}
+
+impl Walk {
+    fn values(&mut self, old: &Value, new: &Value) {
+        match (old, new) {
+            _ if old == new => {}
+            (Value::Object(old), Value::Object(new)) => {
+                for pair in pairs(old, new, |(key, _)| key) {
+                    let (key, _) = pair.latest();
+                    self.below(key, pair.before().map(|it| it.1), pair.after().map(|it| it.1));
+                }
+            }
+            (Value::Array(old), Value::Array(new)) => self.lists(old, new),
+            (Value::Array(old), Value::Null) => self.lists(old, &[]),
+            (Value::Null, Value::Array(new)) => self.lists(&[], new),
+            _ => self.record(Some(old), Some(new)),
+        }
+    }
+
+    fn below(&mut self, key: &str, old: Option<&Value>, new: Option<&Value>) {
+        self.path.push(key.into());
+        self.values(old.unwrap_or(&Value::Null), new.unwrap_or(&Value::Null));
+        self.path.pop();
+    }
+
+    fn record(&mut self, old: Option<&Value>, new: Option<&Value>) {
+        let owned = |side: Option<&Value>| side.cloned().unwrap_or_default();
+        self.found.push(Difference { path: self.path.clone(), old: owned(old), new: owned(new) });
+    }
+
+    fn lists(&mut self, old: &[Value], new: &[Value]) {
+        let list = self.path.last().cloned().unwrap_or_default();
+        let all = || old.iter().chain(new);
+        let known = IDENTITIES.iter().find(|(name, _)| list == *name).map(|(_, keys)| *keys);
+        let named = all().all(|item| item["name"].is_string()).then_some(&["name"][..]);
+        match known.or(named).filter(|_| all().all(Value::is_object)) {
+            Some([]) => self.sets(old, new),
+            Some(keys) => self.items(old, new, keys),
+            None if all().any(Value::is_object) || ORDERED.contains(&list.as_str()) => {
+                let whole = |items: &[Value]| (!items.is_empty()).then(|| Value::from(items));
+                self.record(whole(old).as_ref(), whole(new).as_ref());
+            }
+            None => self.sets(old, new),
+        }
+    }
+
+    fn sets(&mut self, old: &[Value], new: &[Value]) {
+        for pair in pairs(old, new, unordered) {
+            if !matches!(pair, Pair::Kept(..)) {
+                self.record(pair.before(), pair.after());
+            }
+        }
+    }
+
+    fn items(&mut self, old: &[Value], new: &[Value], keys: &[&str]) {
+        let identity = |item: &Value| {
+            keys.iter().filter_map(|key| item[key].as_str()).collect::<Vec<_>>().join(" ")
+        };
+        // Of several items with one identity, those that are equal belong together wherever they
+        // stand. Partitions are the exception: their order is their place on the disk.
+        let is_positional = self.path.last().is_some_and(|list| list == "partitions");
+        let (old, new): (Vec<_>, Vec<_>) = if is_positional {
+            (old.iter().collect(), new.iter().collect())
+        } else {
+            let mut rest = pairs(old, new, Value::to_string);
+            rest.retain(|pair| !matches!(pair, Pair::Kept(..)));
+            let before = rest.iter().filter_map(|pair| pair.before());
+            (before.collect(), rest.iter().filter_map(|pair| pair.after()).collect())
+        };
+        for pair in pairs(old, new, identity) {
+            self.below(&identity(pair.latest()), pair.before(), pair.after());
+        }
+    }
+}
+
+/// Text that is the same for two values that differ only in the order of their lists.
+fn unordered(value: &Value) -> String {
+    let mut parts: Vec<String> = match value {
+        Value::Array(items) => items.iter().map(unordered).collect(),
+        Value::Object(fields) => fields.iter().map(|(key, it)| key.clone() + &unordered(it)).collect(),
+        plain => return plain.to_string(),
+    };
+    parts.sort_unstable();
+    format!("[{}]", parts.join(","))
+}
