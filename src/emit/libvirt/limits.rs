@@ -2,18 +2,18 @@
 
 use rustc_hash::FxHashMap;
 
-use super::extra;
 use super::names::Names;
+use super::{extra, lab, wiring};
 use crate::decode::{INVALID_VALUE, duplicate};
 use crate::diagnostic::Diagnostics;
 use crate::emit::cannot_express;
-use crate::ir::{Bus, DeviceNames, Media, Node, PciAddress, Port, Site};
+use crate::ir::{Bus, DeviceNames, Media, Node, PciAddress, Port, Segment, Site};
 use crate::source::Span;
 
 /// Slots 0 to 2 of the root bus hold the chipset and the video card.
 const FIRST_FREE_SLOT: u8 = 3;
 const IDE_SLOTS: usize = 4;
-const LONGEST_INTERFACE_NAME: usize = 15;
+pub const LONGEST_INTERFACE_NAME: usize = 15;
 
 /// The port's PCI address, if the guest can be made to see it. Firmware numbers every other bus.
 pub fn given_pci_address(node: &Node, port: &Port) -> Option<PciAddress> {
@@ -51,7 +51,16 @@ pub fn check(site: &Site, names: &Names<'_>, diagnostics: &mut Diagnostics) {
         diagnostics
             .push(INVALID_VALUE.at(host.span, message).help("give the pool's name, not its path"));
     }
+    for host in &site.hosts {
+        let is_plain = |it: &str| is_word(it, "_.-@:[]") && !it.starts_with('-');
+        if let Some(machine) = lab::ssh_destination(&host.connection).filter(|it| !is_plain(it)) {
+            let diagnostic =
+                INVALID_VALUE.at(host.span, format!("`{machine}` is not the name of a machine"));
+            diagnostics.push(diagnostic.help("write a URI such as `qemu+ssh://user@host/system`"));
+        }
+    }
     for segment in site.segments.iter().filter(|segment| segment.host.is_some()) {
+        check_uplinks(segment, site, names, diagnostics);
         let interfaces = segment.uplinks.iter().filter_map(|uplink| uplink.host_interface.as_ref());
         for name in
             interfaces.filter(|name| name.len() > LONGEST_INTERFACE_NAME || !is_word(name, "_.-"))
@@ -61,6 +70,27 @@ pub fn check(site: &Site, names: &Names<'_>, diagnostics: &mut Diagnostics) {
                 format!("`{name}` cannot be the name of an interface of the host"),
             );
             diagnostics.push(diagnostic.help("use up to 15 letters, digits, `_`, `.` and `-`"));
+        }
+    }
+}
+
+fn check_uplinks(segment: &Segment, site: &Site, names: &Names<'_>, diagnostics: &mut Diagnostics) {
+    for uplink in &segment.uplinks {
+        // libvirt itself attaches a segment that has no bridge to its untagged host interface.
+        let needs_link = uplink.segment.is_some() || uplink.vlan.is_tagged();
+        if needs_link && wiring::uplink(segment, uplink, site, names).is_none() {
+            cannot_express(diagnostics, "libvirt", segment.span.direct(), || {
+                let far_side = uplink.segment.as_deref().or(uplink.host_interface.as_deref());
+                let (name, far_side) = (&segment.name, far_side.unwrap_or_default());
+                let problem = if uplink.vlan.is_tagged() {
+                    format!("`{name}` is not joined to VLAN {} of `{far_side}`", uplink.vlan)
+                } else {
+                    format!("`{name}` is not joined to `{far_side}`")
+                };
+                let help =
+                    "`lab.sh` joins a bridge of its own to a bridge or interface of the same host";
+                (segment.span, problem, help.into())
+            });
         }
     }
 }

@@ -7,6 +7,7 @@ mod limits;
 pub mod names;
 mod network;
 mod volume;
+mod wiring;
 pub(super) mod xml;
 
 use rayon::prelude::*;

@@ -1,5 +1,7 @@
 //! What the lab's objects are called in libvirt, and where their files go.
 
+use std::borrow::Cow;
+
 use md5::{Digest, Md5};
 use rustc_hash::FxHashMap;
 use uuid::Uuid;
@@ -8,6 +10,8 @@ use crate::ir::names::{Distinct, file_name};
 use crate::ir::{Disk, HostId, Image, Node, Port, Segment, SegmentId, Site, derive};
 
 const LONGEST_NAME: usize = 80;
+/// As much of a UUID as comes before its version.
+const LAB_ID_BYTES: usize = 6;
 
 pub struct Names<'a> {
     site: &'a Site,
@@ -48,8 +52,8 @@ impl<'a> Names<'a> {
             name.truncate(name.floor_char_boundary(LONGEST_NAME));
         }
         match file_name(&name) {
-            std::borrow::Cow::Owned(adapted) => adapted,
-            std::borrow::Cow::Borrowed(_) => name,
+            Cow::Owned(adapted) => adapted,
+            Cow::Borrowed(_) => name,
         }
     }
 
@@ -81,16 +85,27 @@ impl<'a> Names<'a> {
         format!("{}_{}", self.network_filter(segment), port.mac.digits())
     }
 
-    /// The UUID also tells this lab's objects from others that have the same name.
-    pub fn uuid(&self, kind: &str, name: &str) -> Uuid {
-        derive::uuid(&[&self.site.name, kind, name])
+    /// Twelve hexadecimal digits that stand for the lab on a host.
+    pub fn lab_id(&self) -> String {
+        derive::hex(&[&self.site.name], 2 * LAB_ID_BYTES)
     }
 
-    pub fn path(&self, folder: &str, host: &HostId, name: &str) -> String {
-        if self.has_several_hosts {
-            format!("{folder}/{}/{name}.xml", file_name(host))
-        } else {
-            format!("{folder}/{name}.xml")
+    /// It starts with the lab's id, by which `lab.sh` tells this lab's objects from others of the
+    /// same name, and finds those that have left the model.
+    pub fn uuid(&self, kind: &str, name: &str) -> Uuid {
+        let mut bytes = derive::uuid(&[&self.site.name, kind, name]).into_bytes();
+        bytes[..LAB_ID_BYTES].copy_from_slice(&derive::digest(&[&self.site.name])[..LAB_ID_BYTES]);
+        Uuid::from_bytes(bytes)
+    }
+
+    pub fn folder<'h>(&self, host: &'h HostId) -> Option<Cow<'h, str>> {
+        self.has_several_hosts.then(|| file_name(host))
+    }
+
+    pub fn path(&self, kind: &str, host: &HostId, name: &str) -> String {
+        match self.folder(host) {
+            Some(folder) => format!("{kind}/{folder}/{name}.xml"),
+            None => format!("{kind}/{name}.xml"),
         }
     }
 }

@@ -9,6 +9,8 @@ use super::xml::{Maybe, Xml};
 use crate::compile::OutputFile;
 use crate::ir::{Address, Forward, Network, Node, Port, Segment, SegmentId, Site};
 
+const ETHERNET_MTU: u32 = 1500;
+
 /// A DHCP reservation.
 pub struct Lease<'a> {
     pub node: &'a Node,
@@ -187,5 +189,8 @@ pub fn mtu(segment: &Segment, site: &Site) -> Option<u32> {
         .segments
         .iter()
         .filter(|it| it.uplinks.iter().any(|up| up.segment.as_ref() == Some(&segment.name)));
-    riders.chain([segment]).filter_map(|it| site.networks[it.network.as_ref()?].mtu).max()
+    let networks = riders.chain([segment]).filter_map(|it| it.network.as_ref());
+    let sizes = networks.map(|network| site.networks[network].mtu);
+    // A network that names no size still needs the usual one.
+    sizes.max_by_key(|size| size.unwrap_or(ETHERNET_MTU))?
 }
