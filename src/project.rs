@@ -5,13 +5,16 @@ use std::path::{Path, PathBuf};
 
 use ipnet::IpNet;
 
-use crate::decode::{At, Decode, OneOrMany, Shape, Value, record, scalars, unknown};
+use crate::decode::{
+    At, Decode, Def, Map, OneOrMany, Ranged, Shape, Value, record, scalars, unknown,
+};
 use crate::diagnostic::{Code, Reported, Severity};
 use crate::emit::{lifecycle, triton};
-use crate::ir::{Hypervisor, names};
+use crate::ir::{Hypervisor, Protocol, RecordType, names};
 use crate::load::Node;
 use crate::normalize::ardana::virt::VirtConfig;
 use crate::normalize::plugins;
+use crate::normalize::site::format as site;
 use crate::session::Session;
 use crate::source::{Sources, Text};
 
@@ -21,7 +24,7 @@ pub const LOCK_FILE_NAME: &str = "rackc.lock";
 record! {
     /// A rackc project. Without `model`, it describes the site itself.
     pub struct Project(Snake, Error) {
-        /// The model: a devops template, an Ardana folder, Collins JSON or an IR file.
+        /// The model: a devops template, an Ardana folder, Collins JSON (one file or several) or an IR file.
         model: Option<OneOrMany<FilePath>>,
         /// The site's name, in place of the model's own.
         name: Option<At<SiteName>>,
@@ -31,6 +34,28 @@ record! {
         resolvers: Vec<IpAddr>,
         /// The time servers that nodes use.
         ntp_servers: Vec<Text>,
+        /// Public keys that open the account `rackc` on every node.
+        ssh_keys: Vec<Text>,
+        /// Networks by name.
+        networks: site::Networks,
+        /// Racks by name. Without any, a node's `rack` is a free label.
+        racks: Map<Def<site::RackName>, site::RackSpec>,
+        /// What every node starts from. With `model`, this changes each of its nodes.
+        defaults: site::NodeSpec,
+        /// Sets of node keys by name.
+        profiles: Map<Def<site::ProfileName>, site::NodeSpec>,
+        /// Nodes by name. With `model`, changes to its nodes.
+        nodes: Map<At<Text>, site::NodeSpec>,
+        /// Collins JSON or a CSV file that says more about the nodes. Without `model`, each row is a node.
+        inventory: Option<OneOrMany<FilePath>>,
+        /// Services to put behind HAProxy and Varnish.
+        proxies: Vec<Proxy>,
+        /// Settings for the zones.
+        dns: Dns,
+        /// How nodes are installed from the network.
+        install: Install,
+        /// Settings for the Heat stack.
+        openstack: OpenStack,
         /// Subnets that the host already uses, which allocated subnets avoid.
         used_subnets: Vec<At<IpNet>>,
         /// Folders in which `!include` also looks.
@@ -39,6 +64,7 @@ record! {
         services: Option<FilePath>,
         /// How an Ardana model is emulated.
         virt: Option<Unread<VirtConfig>>,
+        /// Settings for every libvirt host and guest.
         libvirt: Libvirt,
         /// Folders that each hold a target. One named like a built-in target overrides its templates.
         targets: Vec<FilePath>,
@@ -52,6 +78,7 @@ record! {
         triton: Option<triton::Settings>,
         /// Settings for the `lifecycle` target.
         lifecycle: Option<lifecycle::Settings>,
+        /// Which warnings to hear.
         lint: Lint,
     }
 
@@ -59,11 +86,89 @@ record! {
     pub struct Libvirt(Snake, Error) {
         /// The libvirt URI, such as `qemu:///system`.
         connection: Option<Text>,
+        /// The storage pool that holds the volumes.
         storage_pool: Option<Text>,
         /// `qemu` runs guests in software, on a host without KVM.
         hypervisor: Option<Hypervisor>,
         /// The address on which guests' consoles listen. The default is loopback.
         vnc_listen: Option<IpAddr>,
+    }
+
+    /// A service whose backends are chosen from the nodes.
+    pub struct Proxy(Snake, Error) {
+        /// The name of the proxy and of its files.
+        name: At<SiteName>,
+        /// The port to listen on.
+        port: Port,
+        /// The port of the backends. The default is `port`.
+        backend_port: Option<Port>,
+        /// Backends have this role.
+        role: Text,
+        /// Backends are in this pool.
+        pool: Option<Text>,
+        /// Backends have this secondary role.
+        secondary_role: Option<Text>,
+        /// Backends are on the current release.
+        release: Option<Release>,
+        /// The address to listen on. The default is every address.
+        bind: Option<IpAddr>,
+        /// The network on which backends are reached. The default is each node's primary one.
+        network: Option<At<Text>>,
+        /// A PEM file on the proxy's host, with which it ends TLS.
+        certificate: Option<Text>,
+        /// The path that the health check asks for. Without one, a connection is the check.
+        check: Option<UrlPath>,
+        /// `tcp` passes connections on without reading them.
+        protocol: Protocol = Protocol::Http,
+    }
+
+    pub struct Release(Snake, Error) {
+        /// The configuration asset that holds the current release.
+        asset: At<Text>,
+        /// The attribute whose value a backend must share with that asset.
+        attribute: At<Text>,
+    }
+
+    pub struct Dns(Snake, Error) {
+        /// The serial of every zone. Without it, the lock file keeps one for each.
+        serial: Option<u32>,
+        /// How many seconds an answer may be cached. The default is 3600.
+        ttl: Option<Ranged<0, 2_147_483_647>>,
+        /// The zones' name servers. The default is `localhost`.
+        nameservers: Vec<DomainName>,
+        /// Who answers for the zones, such as `hostmaster.example.net`.
+        contact: Option<DomainName>,
+        /// Further records.
+        records: Vec<RecordSpec>,
+    }
+
+    pub struct RecordSpec(Snake, Error) {
+        /// A name in the domain, `@` for the domain itself, or a full name that ends with a dot.
+        name: At<Text>,
+        /// The default is `A` or `AAAA` for an address, and `CNAME` for a name.
+        kind as "type": Option<RecordType>,
+        /// The data as a zone file has it, such as `10 mail`. For `TXT`, the plain text.
+        value: At<Text>,
+    }
+
+    pub struct Install(Snake, Error) {
+        /// Nodes to install at their next network boot, besides those whose status is `provisioning`.
+        nodes: Option<OneOrMany<At<Text>>>,
+        /// The URL under which the `kickstart` folder is served.
+        kickstart_url: Option<Text>,
+        /// The TFTP server, if it is not the DHCP server.
+        boot_server: Option<IpAddr>,
+        /// Makes dnsmasq serve this folder by TFTP.
+        tftp_root: Option<Text>,
+        /// The time zone of installed nodes. The default is UTC.
+        timezone: Option<Text>,
+    }
+
+    pub struct OpenStack(Snake, Error) {
+        /// What the name of each object in the cloud starts with.
+        prefix: Option<SiteName>,
+        /// The key pair to put on each server.
+        key_name: Option<Text>,
     }
 
     /// Which warnings to hear.
@@ -103,7 +208,14 @@ pub struct SiteName(pub Text);
 #[derive(Clone, Debug)]
 pub struct DomainName(pub Text);
 
+pub type Port = Ranged<1, 65535>;
+
+#[derive(Clone, Debug)]
+pub struct UrlPath(pub Text);
+
 scalars! {
+    UrlPath: Text, "the path of a URL", "start with `/`, and percent-encode spaces and quotes",
+        |text| (text.starts_with('/') && text.chars().all(|c| c.is_ascii_graphic() && !"\"'\\#".contains(c))).then(|| UrlPath(text.into()));
     SiteName: Text, "a name", "use letters, digits, `-`, `_` and `.`, starting with a letter or digit",
         |text| (names::file_name(text) == text).then(|| SiteName(text.into()));
     DomainName: Text, "a domain name", "use letters, digits and hyphens, with dots between the labels",
@@ -151,7 +263,13 @@ impl Project {
         let plugins = self.plugins.iter().map(|plugin| &plugin.path);
         let triton = self.triton.iter().flat_map(triton::Settings::inputs);
         let lifecycle = self.lifecycle.iter().flat_map(lifecycle::Settings::inputs);
-        self.targets.iter().chain(&self.include_dirs).chain(plugins).chain(triton).chain(lifecycle)
+        self.targets
+            .iter()
+            .chain(&self.include_dirs)
+            .chain(self.inventory.iter().flat_map(|it| it.iter()))
+            .chain(plugins)
+            .chain(triton)
+            .chain(lifecycle)
     }
 
     /// Whether the document has any of a project file's keys.

@@ -6,7 +6,7 @@ use super::{Failure, Options, settings};
 use crate::decode::{self, Decode};
 use crate::diagnostic::{Reported, codes};
 use crate::load::{self, Node, UNREADABLE_FILE};
-use crate::normalize::{Model, ardana, devops, ir_file};
+use crate::normalize::{Model, ardana, collins, devops, ir_file};
 use crate::project::{FILE_NAMES, FilePath, LOCK_FILE_NAME, Project};
 use crate::resolve;
 use crate::session::Session;
@@ -88,6 +88,9 @@ pub fn read(options: &Options, session: &mut Session<'_>) -> Result<Found, Failu
             devops::read(&root, reader.session).map(|model| Model::Devops(model.into()))
         }
     };
+    if let Ok(Model::Collins(assets)) = &model {
+        assets.check_complete(session);
+    }
     let start = match &model {
         Ok(Model::Ardana(model)) if document.is_none() => {
             model.sections.cloud.first().map_or(start, |it| it.name.span)
@@ -176,6 +179,7 @@ fn is_project(root: &Node) -> bool {
     Project::recognises(root)
         && !devops::recognises(root)
         && !ir_file::recognises(root)
+        && !collins::recognises(root)
         && root.get("product").is_none()
 }
 
@@ -202,18 +206,50 @@ struct Reader<'a, 's, 'i> {
 
 impl Reader<'_, '_, '_> {
     fn project_model(&mut self, start: Span) -> Result<Model, Reported> {
-        let Some(named) = self.project.model.as_ref().and_then(|paths| paths.first()) else {
-            return Err(self
-                .session
-                .report(UNKNOWN_MODEL.at(start, "the project names no `model`")));
-        };
+        let (named, further) =
+            match self.project.model.as_ref().and_then(|paths| paths.split_first()) {
+                Some(paths) => paths,
+                None => return self.site_model(start),
+            };
         let path = named.resolve(&self.session.sources);
-        if is_folder(&path, self.session) {
-            return self.ardana(&path, named.0.span);
+        let mut model = if is_folder(&path, self.session) {
+            self.ardana(&path, named.0.span)?
+        } else {
+            let file = load::read_file(self.session, &path, named.0.span, false)?;
+            let document = Document::parse(file, self.session);
+            self.file_model(&document)?
+        };
+        for page in further {
+            let Model::Collins(assets) = &mut model else {
+                let diagnostic =
+                    UNKNOWN_MODEL.at(page.0.span, "only Collins pages can be several files");
+                return Err(self.session.report(diagnostic.help("name one model")));
+            };
+            let file = load::read_file(
+                self.session,
+                &page.resolve(&self.session.sources),
+                page.0.span,
+                false,
+            )?;
+            let root = resolve::documents(self.session, file);
+            assets.add(decode::Value::root(&root), self.session);
         }
-        let file = load::read_file(self.session, &path, named.0.span, false)?;
-        let document = Document::parse(file, self.session);
-        self.file_model(&document)
+        Ok(model)
+    }
+
+    /// A project that neither names a model nor describes anything has lost its `model` line.
+    fn site_model(&mut self, start: Span) -> Result<Model, Reported> {
+        let project = self.project;
+        let is_empty =
+            project.nodes.is_empty() && project.networks.is_empty() && project.inventory.is_none();
+        if is_empty && !self.session.diagnostics.has_errors() {
+            let diagnostic =
+                UNKNOWN_MODEL.at(start, "the project has neither a `model` nor any `nodes`");
+            return Err(self.session.report(
+                diagnostic.help("add one; for an Ardana model in this folder, write `model: .`"),
+            ));
+        }
+        Ok(Model::Site(start))
     }
 
     fn file_model(&mut self, document: &Document) -> Result<Model, Reported> {
@@ -226,6 +262,11 @@ impl Reader<'_, '_, '_> {
         }
         if devops::recognises(root) {
             return devops::read(root, session).map(|model| Model::Devops(model.into()));
+        }
+        if collins::recognises(root) {
+            let mut assets = collins::Assets::default();
+            assets.add(decode::Value::root(root), session);
+            return Ok(Model::Collins(assets.into()));
         }
         let at = Span::new(document.file, 0..0);
         let (message, help) = if root.is_null() {

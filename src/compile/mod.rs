@@ -13,7 +13,7 @@ use crate::decode::Symbols;
 use crate::diagnostic::Levels;
 use crate::emit::{self, Emitted};
 use crate::ir::Planned;
-use crate::normalize::{self, Model, plugins};
+use crate::normalize::{self, Additions, Model};
 use crate::plan::lock::{self, LOCK_OUTDATED};
 use crate::plan::{self, Lock};
 use crate::project::{CodeName, Project};
@@ -60,15 +60,13 @@ pub fn compile(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Fa
     let no_lock = Lock::default();
     let lock = old_lock.as_ref().map_or(&no_lock, |(_, lock)| lock);
 
-    let roles =
-        found.model.as_ref().map(|model| plugins::read(&found.project, model, &mut session));
+    let additions =
+        found.model.as_ref().map(|model| Additions::read(&found.project, model, &mut session));
     resolve::report_variables(&mut session);
     session.symbols.check(&mut session.diagnostics);
-    let site = found
-        .model
-        .as_ref()
-        .zip(roles)
-        .and_then(|(model, roles)| planned(model, &found.project, &roles, lock, &mut session));
+    let site = found.model.as_ref().zip(additions).and_then(|(model, additions)| {
+        planned(model, &found.project, &additions, lock, &mut session)
+    });
     let emitted = site.as_ref().map(|site| targets.emit(site, &found.project, lock, &mut session));
     let Emitted { mut files, targets, zones } = emitted.unwrap_or_default();
 
@@ -108,11 +106,11 @@ pub fn compile(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Fa
 fn planned(
     model: &Model,
     project: &Project,
-    roles: &plugins::Loaded,
+    additions: &Additions,
     lock: &Lock,
     session: &mut Session<'_>,
 ) -> Option<Planned> {
-    let draft = normalize::normalize(model, project, roles, lock, session);
+    let draft = normalize::normalize(model, project, additions, lock, session);
     let site = plan::plan(draft, lock, &mut session.diagnostics);
     check::run(&site, &mut session.diagnostics);
     if session.diagnostics.has_errors() {

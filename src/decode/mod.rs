@@ -169,3 +169,9 @@ impl<T: Decode> Decode for At<T> {
         T::shape()
     }
 }
+
+impl<T: AsRef<str>> AsRef<str> for At<T> {
+    fn as_ref(&self) -> &str {
+        self.value.as_ref()
+    }
+}

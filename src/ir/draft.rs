@@ -18,6 +18,7 @@ pub struct Draft {
     /// Served after the nodes.
     pub vips: Vec<VipRequest>,
     pub balancers: Vec<BalancerRequest>,
+    pub proxies: Vec<ProxyRequest>,
     pub seeds: Vec<SeedRequest>,
     /// Nodes whose BMC the host emulates, on its own address in this network.
     pub hosted_bmcs: Vec<(NodeId, NetworkId)>,
@@ -160,6 +161,20 @@ pub struct Wiring {
     pub vip: Text,
     /// For each backend, the network on which it is reached.
     pub backend_networks: Vec<NetworkId>,
+}
+
+/// A listener whose backends are whichever nodes qualify.
+#[derive(Clone, Debug)]
+pub struct ProxyRequest {
+    pub listener: super::Listener,
+    pub backend_port: u16,
+    pub role: Text,
+    pub pool: Option<Text>,
+    pub secondary_role: Option<Text>,
+    /// A configuration, and the attribute that a backend must share with it.
+    pub release: Option<(At<Text>, At<Text>)>,
+    pub network: Option<At<Text>>,
+    pub span: Span,
 }
 
 /// cloud-init text that mentions a port's address.

@@ -5,6 +5,7 @@
 mod balancer;
 mod deploy;
 pub mod derive;
+mod dns;
 mod draft;
 mod machine;
 pub mod names;
@@ -22,6 +23,7 @@ use indexmap::IndexMap;
 
 pub use balancer::*;
 pub use deploy::*;
+pub use dns::*;
 pub use draft::*;
 pub use machine::*;
 pub use network::*;
@@ -32,7 +34,6 @@ pub use table::{HostId, ImageId, NetworkId, NodeId, SegmentId, Table};
 pub use values::*;
 pub use verify::{INVALID_IR, Planned};
 
-use crate::decode::choice;
 use crate::source::{Span, Text};
 
 /// The version of `model.json`.
@@ -95,29 +96,6 @@ ir! {
         pub span: Span,
     }
 
-    /// What the zones hold besides the nodes and VIPs.
-    pub struct Dns {
-        /// The serial of every zone, in place of the one that the lock file keeps.
-        pub serial: Option<u32>,
-        pub ttl: Option<u32>,
-        pub nameservers: Vec<Text>,
-        /// The mailbox of whoever answers for the zones, as a domain name.
-        pub contact: Option<Text>,
-        pub records: Vec<DnsRecord>,
-    }
-
-    /// A record that the user adds to a zone.
-    pub struct DnsRecord {
-        /// A full domain name, without the final dot.
-        pub name: Text,
-        #[serde(rename = "type")]
-        pub kind: RecordType,
-        /// The record's data in zone file syntax. For `TXT`, the plain text.
-        pub value: Text,
-        #[serde(skip)]
-        pub span: Span,
-    }
-
     /// Where nodes that are being installed fetch their files.
     pub struct Installer {
         /// The TFTP server, if it is not the DHCP server.
@@ -149,21 +127,6 @@ ir! {
         pub boot_image: Text,
         pub image: Text,
         pub flavor: Text,
-    }
-}
-
-choice! {
-    #[derive(Default)]
-    pub enum RecordType {
-        #[default]
-        A = "A",
-        Aaaa = "AAAA",
-        Cname = "CNAME",
-        Mx = "MX",
-        Ns = "NS",
-        Ptr = "PTR",
-        Srv = "SRV",
-        Txt = "TXT",
     }
 }
 

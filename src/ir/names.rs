@@ -77,3 +77,8 @@ impl Distinct {
         name
     }
 }
+
+/// Whether `name` is `domain` or a name below it.
+pub fn is_within(name: &str, domain: &str) -> bool {
+    name.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+}

@@ -309,3 +309,14 @@ impl Os {
         }
     }
 }
+
+impl Status {
+    /// Collins names an asset from the end of its intake until it is gone.
+    pub fn is_in_dns(self) -> bool {
+        !matches!(self, Status::New | Status::Incomplete | Status::Decommissioned)
+    }
+
+    pub fn is_monitored(self) -> bool {
+        matches!(self, Status::Allocated | Status::Provisioned)
+    }
+}

@@ -1,10 +1,29 @@
 //! Lays the project file's site-wide settings over any model.
 
-use crate::ir::{Draft, FORMAT, names};
-use crate::project::Project;
+use super::records;
+use crate::decode::{duplicate, unknown};
+use crate::ir::{Draft, FORMAT, Listener, ProxyRequest, Site, Status, names};
+use crate::project::{Project, Proxy};
+use crate::session::Session;
 
-pub fn apply(project: &Project, draft: &mut Draft) {
-    let site = &mut draft.site;
+/// Replaces `field` if the project gives a value for it.
+pub fn set<T>(field: &mut T, value: Option<T>) {
+    if let Some(value) = value {
+        *field = value;
+    }
+}
+
+/// Like [`set`], for a field that may itself be empty.
+pub fn set_some<T>(field: &mut Option<T>, value: Option<T>) {
+    set(field, value.map(Some));
+}
+
+fn listed<T: Clone>(items: &[T]) -> Option<Vec<T>> {
+    (!items.is_empty()).then(|| items.to_vec())
+}
+
+/// The name and domain come before the rest, which is matched against host names.
+pub fn name(project: &Project, site: &mut Site) {
     site.format = FORMAT;
     if let Some(name) = &project.name {
         if site.cloud.prefix == site.name {
@@ -14,24 +33,106 @@ pub fn apply(project: &Project, draft: &mut Draft) {
     }
     if let Some(domain) = &project.domain {
         site.domain = domain.0.clone();
+        site.nodes.iter_mut().for_each(|node| node.fqdn = None);
     } else if site.domain.is_empty() {
         site.domain = format!("{}.internal", names::dns_label(&site.name)).into();
     }
-    if !project.resolvers.is_empty() {
-        site.resolvers.clone_from(&project.resolvers);
-    }
-    if !project.ntp_servers.is_empty() {
-        site.ntp_servers.clone_from(&project.ntp_servers);
-    }
-    draft.used_subnets.extend(&project.used_subnets);
+}
 
+pub fn apply(project: &Project, draft: &mut Draft, session: &mut Session<'_>) {
+    let site = &mut draft.site;
+    set(&mut site.resolvers, listed(&project.resolvers));
+    set(&mut site.ntp_servers, listed(&project.ntp_servers));
+    set(&mut site.cloud.prefix, project.openstack.prefix.clone().map(|prefix| prefix.0));
+    set_some(&mut site.cloud.key_name, project.openstack.key_name.clone());
+    libvirt(project, site);
+    dns(project, site, session);
+    install(project, site, session);
+    draft.used_subnets.extend(&project.used_subnets);
+    for (index, proxy) in project.proxies.iter().enumerate() {
+        match project.proxies[..index].iter().find(|first| first.name.0 == proxy.name.0) {
+            Some(first) => {
+                _ = session.report(duplicate(
+                    "proxy",
+                    &proxy.name.0,
+                    proxy.name.span,
+                    first.name.span,
+                ))
+            }
+            None => draft.proxies.push(request(proxy)),
+        }
+    }
+}
+
+fn libvirt(project: &Project, site: &mut Site) {
     let libvirt = &project.libvirt;
     for host in site.hosts.iter_mut() {
-        host.connection = libvirt.connection.clone().unwrap_or(host.connection.clone());
-        host.storage_pool = libvirt.storage_pool.clone().unwrap_or(host.storage_pool.clone());
-        host.vnc_listen = libvirt.vnc_listen.or(host.vnc_listen);
+        set(&mut host.connection, libvirt.connection.clone());
+        set(&mut host.storage_pool, libvirt.storage_pool.clone());
+        set_some(&mut host.vnc_listen, libvirt.vnc_listen);
+        host.span = host.span.or(libvirt.span);
     }
-    if let Some(hypervisor) = libvirt.hypervisor {
-        site.nodes.iter_mut().for_each(|node| node.machine.hypervisor = hypervisor);
+    site.nodes.iter_mut().for_each(|node| set(&mut node.machine.hypervisor, libvirt.hypervisor));
+}
+
+fn dns(project: &Project, site: &mut Site, session: &mut Session<'_>) {
+    let (dns, given) = (&mut site.dns, &project.dns);
+    set_some(&mut dns.serial, given.serial);
+    set_some(&mut dns.ttl, given.ttl.map(|ttl| ttl.0));
+    // A bare label is a host of the site, except for the one that every resolver knows.
+    let full = |name: &str| {
+        if name == "localhost" { name.into() } else { names::qualified(name, &site.domain).into() }
+    };
+    set_some(&mut dns.contact, given.contact.as_ref().map(|contact| full(&contact.0)));
+    set(
+        &mut dns.nameservers,
+        listed(&given.nameservers).map(|all| all.iter().map(|it| full(&it.0)).collect()),
+    );
+    let records: Vec<_> =
+        given.records.iter().filter_map(|it| records::read(it, &site.domain, session)).collect();
+    set(&mut dns.records, listed(&records));
+}
+
+fn install(project: &Project, site: &mut Site, session: &mut Session<'_>) {
+    let (installer, given) = (&mut site.installer, &project.install);
+    set_some(
+        &mut installer.kickstart_url,
+        given.kickstart_url.as_ref().map(|url| url.trim_end_matches('/').into()),
+    );
+    set_some(&mut installer.boot_server, given.boot_server);
+    set_some(&mut installer.tftp_root, given.tftp_root.clone());
+    set_some(&mut installer.timezone, given.timezone.clone());
+    site.nodes.iter_mut().for_each(|node| node.install |= node.status == Status::Provisioning);
+    for name in given.nodes.iter().flat_map(|names| names.iter()) {
+        match site.nodes.get_mut(name) {
+            Some(node) => node.install = true,
+            None => {
+                // Nothing may guess which node to erase.
+                let mut diagnostic = unknown("node", name, name.span, site.nodes.names());
+                diagnostic.fix = None;
+                session.report(diagnostic);
+            }
+        }
+    }
+}
+
+fn request(proxy: &Proxy) -> ProxyRequest {
+    ProxyRequest {
+        listener: Listener {
+            name: proxy.name.0.clone(),
+            bind: proxy.bind,
+            port: proxy.port.0 as u16,
+            protocol: proxy.protocol,
+            certificate: proxy.certificate.clone(),
+            check_path: proxy.check.as_ref().map(|path| path.0.clone()),
+            ..Listener::default()
+        },
+        backend_port: proxy.backend_port.unwrap_or(proxy.port).0 as u16,
+        role: proxy.role.clone(),
+        pool: proxy.pool.clone(),
+        secondary_role: proxy.secondary_role.clone(),
+        release: proxy.release.as_ref().map(|it| (it.asset.clone(), it.attribute.clone())),
+        network: proxy.network.clone(),
+        span: proxy.name.span,
     }
 }

@@ -8,6 +8,7 @@ pub mod deploy;
 mod identity;
 pub mod lock;
 mod pool;
+mod proxies;
 mod routes;
 mod seeds;
 mod segments;
@@ -35,6 +36,7 @@ pub fn plan(draft: Draft, lock: &Lock, diagnostics: &mut Diagnostics) -> Site {
     routes::add_to_nodes(&mut site);
     identity::complete(&mut site, &draft.hosted_bmcs, diagnostics);
     balancers::wire(&mut site, draft.balancers);
+    proxies::add(&mut site, draft.proxies, diagnostics);
     seeds::fill(&mut site, &draft.seeds, diagnostics);
     if let Some(request) = draft.deployment {
         deploy::order(&mut site, request, diagnostics);

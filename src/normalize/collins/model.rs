@@ -1,0 +1,261 @@
+//! Collins assets as a whole site. Its networks are those that the assets' addresses are in.
+
+use std::net::IpAddr;
+
+use indexmap::IndexMap;
+use ipnet::IpNet;
+use rustc_hash::FxHashSet;
+
+use super::format::{Address, Hardware};
+use super::{Asset, Assets, UNTIDY_ASSET};
+use crate::decode::At;
+use crate::diagnostic::{Diagnostics, Severity};
+use crate::ir::{
+    AddressRequest, Assigner, ByteSize, Cloud, DeviceNames, Disk, Draft, Host, IpRange, Link,
+    Network, NetworkId, NetworkRequest, Node, NodeId, Place, Port, Site, Subnet, Vlan, names,
+};
+use crate::source::{Span, Text};
+
+const SITE_NAME: &str = "collins";
+
+/// An address that can be used, and its subnet.
+struct Usable<'a> {
+    ip: At<IpAddr>,
+    subnet: IpNet,
+    source: &'a Address,
+}
+
+pub fn normalize(assets: &Assets, diagnostics: &mut Diagnostics) -> Draft {
+    let mut site = Site {
+        name: SITE_NAME.into(),
+        description: "The assets in Collins".into(),
+        cloud: Cloud { prefix: SITE_NAME.into(), keeps_macs: true, ..Cloud::default() },
+        configurations: assets.configurations().collect(),
+        span: assets.span,
+        ..Site::default()
+    };
+    site.hosts.insert(Host::local());
+    let mut draft = Draft { site, needs_segments: true, ..Draft::default() };
+    // Racks and power strips are assets too, but nothing is built for them.
+    let devices =
+        assets.devices().filter(|it| it.is("SERVER_NODE") || !it.record.addresses.is_empty());
+    let mut devices: Vec<_> =
+        devices.map(|asset| (asset, usable_addresses(asset, diagnostics))).collect();
+    drop_stale_addresses(&mut devices, diagnostics);
+    let networks = add_networks(devices.iter().flat_map(|(_, addresses)| addresses), &mut draft);
+    for (asset, addresses) in &devices {
+        let mut node = node(asset, !addresses.is_empty(), diagnostics);
+        connect(&mut node, addresses, &networks, &mut draft, diagnostics);
+        draft.site.nodes.insert(node);
+    }
+    crate::plan::connect(&mut draft.site);
+    draft
+}
+
+fn untidy(diagnostics: &mut Diagnostics, asset: &Asset, span: Span, problem: &str, help: &str) {
+    diagnostics.push_shared(&UNTIDY_ASSET, problem, |code| {
+        code.at(span, format!("`{}` {problem}", asset.tag())).help(help)
+    });
+}
+
+fn usable_addresses<'a>(asset: &'a Asset, diagnostics: &mut Diagnostics) -> Vec<Usable<'a>> {
+    let usable = asset.record.addresses.iter().filter_map(|source| {
+        let ip = source.address.0?.map(IpAddr::V4);
+        let subnet =
+            source.netmask.get().and_then(|mask| IpNet::with_netmask(ip.value, mask.into()).ok());
+        let subnet =
+            subnet.map(|it| it.trunc()).filter(|it| IpRange::hosts(*it).contains(ip.value));
+        if subnet.is_none() {
+            untidy(
+                diagnostics,
+                asset,
+                ip.span,
+                "has an address that does not fit its netmask",
+                "correct it in Collins; the address is left out",
+            );
+        }
+        Some(Usable { ip, subnet: subnet?, source })
+    });
+    usable.collect()
+}
+
+/// A retired asset may still list an address that has gone to another.
+fn drop_stale_addresses(devices: &mut [(&Asset, Vec<Usable<'_>>)], diagnostics: &mut Diagnostics) {
+    let is_live = |asset: &Asset| asset.status().is_in_dns();
+    let mut taken: FxHashSet<IpAddr> = devices
+        .iter()
+        .filter(|(it, _)| is_live(it))
+        .flat_map(|(_, it)| it)
+        .map(|it| it.ip.value)
+        .collect();
+    for (asset, addresses) in devices.iter_mut().filter(|(asset, _)| !is_live(asset)) {
+        addresses.retain(|address| {
+            let is_free = taken.insert(address.ip.value);
+            if !is_free {
+                untidy(
+                    diagnostics,
+                    asset,
+                    address.ip.span,
+                    "is out of service and lists another asset's address",
+                    "release the address in Collins",
+                );
+            }
+            is_free
+        });
+    }
+}
+
+/// A network is named for its IP pool, and for its subnet too if the pool has several.
+fn add_networks<'a>(
+    addresses: impl Iterator<Item = &'a Usable<'a>>,
+    draft: &mut Draft,
+) -> IndexMap<IpNet, NetworkId> {
+    let mut subnets: IndexMap<IpNet, Vec<&Usable<'_>>> = IndexMap::new();
+    addresses.for_each(|address| subnets.entry(address.subnet).or_default().push(address));
+    subnets.sort_keys();
+    let pool = |members: &[&Usable<'_>]| {
+        names::dns_label(&members[0].source.pool.get().unwrap_or("default".into()))
+    };
+    let mut sizes: IndexMap<String, usize> = IndexMap::new();
+    subnets.values().for_each(|members| *sizes.entry(pool(members)).or_default() += 1);
+    let ids = subnets.iter().map(|(&subnet, members)| {
+        let (pool, span) = (pool(members), members[0].ip.span);
+        let name = NetworkId::new(&if sizes[&pool] == 1 {
+            pool.clone()
+        } else {
+            names::dns_label(&format!("{pool}-{subnet}"))
+        });
+        let gateways =
+            members.iter().filter_map(|it| it.source.gateway.0).map(|it| it.map(IpAddr::V4));
+        let gateway = { gateways }.find(|it| IpRange::hosts(subnet).contains(it.value));
+        let is_held =
+            gateway.is_some_and(|gateway| members.iter().any(|it| it.ip.value == gateway.value));
+        let gateway = gateway.map(|it| it.map(Place::Address));
+        draft.site.networks.insert(Network {
+            name: name.clone(),
+            group: Some(pool.into()),
+            assigned_by: Assigner::Platform,
+            external: gateway.is_some(),
+            default_route: gateway.is_some(),
+            dhcp: true,
+            span,
+            ..Network::default()
+        });
+        draft.networks.push(NetworkRequest {
+            network: name.clone(),
+            subnet: Some(At::new(Subnet::Given(subnet), span)),
+            gateway,
+            gateway_is_free: is_held,
+            router: gateway.filter(|_| !is_held),
+            ..NetworkRequest::default()
+        });
+        (subnet, name)
+    });
+    ids.collect()
+}
+
+fn node(asset: &Asset, has_address: bool, diagnostics: &mut Diagnostics) -> Node {
+    let (tag, hardware) = (asset.tag(), &asset.record.hardware);
+    let mut node = Node {
+        name: NodeId(tag.value.clone()),
+        hostname: asset.attribute("HOSTNAME"),
+        span: tag.span,
+        ..Node::default()
+    };
+    asset.describe(&mut node);
+    // An asset is not expected to have either before it has been through intake.
+    if node.status.is_in_dns() && node.hostname.is_none() {
+        untidy(
+            diagnostics,
+            asset,
+            tag.span,
+            "has no `HOSTNAME`, so it gets no DNS record",
+            "set the attribute in Collins",
+        );
+    }
+    if node.status.is_in_dns() && !has_address {
+        untidy(
+            diagnostics,
+            asset,
+            tag.span,
+            "has no address, so nothing is built for it",
+            "allocate an address in Collins",
+        );
+    }
+    if has_address && asset.is("SERVER_NODE") {
+        node.host = Some(Host::local().name);
+    }
+    let threads = hardware.cpu.iter().filter_map(|cpu| cpu.threads.get().or(cpu.cores.get()));
+    node.machine.cpus = threads.fold(0, u32::saturating_add).clamp(1, 4096);
+    let bytes = hardware.memory.iter().filter_map(|bank| bank.size.get()).sum();
+    node.machine.memory = ByteSize::of(bytes, ByteSize(1)).unwrap_or(node.machine.memory);
+    node.disks = disks(hardware, tag.span);
+    let seen_names: Vec<Text> =
+        asset.record.lldp.interfaces.iter().filter_map(|it| it.name.get()).collect();
+    let are_names_usable = seen_names.len() == hardware.nic.len()
+        && seen_names.iter().collect::<FxHashSet<_>>().len() == seen_names.len();
+    for (index, nic) in hardware.nic.iter().enumerate() {
+        let name =
+            if are_names_usable { seen_names[index].clone() } else { format!("eth{index}").into() };
+        let mac = nic.mac_address.0.unwrap_or(At::new(Default::default(), tag.span));
+        node.ports.push(Port { mac: mac.value, ..Port::new(name, mac.span) });
+    }
+    node
+}
+
+/// CD drives and the members of a RAID set have size 0.
+fn disks(hardware: &Hardware, span: Span) -> Vec<Disk> {
+    let real = hardware.disk.iter().filter(|disk| disk.kind.as_deref() != Some("CD-ROM"));
+    let (mut names, mut disks) = (DeviceNames::default(), Vec::<Disk>::new());
+    for (source, size) in
+        real.filter_map(|disk| Some((disk, ByteSize::of(disk.size.get()?, ByteSize(1))?)))
+    {
+        let device = names.next(&Disk::blank("sd", None, span));
+        let real_name =
+            source.logicalname.get().filter(|name| name.starts_with("/dev/") && *name != device);
+        disks.push(Disk { selector: real_name, ..Disk::blank(&device, Some(size), span) });
+    }
+    disks
+}
+
+/// Collins does not say which NIC has an address, so they are paired in order.
+fn connect(
+    node: &mut Node,
+    addresses: &[Usable<'_>],
+    networks: &IndexMap<IpNet, NetworkId>,
+    draft: &mut Draft,
+    diagnostics: &mut Diagnostics,
+) {
+    if node.ports.len() > 1 && !addresses.is_empty() {
+        diagnostics.push_shared(&UNTIDY_ASSET, "pairing", |code| {
+            code.at(node.span, format!("`{}` has several NICs, and its addresses are put on them in order", node.name))
+                .severity(Severity::Note)
+                .help("Collins does not record which NIC has an address; check the result before installing")
+        });
+    }
+    let is_private =
+        |address: &Usable<'_>| matches!(address.ip.value, IpAddr::V4(ip) if ip.is_private());
+    let primary = addresses.iter().position(is_private).unwrap_or(0);
+    for (position, address) in addresses.iter().enumerate() {
+        let network = &networks[&address.subnet];
+        let known = node.links.iter().position(|link| link.network == *network);
+        let index = known.unwrap_or(node.links.len());
+        if index == node.ports.len() {
+            node.ports.push(Port::new(format!("net{index}").into(), address.ip.span));
+        }
+        node.ports[index].boot = index == 0;
+        if known.is_none() {
+            node.links.push(Link::new(
+                &node.ports[index].name,
+                Vlan::UNTAGGED,
+                network,
+                address.ip.span,
+            ));
+        }
+        let mut request = AddressRequest::on(&node.name, &node.links[index]);
+        request.address.port = known.is_none().then(|| node.ports[index].name.clone());
+        (request.fixed, request.is_primary) =
+            (Some(address.ip.map(Place::Address)), position == primary);
+        draft.addresses.push(request);
+    }
+}

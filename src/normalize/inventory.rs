@@ -1,0 +1,165 @@
+//! The project's `inventory`: Collins assets or spreadsheet rows, and the nodes that they are about.
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+use super::collins::{self, Assets, UNTIDY_ASSET};
+use super::site::format::NodeSpec;
+use super::spreadsheet::{self, Row};
+use crate::decode::{At, Value};
+use crate::ir::{Mac, Site, derive, names};
+use crate::load;
+use crate::project::Project;
+use crate::resolve;
+use crate::session::Session;
+use crate::source::Text;
+
+#[derive(Default)]
+pub struct Inventory {
+    pub assets: Assets,
+    pub rows: Vec<Row>,
+}
+
+impl Inventory {
+    /// JSON is Collins, and anything else is a spreadsheet.
+    pub fn read(project: &Project, session: &mut Session<'_>) -> Inventory {
+        let mut inventory = Inventory::default();
+        for path in project.inventory.iter().flat_map(|paths| paths.iter()) {
+            let Ok(file) =
+                load::read_file(session, &path.resolve(&session.sources), path.0.span, false)
+            else {
+                session.lose_track();
+                continue;
+            };
+            if session.sources.file(file).text.trim_start().starts_with(['{', '[']) {
+                let root = resolve::documents(session, file);
+                inventory.assets.add(Value::root(&root), session);
+            } else {
+                inventory.rows.extend(spreadsheet::read(file, session));
+            }
+        }
+        inventory.assets.check_complete(session);
+        inventory
+    }
+
+    /// Gives each node the status, roles and attributes of its asset.
+    pub fn lay_assets_over(&self, site: &mut Site, session: &mut Session<'_>) {
+        site.configurations.extend(self.assets.configurations());
+        let mut assets = self.assets.devices().peekable();
+        if assets.peek().is_none() {
+            return;
+        }
+        let mut finder = Finder::new(site);
+        let mut matched = FxHashMap::default();
+        // Where a replaced server and its successor match one node, the one in service counts.
+        let (live, retired): (Vec<_>, Vec<_>) =
+            assets.partition(|asset| asset.status().is_in_dns());
+        for asset in live.into_iter().chain(retired) {
+            let is_expected = asset.is("SERVER_NODE") && asset.status().is_in_dns();
+            let found = finder.find(
+                asset.tag(),
+                asset.attribute("HOSTNAME").as_deref(),
+                asset.macs(),
+                is_expected.then_some(&mut *session),
+            );
+            matched.extend(found.map(|position| (position, asset)));
+        }
+        for (position, node) in site.nodes.iter_mut().enumerate() {
+            matched.get(&position).into_iter().for_each(|asset| asset.describe(node));
+        }
+    }
+
+    /// The rows that are about each node, by the node's position.
+    pub fn matched_rows(
+        &self,
+        site: &Site,
+        session: &mut Session<'_>,
+    ) -> IndexMap<usize, Vec<&NodeSpec>> {
+        if self.rows.is_empty() {
+            return IndexMap::new();
+        }
+        let mut finder = Finder::new(site);
+        let matched = self.rows.iter().filter_map(|Row { name, spec }| {
+            let (hostname, macs) = (
+                spec.hostname.as_ref().map(|it| it.0.as_str()),
+                spec.macs.iter().map(|(_, mac)| mac.value),
+            );
+            Some((finder.find(name, hostname, macs, Some(session))?, vec![spec]))
+        });
+        matched.collect()
+    }
+}
+
+/// Finds a node by name, then by host name, then by MAC.
+struct Finder {
+    by_name: FxHashMap<String, usize>,
+    by_mac: FxHashMap<Mac, usize>,
+    claimed: FxHashMap<usize, At<Text>>,
+}
+
+impl Finder {
+    fn new(site: &Site) -> Finder {
+        let (mut by_name, mut by_mac) = (FxHashMap::default(), FxHashMap::default());
+        for (position, node) in site.nodes.iter().enumerate() {
+            by_name.insert(node.name.to_lowercase(), position);
+            for name in node
+                .hostname
+                .iter()
+                .flat_map(|it| [it.to_lowercase(), names::qualified(it, &site.domain)])
+            {
+                by_name.entry(name).or_insert(position);
+            }
+            for port in &node.ports {
+                let mac = if port.mac == Mac::default() {
+                    derive::mac(&[&site.name, &node.name, &port.name])
+                } else {
+                    port.mac
+                };
+                by_mac.entry(mac).or_insert(position);
+            }
+        }
+        Finder { by_name, by_mac, claimed: FxHashMap::default() }
+    }
+
+    /// Says why there is no match to `complain`, if one was expected.
+    fn find(
+        &mut self,
+        name: &At<Text>,
+        hostname: Option<&str>,
+        mut macs: impl Iterator<Item = Mac>,
+        complain: Option<&mut Session<'_>>,
+    ) -> Option<usize> {
+        let named = |name: &str| self.by_name.get(&name.to_lowercase());
+        let short = || named(hostname?.split('.').next()?);
+        let found = named(name)
+            .or_else(|| named(hostname?))
+            .or_else(|| macs.find_map(|mac| self.by_mac.get(&mac)))
+            .or_else(short)
+            .copied();
+        let first = found.and_then(|position| self.claimed.get(&position));
+        match (found, first, complain) {
+            (Some(position), None, _) => {
+                self.claimed.insert(position, name.clone());
+                return Some(position);
+            }
+            (_, Some(first), Some(session)) => {
+                let diagnostic = UNTIDY_ASSET
+                    .at(name.span, format!("`{name}` and `{first}` match the same node"));
+                session.report(
+                    diagnostic
+                        .label("this one is ignored")
+                        .also(first.span, "this one is used")
+                        .help("correct the host name or MAC of one of them"),
+                );
+            }
+            (_, None, Some(session)) => {
+                session.diagnostics.push_shared(&UNTIDY_ASSET, "unmatched", |code| {
+                    code.at(name.span, format!("`{name}` matches no node of the model"))
+                        .help("an entry is matched by name, host name or MAC")
+                })
+            }
+            _ => {}
+        }
+        None
+    }
+}

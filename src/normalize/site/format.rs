@@ -1,0 +1,343 @@
+//! rackc's own way to describe networks, racks and nodes.
+
+use super::super::devops::format::Ends;
+use crate::decode::{
+    At, Decode, Def, Lines, Map, OneOrMany, Password, Ranged, Ref, Scalar, Shape, Value, Verbatim,
+    name_kinds, record, scalars,
+};
+use crate::diagnostic::Reported;
+use crate::ir::{
+    BondMode, BootDevice, Bus, ByteSize, FileMode, Firmware, Mac, Place, Status, Subnet, Vlan,
+};
+use crate::project::DomainName;
+use crate::session::Session;
+use crate::source::Text;
+
+name_kinds! {
+    NetworkName = "site network",
+    ProfileName = "profile",
+    RackName = "rack",
+}
+
+record! {
+    /// A network. With no keys at all it is an isolated one with a subnet of rackc's choosing.
+    pub struct NetworkSpec(Snake, Error) {
+        /// A subnet, or one of each family. `10.0.0.0/16:24` means any free /24 in that block.
+        cidr: Option<OneOrMany<At<Subnet>>>,
+        /// Whether the network has no subnet at all.
+        layer2: bool = false,
+        /// Whether the network reaches the outside through the host.
+        nat: bool = false,
+        /// The router's address or index, for each subnet. The default is the first host.
+        gateway: Option<OneOrMany<At<Place>>>,
+        /// Whether nodes have their default route here. The default follows `nat`.
+        default_route: Option<bool>,
+        /// Networks that are reached through the gateway.
+        routes: Vec<Ref<NetworkName>>,
+        /// The tag that the network has where an interface lists it under `vlans`.
+        vlan: Option<Vlan>,
+        mtu: Option<Ranged<68, 65535>>,
+        /// The first and last address or index that nodes are given.
+        pool: Option<Ends>,
+        /// Whether an emulated network answers DHCP requests.
+        dhcp: bool = true,
+        /// The first and last address or index for machines that the model does not know.
+        dynamic: Option<Ends>,
+        /// A bridge that the host already has, to use in place of a new one.
+        bridge: Option<At<Text>>,
+    }
+
+    pub struct RackSpec(Snake, Error) {
+        /// The failure zone that the rack is in.
+        zone: Option<Text>,
+        /// The rack's own subnet of each network that is split by rack.
+        networks: Map<Ref<NetworkName>, Short<RackNetwork>>,
+    }
+
+    pub struct RackNetwork(Snake, Error) {
+        /// A subnet, or one of each family.
+        cidr: OneOrMany<At<Subnet>>,
+        /// The default is the network's.
+        gateway: Option<OneOrMany<At<Place>>>,
+        /// The default is the network's.
+        vlan: Option<Vlan>,
+    }
+
+    pub struct InterfaceSpec(Snake, Error) {
+        /// The untagged network.
+        network: Option<Ref<NetworkName>>,
+        /// The tagged networks.
+        vlans: Vec<Ref<NetworkName>>,
+        /// The members, which make the interface a bond.
+        ports: Vec<At<Text>>,
+        /// The bond's mode. The default is `active-backup`.
+        mode: Option<At<BondMode>>,
+        /// The member that a bond prefers.
+        primary: Option<At<Text>>,
+        /// Options of the Linux bonding driver, such as `lacp_rate: fast`.
+        options: Map<At<Text>, At<Text>>,
+        /// Whether the node boots from the network here. The default is the first interface.
+        boot: bool = false,
+    }
+
+    pub struct DiskSpec(Snake, Error) {
+        size: Option<ByteSize>,
+        /// The default is `system` for the first disk, then `disk2` and so on.
+        name: Option<At<Text>>,
+        /// How the installer finds it on hardware, such as `/dev/disk/by-id/wwn-0x5000*`.
+        find: Option<At<Text>>,
+        bus: Bus = Bus::Virtio,
+        /// Without any, the system disk gets a default layout and any other disk stays raw.
+        partitions: Vec<VolumeSpec>,
+    }
+
+    /// A partition or a logical volume.
+    pub struct VolumeSpec(Snake, Error) {
+        /// A size, or for a logical volume a percentage. Without one it takes what is left.
+        size: Option<At<Extent>>,
+        /// Where it is mounted, or `swap`.
+        mount: Option<At<Text>>,
+        /// The default for a mounted volume is `xfs`.
+        fstype: Option<Text>,
+        mkfs_options: Option<Text>,
+        /// The mode of the mount point.
+        mode: Option<FileMode>,
+        /// The volume group that a partition belongs to.
+        volume_group: Option<At<Text>>,
+    }
+
+    pub struct BmcSpec(Snake, Error) {
+        /// An address or a host name.
+        address: Option<At<Text>>,
+        user: Option<Text>,
+        port: Option<Ranged<1, 65535>>,
+        /// `!os_env NAME` tells scripts which variable to read. rackc never writes the password.
+        password: Option<Password>,
+    }
+
+    pub struct UserSpec(Snake, Error) {
+        ssh_keys: Vec<Text>,
+        /// Whether the user may become root without a password.
+        sudo: bool = true,
+    }
+}
+
+/// How a later layer changes a key of an earlier one.
+pub trait Layer: Clone {
+    fn lay_over(&self, below: &mut Self);
+}
+
+impl<T: Clone> Layer for Option<T> {
+    fn lay_over(&self, below: &mut Self) {
+        if self.is_some() {
+            below.clone_from(self);
+        }
+    }
+}
+
+impl<T: Clone> Layer for Vec<T> {
+    fn lay_over(&self, below: &mut Self) {
+        below.extend_from_slice(self);
+    }
+}
+
+impl<K: Clone + AsRef<str>, V: Clone> Layer for Map<K, V> {
+    fn lay_over(&self, below: &mut Self) {
+        for entry in self.iter() {
+            match below.0.iter_mut().find(|(key, _)| key.as_ref() == entry.0.as_ref()) {
+                Some(old) => old.clone_from(entry),
+                None => below.0.push(entry.clone()),
+            }
+        }
+    }
+}
+
+impl Layer for Short<BmcSpec> {
+    fn lay_over(&self, below: &mut Self) {
+        self.0.address.lay_over(&mut below.0.address);
+        self.0.user.lay_over(&mut below.0.user);
+        self.0.port.lay_over(&mut below.0.port);
+        self.0.password.lay_over(&mut below.0.password);
+    }
+}
+
+/// Declares the node record together with the way in which one is laid over another.
+macro_rules! layered {
+    ($(#[doc = $doc:literal])* pub struct $name:ident {
+        $($(#[doc = $field_doc:literal])* $field:ident $(as $key:literal)?: $type:ty,)+
+    }) => {
+        record! {
+            $(#[doc = $doc])*
+            pub struct $name(Snake, Error) {
+                $($(#[doc = $field_doc])* $field $(as $key)?: $type,)+
+            }
+        }
+
+        impl Layer for $name {
+            fn lay_over(&self, below: &mut Self) {
+                $(self.$field.lay_over(&mut below.$field);)+
+            }
+        }
+    };
+}
+
+layered! {
+    /// A node, or a profile that nodes start from.
+    pub struct NodeSpec {
+        /// The profiles to start from. A later one beats an earlier one.
+        profile: Option<OneOrMany<Ref<ProfileName>>>,
+        /// How many nodes to make, named `NAME-1` and so on.
+        count: Option<At<Ranged<0, 1_000_000>>>,
+        /// The host name, if it is not the node's name. One with dots is a full domain name.
+        hostname: Option<At<DomainName>>,
+        /// The rack. Several racks take the nodes of a `count` in turn.
+        rack: Option<OneOrMany<At<Text>>>,
+        /// One role or several. The first is the primary role.
+        role: Option<OneOrMany<Text>>,
+        secondary_role: Option<Text>,
+        pool: Option<Text>,
+        /// The default is `allocated`. `provisioning` marks the node for installation.
+        status: Option<Status>,
+        /// Free facts, for inventories and templates.
+        attributes: Map<Text, Text>,
+        cpus: Option<Ranged<1, 4096>>,
+        memory: Option<ByteSize>,
+        /// Each is a size, or a mapping. The default is one disk of 20GiB.
+        disks: Option<Vec<At<Short<DiskSpec>>>>,
+        /// Logical volumes by group and name. A group that no partition names is on the first disk.
+        volume_groups: Map<At<Text>, Map<At<Text>, VolumeSpec>>,
+        /// A cloud image that the first disk starts from, or an ISO to install from.
+        image: Option<At<Text>>,
+        /// One interface for each network, named `eth0` and so on.
+        networks: Option<Vec<Ref<NetworkName>>>,
+        /// Interfaces by name. Each is a network, or a mapping for trunks and bonds.
+        interfaces: Map<At<Text>, Short<InterfaceSpec>>,
+        /// Fixed addresses or indexes by network. With `count`, they rise by one for each node.
+        addresses: Map<At<Text>, OneOrMany<At<Place>>>,
+        /// MACs by port. Any other port gets one derived from its name.
+        macs: Map<At<Text>, At<Mac>>,
+        /// The network card to emulate. The default is `virtio`.
+        nic_model: Option<Text>,
+        /// The BMC's address, or a mapping.
+        bmc: Short<BmcSpec>,
+        /// `false` means hardware that is never emulated, and that `lab.sh` powers through its BMC.
+        is_virtual as "virtual": Option<bool>,
+        firmware: Option<Firmware>,
+        /// The boot order. The default is disk, then network.
+        boot: Option<Vec<BootDevice>>,
+        /// The system to install, such as `rocky9`, `rhel10` or `alma8`.
+        os: Option<At<Text>>,
+        /// The URL of its installation tree.
+        os_url: Option<Text>,
+        /// Further arguments for the installer's kernel.
+        kernel_arguments: Option<Text>,
+        /// Accounts by name.
+        users: Map<At<UserName>, UserSpec>,
+        /// cloud-init user data in place of what rackc would write. It is treated as a secret.
+        user_data: Option<Verbatim>,
+        /// XML to add to the libvirt domain.
+        xml: Appended<At<Lines>>,
+    }
+}
+
+/// Declares which key of a record a bare value stands for.
+pub trait Shorthand: Decode {
+    const KEY: &'static str;
+}
+
+macro_rules! shorthands {
+    ($($type:ty = $key:literal),+) => {$(
+        impl Shorthand for $type {
+            const KEY: &'static str = $key;
+        }
+    )+};
+}
+
+shorthands!(
+    RackNetwork = "cidr",
+    InterfaceSpec = "network",
+    DiskSpec = "size",
+    BmcSpec = "address"
+);
+
+/// A record, or the value of its main key alone.
+#[derive(Clone, Debug)]
+pub struct Short<T>(pub T);
+
+impl<T: Shorthand> Decode for Short<T> {
+    fn decode(value: Value<'_>, session: &mut Session<'_>) -> Result<Self, Reported> {
+        use crate::load::{Entry, Node};
+        if value.is_map() {
+            return T::decode(value, session).map(Short);
+        }
+        let entry = Entry { key: Node::string(value.span, T::KEY), value: value.node.clone() };
+        T::decode(Value { node: &Node::map(value.span, [entry]), ..value }, session).map(Short)
+    }
+
+    fn absent() -> Option<Self> {
+        T::absent().map(Short)
+    }
+
+    fn shape() -> Shape {
+        let Shape::Record(record) = T::shape() else { return T::shape() };
+        let main =
+            record.fields.iter().filter(|field| field.key == T::KEY).map(|field| (field.shape)());
+        Shape::Either(main.chain([T::shape()]).collect())
+    }
+}
+
+/// One value in each layer, all of which count.
+#[derive(Clone, Debug)]
+pub struct Appended<T>(pub Vec<T>);
+
+impl<T: Decode> Decode for Appended<T> {
+    fn decode(value: Value<'_>, session: &mut Session<'_>) -> Result<Self, Reported> {
+        T::decode(value, session).map(|one| Appended(vec![one]))
+    }
+
+    fn absent() -> Option<Self> {
+        Some(Appended(Vec::new()))
+    }
+
+    fn shape() -> Shape {
+        T::shape()
+    }
+}
+
+impl<T: Clone> Layer for Appended<T> {
+    fn lay_over(&self, below: &mut Self) {
+        self.0.lay_over(&mut below.0);
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Extent {
+    Size(ByteSize),
+    Percent(u32),
+}
+
+#[derive(Clone, Debug)]
+pub struct UserName(pub Text);
+
+impl AsRef<str> for UserName {
+    fn as_ref(&self) -> &str {
+        &self.0
+    }
+}
+
+scalars! {
+    Extent: Text, "a size or a percentage", "write a size such as 20GiB, or a share such as 30%",
+        |text| match text.strip_suffix('%') {
+            Some(share) => Ranged::<1, 100>::parse(share).map(|share| Extent::Percent(share.0)),
+            None => ByteSize::parse(text).map(Extent::Size),
+        };
+    UserName: Text, "a user name", "use up to 32 lower-case letters, digits, `_`, `.` and `-`, starting with a letter",
+        |text| {
+            let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "_.-".contains(c);
+            let starts_well = text.starts_with(|c: char| c.is_ascii_lowercase() || c == '_');
+            (starts_well && text.len() <= 32 && text.chars().all(is_allowed)).then(|| UserName(text.into()))
+        };
+}
+
+/// The network definitions, by name.
+pub type Networks = Map<Def<NetworkName>, NetworkSpec>;

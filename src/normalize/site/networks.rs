@@ -1,0 +1,194 @@
+//! `networks` and `racks` to the networks of the IR.
+
+use std::net::IpAddr;
+
+use rustc_hash::FxHashMap;
+
+use super::format::{NetworkSpec, RackNetwork};
+use crate::decode::{At, INVALID_VALUE, duplicate};
+use crate::ir::{
+    Assigner, Bounds, Draft, Dynamic, Forward, Host, Network, NetworkId, NetworkRequest, Place,
+    Segment, SegmentId, Subnet, Uplink, names,
+};
+use crate::project::Project;
+use crate::session::Session;
+use crate::source::{Span, Text};
+
+/// The IR networks behind each name, in each rack or in none. The second of two is the IPv6 twin.
+pub type Names<'p> = FxHashMap<(&'p str, Option<&'p str>), Vec<NetworkId>>;
+
+pub fn add<'p>(project: &'p Project, draft: &mut Draft, session: &mut Session<'_>) -> Names<'p> {
+    let mut made = Names::default();
+    for (name, spec) in project.networks.iter() {
+        if names::file_name(name) != **name {
+            let diagnostic =
+                INVALID_VALUE.at(name.span, format!("`{name}` cannot be the name of a network"));
+            session.report(diagnostic.help("use letters, digits, `-` and `_`"));
+        }
+        let parts = project.racks.iter().filter_map(|(rack, it)| {
+            Some((&**rack, it.networks.iter().find(|it| *it.0 == **name)?))
+        });
+        let parts: Vec<_> = parts.collect();
+        let is_routed = !parts.is_empty()
+            || !spec.routes.is_empty()
+            || project.networks.iter().any(|(_, it)| it.routes.iter().any(|it| **it == **name));
+        let mut builder = Builder {
+            spec,
+            group: (!parts.is_empty()).then(|| name.name.clone()),
+            is_routed,
+            draft,
+            session,
+        };
+        if parts.is_empty() || spec.cidr.is_some() {
+            made.insert((name, None), builder.add(name, name.span, None));
+        }
+        for (rack, (at, part)) in parts {
+            made.insert(
+                (name, Some(rack)),
+                builder.add(&format!("{name}-{rack}"), at.span, Some(&part.0)),
+            );
+        }
+    }
+    for ((name, _), own) in &made {
+        let named =
+            project.networks.find(name).into_iter().flat_map(|spec| &spec.routes).map(|it| &**it);
+        let wanted: Vec<&str> = named.chain([*name]).collect();
+        let targets = made
+            .iter()
+            .filter(|((other, _), ids)| wanted.contains(other) && *ids != own)
+            .flat_map(|(_, ids)| ids);
+        let mut targets: Vec<_> = targets.cloned().collect();
+        targets.sort_by_key(|target| draft.site.networks.position(target));
+        for id in own {
+            draft
+                .site
+                .networks
+                .get_mut(id)
+                .into_iter()
+                .for_each(|network| network.routes.clone_from(&targets));
+        }
+    }
+    made
+}
+
+struct Builder<'a, 's, 'i> {
+    spec: &'a NetworkSpec,
+    group: Option<Text>,
+    is_routed: bool,
+    draft: &'a mut Draft,
+    session: &'s mut Session<'i>,
+}
+
+fn is_ipv6(subnet: &Subnet) -> bool {
+    match subnet {
+        Subnet::Given(subnet) => subnet.addr().is_ipv6(),
+        Subnet::Within { blocks, .. } => blocks.iter().any(|block| block.addr().is_ipv6()),
+    }
+}
+
+/// Whether a place can be meant for a subnet of this family. An index is meant for both.
+pub fn suits(place: Place, is_ipv6: bool) -> bool {
+    !matches!(place, Place::Address(address) if IpAddr::is_ipv6(&address) != is_ipv6)
+}
+
+impl Builder<'_, '_, '_> {
+    fn add(&mut self, name: &str, span: Span, part: Option<&RackNetwork>) -> Vec<NetworkId> {
+        let spec = self.spec;
+        let given = part.map(|it| &it.cidr).or(spec.cidr.as_ref());
+        let mut subnets: Vec<Option<At<Subnet>>> = match given.filter(|it| !it.is_empty()) {
+            Some(given)
+                if spec.layer2
+                    || given.len() > 2
+                    || (given.len() == 2 && is_ipv6(&given[0]) == is_ipv6(&given[1])) =>
+            {
+                let diagnostic = INVALID_VALUE
+                    .at(given[given.len() - 1].span, format!("`{name}` has too many subnets"));
+                self.session.report(
+                    diagnostic
+                        .help("give at most one IPv4 and one IPv6 subnet, and none with `layer2`"),
+                );
+                vec![Some(given[0].clone())]
+            }
+            Some(given) => given.iter().cloned().map(Some).collect(),
+            None => vec![(!spec.layer2).then(|| At::new(Subnet::any(false), span))],
+        };
+        subnets.sort_by_key(|subnet| subnet.as_deref().is_some_and(is_ipv6));
+        let is_dual = subnets.len() == 2;
+        let mut ids: Vec<NetworkId> = Vec::new();
+        for subnet in subnets {
+            let is_ipv6 = subnet.as_deref().is_some_and(is_ipv6);
+            let id = NetworkId::new(&if ids.is_empty() {
+                name.to_owned()
+            } else {
+                format!("{name}-v6")
+            });
+            let network = Network {
+                name: id.clone(),
+                vlan: part.and_then(|it| it.vlan).or(spec.vlan).unwrap_or_default(),
+                twin_of: ids.first().cloned(),
+                group: self.group.clone(),
+                assigned_by: if subnet.is_some() { Assigner::Platform } else { Assigner::Guest },
+                external: spec.nat,
+                default_route: spec.default_route.unwrap_or(spec.nat),
+                dhcp: spec.dhcp && subnet.is_some() && spec.bridge.is_none(),
+                mtu: spec.mtu.map(|mtu| mtu.0),
+                span,
+                ..Network::default()
+            };
+            let request =
+                self.request(&network, subnet, part, |place| !is_dual || suits(place, is_ipv6));
+            if let Some(first) = self.draft.site.networks.get(&id) {
+                self.session.report(duplicate("network", &id, span, first.span));
+                continue;
+            }
+            self.draft.site.networks.insert(network);
+            self.draft.networks.push(request);
+            ids.push(id);
+        }
+        if let Some((bridge, id)) = spec.bridge.as_ref().zip(ids.first()) {
+            self.draft.site.segments.insert(Segment {
+                name: SegmentId(id.0.clone()),
+                host: Some(Host::local().name),
+                network: Some(id.clone()),
+                forward: Some(Forward::Bridge),
+                uplinks: vec![Uplink {
+                    host_interface: Some(bridge.value.clone()),
+                    ..Uplink::default()
+                }],
+                span: bridge.span,
+                ..Segment::default()
+            });
+        }
+        ids
+    }
+
+    fn request(
+        &self,
+        network: &Network,
+        subnet: Option<At<Subnet>>,
+        part: Option<&RackNetwork>,
+        is_meant: impl Fn(Place) -> bool,
+    ) -> NetworkRequest {
+        let spec = self.spec;
+        let gateways = part.and_then(|it| it.gateway.as_ref()).or(spec.gateway.as_ref());
+        let given =
+            gateways.and_then(|all| all.iter().copied().find(|place| is_meant(place.value)));
+        let router = given.unwrap_or(Place::implied(1));
+        let range = |ends: Option<super::super::devops::format::Ends>| -> Option<Bounds> {
+            ends.map(|it| it.0).filter(|it| is_meant(it[0].value))
+        };
+        NetworkRequest {
+            network: network.name.clone(),
+            subnet,
+            gateway: (given.is_some()
+                || self.is_routed
+                || network.external
+                || network.default_route)
+                .then_some(router),
+            router: Some(router),
+            pool: range(spec.pool).into_iter().collect(),
+            dynamic: range(spec.dynamic).map_or(Dynamic::Nothing, Dynamic::Range),
+            ..NetworkRequest::default()
+        }
+    }
+}

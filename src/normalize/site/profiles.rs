@@ -1,0 +1,111 @@
+//! Profiles, and the order in which a node's layers apply.
+
+use petgraph::graph::DiGraph;
+use rustc_hash::FxHashMap;
+
+use super::format::{NodeSpec, UserName, UserSpec};
+use crate::check::NO_EFFECT;
+use crate::decode::At;
+use crate::diagnostic::{codes, words};
+use crate::project::Project;
+use crate::session::Session;
+
+codes! {
+    /// Profiles start from each other in a circle, so none of them has a beginning.
+    PROFILE_CYCLE: Error = "profile-cycle" => Project("
+        profiles:
+          small: {profile: base}
+          base: {profile: small}
+        nodes: {web: {profile: small}}
+    ");
+}
+
+/// The account that the project's top-level `ssh_keys` open.
+pub const DEFAULT_USER: &str = "rackc";
+
+pub struct Profiles<'p> {
+    base: NodeSpec,
+    specs: FxHashMap<&'p str, &'p NodeSpec>,
+}
+
+impl<'p> Profiles<'p> {
+    pub fn new(project: &'p Project, session: &mut Session<'_>) -> Self {
+        check(project, session);
+        let mut base = project.defaults.clone();
+        if !project.ssh_keys.is_empty() && base.users.find(DEFAULT_USER).is_none() {
+            let user =
+                UserSpec { span: project.span, ssh_keys: project.ssh_keys.clone(), sudo: true };
+            base.users.0.insert(0, (At::new(UserName(DEFAULT_USER.into()), project.span), user));
+        }
+        Profiles {
+            base,
+            specs: project.profiles.iter().map(|(name, spec)| (&**name, spec)).collect(),
+        }
+    }
+
+    /// `defaults`, then every profile after those that it starts from, then the node's own layers.
+    pub fn merge(&self, own: &[&NodeSpec]) -> NodeSpec {
+        let parents = |spec: &NodeSpec| -> Vec<&'p NodeSpec> {
+            spec.profile
+                .iter()
+                .flat_map(|names| names.iter())
+                .filter_map(|name| self.specs.get(&**name).copied())
+                .collect()
+        };
+        let roots = std::iter::once(&self.base).chain(own.iter().copied()).flat_map(parents);
+        let mut waiting: Vec<(&NodeSpec, bool)> = roots.map(|spec| (spec, false)).collect();
+        waiting.reverse();
+        let (mut merged, mut seen) = (self.base.clone(), rustc_hash::FxHashSet::default());
+        while let Some((spec, is_ready)) = waiting.pop() {
+            if is_ready {
+                merged = merged.with(spec);
+            } else if seen.insert(std::ptr::from_ref(spec)) {
+                waiting.push((spec, true));
+                waiting.extend(parents(spec).into_iter().rev().map(|parent| (parent, false)));
+            }
+        }
+        merged.count = None;
+        own.iter().fold(merged, |merged, layer| merged.with(layer))
+    }
+}
+
+fn check(project: &Project, session: &mut Session<'_>) {
+    let profiles = &project.profiles;
+    for count in profiles
+        .iter()
+        .map(|(_, spec)| spec)
+        .chain([&project.defaults])
+        .filter_map(|spec| spec.count)
+    {
+        session.report(
+            NO_EFFECT
+                .at(count.span, "`count` is not inherited")
+                .help("put it in the entry under `nodes`"),
+        );
+    }
+    let mut graph = DiGraph::<usize, ()>::new();
+    let indexes: FxHashMap<&str, _> =
+        profiles.iter().enumerate().map(|(at, (name, _))| (&**name, graph.add_node(at))).collect();
+    for (name, spec) in profiles.iter() {
+        for parent in
+            spec.profile.iter().flat_map(|names| names.iter()).filter_map(|it| indexes.get(&**it))
+        {
+            graph.add_edge(indexes[&**name], *parent, ());
+        }
+    }
+    for mut circle in petgraph::algo::kosaraju_scc(&graph) {
+        circle.sort();
+        let names: Vec<_> = circle.iter().map(|&index| &profiles[graph[index]].0).collect();
+        if circle.len() > 1 || graph.contains_edge(circle[0], circle[0]) {
+            let diagnostic = PROFILE_CYCLE.at(
+                names[0].span,
+                format!("the profile `{}` ends up starting from itself", names[0]),
+            );
+            let diagnostic =
+                names.iter().fold(diagnostic, |it, name| it.also(name.span, "part of the circle"));
+            session.report(
+                diagnostic.help(format!("remove `profile` from {}", words::alternatives(&names))),
+            );
+        }
+    }
+}

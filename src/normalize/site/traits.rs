@@ -1,0 +1,163 @@
+//! The keys of a node that mean the same whichever model the node came from.
+
+use super::format::{NodeSpec, RackName};
+use super::profiles::DEFAULT_USER;
+use super::storage;
+use crate::decode::{Named, unknown};
+use crate::ir::{ExtraXml, Node, Os, Secret, Site, User};
+use crate::normalize::settings::{set, set_some};
+use crate::project::Project;
+use crate::session::Session;
+
+/// The key of `macs` that stands for whichever port boots, and the start of those that count ports.
+pub const BOOT_PORT: &str = "#boot";
+pub const NUMBERED_PORT: &str = "#";
+
+/// Puts the node in its rack. `index` is its position in its `count`.
+pub fn place(
+    spec: &NodeSpec,
+    index: usize,
+    node: &mut Node,
+    project: &Project,
+    session: &mut Session<'_>,
+) {
+    let Some(rack) =
+        spec.rack.as_ref().and_then(|racks| racks.get(index.checked_rem(racks.len())?))
+    else {
+        return;
+    };
+    node.rack = Some(rack.value.clone());
+    match project.racks.find(rack) {
+        Some(known) => {
+            node.zone.clone_from(&known.zone);
+            session.symbols.refer(RackName::KIND, rack.value.clone(), rack.span);
+        }
+        // Without a list of racks, a rack is only a label.
+        None if project.racks.is_empty() => {}
+        None => {
+            session.report(unknown(
+                "rack",
+                rack,
+                rack.span,
+                project.racks.iter().map(|(name, _)| &**name),
+            ));
+            session.diagnostics.mark_model_partial();
+        }
+    }
+}
+
+pub fn apply(
+    spec: &NodeSpec,
+    index: usize,
+    node: &mut Node,
+    site: &mut Site,
+    session: &mut Session<'_>,
+) {
+    if let Some(hostname) = &spec.hostname {
+        (node.hostname, node.fqdn) = (Some(hostname.0.clone()), None);
+    }
+    set(&mut node.roles, spec.role.as_ref().map(|roles| roles.0.clone()));
+    set_some(&mut node.secondary_role, spec.secondary_role.clone());
+    set_some(&mut node.pool, spec.pool.clone());
+    set(&mut node.status, spec.status);
+    node.attributes.extend(spec.attributes.iter().cloned());
+    match spec.is_virtual {
+        Some(false) => node.host = None,
+        Some(true) if node.host.is_none() => {
+            node.host = site.hosts.iter().next().map(|host| host.name.clone())
+        }
+        _ => {}
+    }
+    storage::apply(spec, node, site, session);
+    machine(spec, node);
+    ports(spec, node, session);
+    bmc(spec, index, node);
+    system(spec, node);
+}
+
+fn machine(spec: &NodeSpec, node: &mut Node) {
+    let machine = &mut node.machine;
+    set(&mut machine.cpus, spec.cpus.map(|cpus| cpus.0));
+    set(&mut machine.memory, spec.memory);
+    set(&mut machine.firmware, spec.firmware);
+    set(&mut machine.boot, spec.boot.clone());
+    machine
+        .extra_xml
+        .extend(spec.xml.0.iter().map(|xml| ExtraXml { text: xml.0.to_string(), span: xml.span }));
+}
+
+fn ports(spec: &NodeSpec, node: &mut Node, session: &mut Session<'_>) {
+    node.ports.iter_mut().for_each(|port| set(&mut port.model, spec.nic_model.clone()));
+    for (name, mac) in spec.macs.iter() {
+        let numbered =
+            name.strip_prefix(NUMBERED_PORT).and_then(|number| number.parse::<usize>().ok());
+        let position = node.ports.iter().position(|port| {
+            port.name.eq_ignore_ascii_case(name) || (port.boot && name.value == BOOT_PORT)
+        });
+        match position
+            .or(numbered.and_then(|it| it.checked_sub(1)))
+            .filter(|it| *it < node.ports.len())
+        {
+            Some(position) => {
+                let port = &mut node.ports[position];
+                (port.mac, port.mac_is_derived, port.span) = (mac.value, false, mac.span);
+            }
+            // Without its profile the node has no ports, which is no further mistake.
+            None if node.ports.is_empty() && session.diagnostics.has_errors() => {}
+            None => {
+                let known = node.ports.iter().map(|port| port.name.as_str());
+                let mut diagnostic =
+                    unknown("port", name.trim_start_matches(NUMBERED_PORT), mac.span, known);
+                diagnostic.fix = None;
+                let ports: Vec<_> = node.ports.iter().map(|port| &port.name).collect();
+                session.diagnostics.push_shared(diagnostic.code, (&name.value, ports), |_| {
+                    diagnostic.label(format!("a MAC of `{}`", node.name))
+                });
+            }
+        }
+    }
+}
+
+/// With `count`, an address rises by one for each node.
+fn bmc(spec: &NodeSpec, index: usize, node: &mut Node) {
+    let spec = &spec.bmc.0;
+    if let Some(given) = &spec.address {
+        let raised = given.parse().map(|first| {
+            crate::ir::address(crate::ir::number(first).saturating_add(index as u128), first)
+        });
+        let bmc = node.bmc.get_or_insert_default();
+        (bmc.address, bmc.span) =
+            (raised.map_or(given.value.clone(), |it| it.to_string().into()), given.span);
+    }
+    if let Some(bmc) = &mut node.bmc {
+        set_some(&mut bmc.user, spec.user.clone());
+        set_some(&mut bmc.port, spec.port.map(|port| port.0 as u16));
+        set_some(
+            &mut bmc.password_variable,
+            spec.password.as_ref().and_then(|it| it.variable.clone()),
+        );
+    }
+}
+
+fn system(spec: &NodeSpec, node: &mut Node) {
+    if let Some(name) = &spec.os {
+        node.os = Os { kernel_arguments: node.os.kernel_arguments.take(), ..Os::named(name) };
+    }
+    set_some(&mut node.os.url, spec.os_url.clone());
+    set_some(&mut node.os.kernel_arguments, spec.kernel_arguments.clone());
+    if !spec.users.is_empty() {
+        let users = spec.users.iter().map(|(name, it)| User {
+            name: name.0.clone(),
+            ssh_keys: it.ssh_keys.clone(),
+            sudo: it.sudo,
+        });
+        node.users = users.collect();
+    } else if spec.image.is_some() && node.seed.is_some() && node.users.is_empty() {
+        // Images name their own account differently, and `ssh_config` has to know one.
+        node.users = [User { name: DEFAULT_USER.into(), ssh_keys: Vec::new(), sudo: true }].into();
+    }
+    if let Some((seed, text)) = node.seed.as_mut().zip(spec.user_data.as_ref()) {
+        seed.user_data =
+            Some(Secret::new(format_args!("user data of {}", node.name), text.0.clone()));
+    }
+}
