@@ -140,7 +140,9 @@ impl Walk {
 fn unordered(value: &Value) -> String {
     let mut parts: Vec<String> = match value {
         Value::Array(items) => items.iter().map(unordered).collect(),
-        Value::Object(fields) => fields.iter().map(|(key, it)| key.clone() + &unordered(it)).collect(),
+        Value::Object(fields) => {
+            fields.iter().map(|(key, it)| key.clone() + &unordered(it)).collect()
+        }
         plain => return plain.to_string(),
     };
     parts.sort_unstable();

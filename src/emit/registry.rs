@@ -152,6 +152,7 @@ impl Targets {
                 let rendered = pack.render(name, &mut views, session);
                 own.extend(rendered.files);
                 names.extend(rendered.required_targets);
+                views.forget();
             }
             own.sort_unstable_by(|one, other| one.path.as_os_str().cmp(other.path.as_os_str()));
             pack::check_paths(name, &own, target.pack.as_ref(), &mut session.diagnostics);

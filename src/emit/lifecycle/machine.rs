@@ -86,7 +86,8 @@ const ORDINARY: [Event; 7] = [
 
 /// Why no single event leads from one status to the other, if none does.
 pub fn objection(from: Status, to: Status) -> Option<String> {
-    let mut events = ORDINARY.into_iter().chain([Event::StartMaintenance, Event::EndMaintenance(to)]);
+    let mut events =
+        ORDINARY.into_iter().chain([Event::StartMaintenance, Event::EndMaintenance(to)]);
     if from == to || events.any(|event| event.leads_from(from) == Some(to)) {
         return None;
     }

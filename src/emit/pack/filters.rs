@@ -32,14 +32,27 @@ pub fn take_effects() -> Effects {
     EFFECTS.take()
 }
 
+/// What Nagios or its shell would act on in a URL that is a command's argument.
+const NAGIOS_SPECIAL: &percent_encoding::AsciiSet =
+    &percent_encoding::CONTROLS.add(b'!').add(b'$').add(b';').add(b'\'').add(b'\\').add(b' ');
+
 type Escape = fn(&str) -> Result<String, &'static str>;
 
-const ESCAPES: [(&str, Escape); 12] = [
+const ESCAPES: &[(&str, Escape)] = &[
     ("shell", |text| Ok(shell(text))),
     ("kickstart", |text| one_line(text).map(shell)),
-    ("haproxy", |text| one_line(text).map(haproxy)),
+    ("haproxy", |text| one_line(text).map(shell)),
     ("vcl", vcl),
     ("nagios", |text| one_line(text).map(nagios)),
+    ("nagios_argument", |text| {
+        Ok(percent_encoding::utf8_percent_encode(text, NAGIOS_SPECIAL).to_string())
+    }),
+    ("lvm_name", |text| Ok(names::file_name(text).into_owned())),
+    ("scalar", |text| {
+        Ok(text
+            .parse::<u64>()
+            .map_or_else(|_| serde_json::Value::from(text).to_string(), |it| it.to_string()))
+    }),
     ("zone_text", |text| Ok(zone_text(text))),
     ("dnsmasq", |text| one_line(text).map(dnsmasq)),
     ("comment", |text| Ok(text.replace(char::is_control, " ").trim_end_matches('\\').to_owned())),
@@ -52,7 +65,7 @@ const ESCAPES: [(&str, Escape); 12] = [
 ];
 
 pub fn register(tera: &mut Tera, secrets: Secrets) {
-    for (name, escape) in ESCAPES {
+    for (name, escape) in ESCAPES.iter().copied() {
         tera.register_filter(
             name,
             move |value: &Value, _: Kwargs, _: &State| -> TeraResult<String> {
@@ -125,14 +138,9 @@ fn is_bare(text: &str) -> bool {
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./:=,+@".contains(&byte))
 }
 
-/// One word for a POSIX shell. Kickstart splits its commands by the same rules.
+/// One word for a POSIX shell. Kickstart, GRUB and HAProxy split their lines by the same rules.
 fn shell(text: &str) -> String {
     if is_bare(text) { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
-}
-
-/// Single quotes keep HAProxy from expanding `$NAME`.
-fn haproxy(text: &str) -> String {
-    shell(text)
 }
 
 /// VCL strings have no escapes, so one with a quote needs the long form.

@@ -45,5 +45,7 @@ choice! {
         Network = "network",
         Zone = "zone",
         Balancer = "balancer",
+        /// The allocated nodes of a role, of a role and pool, or of those and a secondary role.
+        Group = "group",
     }
 }

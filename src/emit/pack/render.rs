@@ -9,7 +9,7 @@ use tera::{Context, ErrorKind, Tera};
 
 use super::filters::{self, Effects};
 use super::manifest::FileRule;
-use super::{Pack, Scope, TEMPLATE_ERROR};
+use super::{Pack, TEMPLATE_ERROR};
 use crate::compile::{FileMode, OutputFile};
 use crate::decode::{At, unknown};
 use crate::diagnostic::{Diagnostic, Reported, words};
@@ -48,7 +48,7 @@ impl Pack {
         }
         for requirement in &self.manifest.requires {
             let names: Vec<String> = requirement.when.iter().map(condition_name).collect();
-            engine.provide(&names, Scope::Site, views, session);
+            engine.provide(&names, views, session);
             match engine.holds(requirement.when.as_ref(), &Context::new()) {
                 Ok(true) => rendered.required_targets.push(requirement.target.to_string()),
                 Ok(false) => {}
@@ -109,7 +109,6 @@ impl Engine {
     fn provide(
         &mut self,
         templates: &[String],
-        scope: Scope,
         views: &mut Views<'_>,
         session: &mut Session<'_>,
     ) -> BTreeSet<String> {
@@ -118,7 +117,7 @@ impl Engine {
             .flat_map(|name| self.tera.get_template_variables(name).unwrap_or_default());
         let mentioned: BTreeSet<String> = mentioned.map(String::from).collect();
         for name in &mentioned {
-            if let Some(value) = views.variable(name, scope, session) {
+            if let Some(value) = views.variable(name, session) {
                 self.tera.global_context().insert_value(name.clone(), value);
             }
         }
@@ -134,7 +133,7 @@ impl Engine {
     ) -> Vec<OutputFile> {
         let mut templates = vec![rule.template.to_string(), path_name(rule)];
         templates.extend(rule.when.iter().map(condition_name));
-        let mentioned = self.provide(&templates, rule.scope, views, session);
+        let mentioned = self.provide(&templates, views, session);
         let items = views.items(rule.scope, &mut session.diagnostics);
         let rendered = items.par_iter().map(|item| {
             let file = self.render_item(rule, &templates[1], item, &mentioned);
@@ -249,10 +248,9 @@ impl Engine {
             .map_or((&*message, None), |(problem, rest)| (problem, rest.split_once(": ")));
         let diagnostic = TEMPLATE_ERROR.at(span.unwrap_or(fallback), problem.trim_end_matches('.'));
         let missing = problem.split('`').nth(1).unwrap_or_default();
-        let known = known
-            .into_iter()
-            .flat_map(|(_, list)| list.split(", "))
-            .chain(Views::NAMES.iter().copied().filter(|_| problem.starts_with("Variable")));
+        let known = known.into_iter().flat_map(|(_, list)| list.split(", ")).chain(
+            Views::names().map(|name| -> &str { name }).filter(|_| problem.starts_with("Variable")),
+        );
         match words::closest(missing, known) {
             Some(meant) => diagnostic.help(format!("did you mean `{}`?", meant.word)),
             None => diagnostic.help(

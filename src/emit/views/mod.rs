@@ -2,9 +2,15 @@
 //!
 //! A view holds the reasoning that a line format needs, so that its template only has to print.
 
+mod fleet;
 mod guest;
+mod leases;
+mod netboot;
+mod storage;
+mod zones;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tera::Value;
@@ -14,31 +20,72 @@ pub use guest::cloud_config;
 use super::Job;
 use super::pack::{Scope, Secrets};
 use crate::diagnostic::Diagnostics;
-use crate::ir::{Balancer, Network, Node, Site};
+use crate::ir::{Node, Site, Status};
 use crate::plan::lock::ZoneVersion;
+use crate::session::Session;
 use crate::source::{Span, Text};
+use zones::Zone;
+
+type SiteVariable = fn(&mut Views<'_>, &mut Session<'_>) -> Value;
+type NodeVariable = fn(&Node, &Site) -> Value;
+
+macro_rules! site_variables {
+    (keys: $($key:ident),+; $($name:literal => $view:expr,)+) => {
+        &[$((stringify!($key), |views, _| value(&views.job.site.$key)),)+ $(($name, $view)),+]
+    };
+}
+
+const SITE_VARIABLES: &[(&str, SiteVariable)] = site_variables! {
+    keys: format, name, description, domain, resolvers, search_domains, ntp_servers, hosts, networks, segments, routers,
+        images, nodes, vips, balancers, configurations, deployment, dns, installer, cloud;
+    "networks_by_name" => |views, _| value(&views.job.site.networks.iter().map(|it| (&it.name, it)).collect::<indexmap::IndexMap<_, _>>()),
+    "zones" => |views, session| value(&*views.zones(&mut session.diagnostics)),
+    "groups" => |views, _| value(&fleet::groups(views.job.site)),
+    "subnets" => |views, session| value(&leases::subnets(views.job.site, &mut session.diagnostics)),
+    "databases" => |views, session| value(&fleet::databases(views.job.site, &mut session.diagnostics)),
+    "managed" => |views, _| value(&fleet::roster(views.job.site, Status::is_in_dns)),
+    "monitored" => |views, _| value(&fleet::roster(views.job.site, Status::is_monitored)),
+    "has_addresses" => |views, _| value(&views.job.site.nodes.iter().any(|node| node.address.is_some())),
+    "has_seeds" => |views, _| value(&views.job.site.nodes.iter().any(|node| node.seed.is_some())),
+    "has_installs" => |views, session| value(&netboot::check(views.job.site, &mut session.diagnostics)),
+    "lab" => |views, session| value(&super::libvirt::lab::view(views.job.site, &mut session.diagnostics)),
+    "deploy" => |views, session| super::deploy::view(views.job, session),
+    "lifecycle" => |views, session| super::lifecycle::view(views.job, session),
+    "triton" => |views, session| super::triton::view(views.job, session),
+};
+
+const NODE_VARIABLES: &[(&str, NodeVariable)] = &[
+    ("interfaces", |node, site| value(&guest::interfaces(node, site))),
+    ("storage", |node, _| value(&storage::storage(node))),
+    ("netboot", |node, site| value(&netboot::netboot(node, site))),
+    ("cloud_config", |node, site| value(&cloud_config(node, site))),
+];
+
+fn value(data: &(impl serde::Serialize + ?Sized)) -> Value {
+    Value::from_serializable(data)
+}
 
 pub struct Views<'a> {
     job: Job<'a>,
-    converted: FxHashMap<String, Value>,
+    converted: FxHashMap<&'static str, Value>,
     secrets: Secrets,
+    zones: Option<Arc<[Zone]>>,
 }
 
 /// One thing that a template is rendered for.
 pub enum Item<'a> {
-    Site(&'a Site),
+    Site,
+    /// Nodes are many, so each is converted only while it is rendered.
     Node(&'a Node, &'a Site),
-    Network(&'a Network),
-    Balancer(&'a Balancer),
-}
-
-fn value(data: &impl serde::Serialize) -> Value {
-    Value::from_serializable(data)
+    Other {
+        scope: Scope,
+        name: Text,
+        span: Span,
+        value: Value,
+    },
 }
 
 impl<'a> Views<'a> {
-    pub const NAMES: &'static [&'static str] = &["name"];
-
     pub fn new(job: Job<'a>) -> Self {
         let passwords = job.site.hosts.iter().flat_map(|host| &host.vnc_password);
         let user_data =
@@ -46,7 +93,19 @@ impl<'a> Views<'a> {
         let known = passwords
             .chain(user_data)
             .filter_map(|it| Some((it.placeholder().to_owned(), it.reveal()?.clone())));
-        Views { job, converted: FxHashMap::default(), secrets: Secrets::new(known.collect()) }
+        Views {
+            job,
+            converted: FxHashMap::default(),
+            secrets: Secrets::new(known.collect()),
+            zones: None,
+        }
+    }
+
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        SITE_VARIABLES
+            .iter()
+            .map(|(name, _)| *name)
+            .chain(NODE_VARIABLES.iter().map(|(name, _)| *name))
     }
 
     pub fn secrets(&self) -> Secrets {
@@ -54,53 +113,81 @@ impl<'a> Views<'a> {
     }
 
     /// A variable that is the same for every item.
-    pub fn variable(
-        &mut self,
-        name: &str,
-        _scope: Scope,
-        session: &mut crate::session::Session<'_>,
-    ) -> Option<Value> {
-        if let Some(known) = self.converted.get(name) {
-            return Some(known.clone());
+    pub fn variable(&mut self, name: &str, session: &mut Session<'_>) -> Option<Value> {
+        let (name, view) = SITE_VARIABLES.iter().find(|(known, _)| *known == name)?;
+        if !self.converted.contains_key(name) {
+            let converted = view(self, session);
+            self.converted.insert(name, converted);
         }
-        let site = &**self.job.site;
-        let converted = match name {
-            "name" => value(&site.name),
-            "lab" => value(&super::libvirt::lab::view(site, &mut session.diagnostics)),
-            "deploy" => super::deploy::view(self.job, session),
-            "lifecycle" => super::lifecycle::view(self.job, session),
-            "triton" => super::triton::view(self.job, session),
-            _ => return None,
-        };
-        self.converted.insert(name.to_owned(), converted.clone());
-        Some(converted)
+        self.converted.get(name).cloned()
     }
 
-    pub fn items(&mut self, scope: Scope, _diagnostics: &mut Diagnostics) -> Vec<Item<'a>> {
+    /// Each target's views are large and of little use to the next.
+    pub fn forget(&mut self) {
+        self.converted.clear();
+    }
+
+    fn zones(&mut self, diagnostics: &mut Diagnostics) -> Arc<[Zone]> {
+        self.zones
+            .get_or_insert_with(|| zones::zones(self.job.site, self.job.lock, diagnostics).into())
+            .clone()
+    }
+
+    pub fn items(&mut self, scope: Scope, diagnostics: &mut Diagnostics) -> Vec<Item<'a>> {
         let site = &**self.job.site;
+        let other = |name: &str, span, value| Item::Other { scope, name: name.into(), span, value };
         match scope {
-            Scope::Site | Scope::Zone => vec![Item::Site(site)],
+            Scope::Site => vec![Item::Site],
             Scope::Node => site.nodes.iter().map(|node| Item::Node(node, site)).collect(),
-            Scope::Network => site.networks.iter().map(Item::Network).collect(),
-            Scope::Balancer => site.balancers.iter().map(Item::Balancer).collect(),
+            Scope::Network => {
+                site.networks.iter().map(|it| other(&it.name, it.span, value(it))).collect()
+            }
+            Scope::Balancer => {
+                site.balancers.iter().map(|it| other(&it.name, it.span, value(it))).collect()
+            }
+            Scope::Zone => self
+                .zones(diagnostics)
+                .iter()
+                .map(|it| other(&it.origin, site.span, value(it)))
+                .collect(),
+            Scope::Group => {
+                fleet::groups(site).iter().map(|it| other(&it.name, site.span, value(it))).collect()
+            }
         }
     }
 
+    /// What the lock should now say of the zones, if any template used them.
     pub fn zone_versions(&self) -> Option<BTreeMap<Text, ZoneVersion>> {
-        None
+        self.zones.as_ref().map(|zones| zones::versions(zones, self.job.lock))
     }
 }
 
 impl Item<'_> {
     pub fn name(&self) -> Option<&str> {
-        None
+        match self {
+            Item::Site => None,
+            Item::Node(node, _) => Some(&node.name),
+            Item::Other { name, .. } => Some(name),
+        }
     }
 
     pub fn span(&self) -> Span {
-        Span::NONE
+        match self {
+            Item::Site => Span::NONE,
+            Item::Node(node, _) => node.span,
+            Item::Other { span, .. } => *span,
+        }
     }
 
-    pub fn variable(&self, _name: &str) -> Option<Value> {
-        None
+    pub fn variable(&self, wanted: &str) -> Option<Value> {
+        match self {
+            Item::Site => None,
+            Item::Node(node, _) if wanted == Scope::Node.word() => Some(value(node)),
+            Item::Node(node, site) => NODE_VARIABLES
+                .iter()
+                .find(|(name, _)| *name == wanted)
+                .map(|(_, view)| view(node, site)),
+            Item::Other { scope, value, .. } => (wanted == scope.word()).then(|| value.clone()),
+        }
     }
 }
