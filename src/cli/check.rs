@@ -6,6 +6,8 @@ use super::args::ModelArgs;
 use super::{Outcome, report};
 use crate::compile::{Compilation, Failure, compile};
 use crate::diagnostic::words::count;
+use crate::rewrite::Workspace;
+use crate::rewrite::fix::fix;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,6 +17,9 @@ pub struct Args {
     /// Check only what these targets need [default: all that have something to say]
     #[arg(short, long, value_name = "TARGET,...", value_delimiter = ',')]
     targets: Option<Vec<String>>,
+    /// Correct misspelt keys and names that have one clear match, and old spellings, in place
+    #[arg(long)]
+    fix: bool,
     #[command(flatten)]
     common: ModelArgs,
 }
@@ -26,15 +31,40 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
     } else {
         args.models.iter().map(|it| Some(it.as_path())).collect()
     };
-    let mut checked = Vec::new();
+    let mut workspace = Workspace::new(&inputs);
+    let (mut checked, mut applied, mut held_back) = (Vec::new(), Vec::new(), 0);
     for model in models {
         let mut options = args.common.input.options(model)?;
         options.targets.clone_from(&args.targets);
-        checked.push(report::with_progress("Checking", || compile(&inputs, &options))?);
+        if args.fix {
+            let fixed = report::with_progress("Fixing", || fix(&mut workspace, &options))?;
+            held_back += fixed.held_back();
+            applied.extend(fixed.applied);
+            checked.push(fixed.compilation);
+        } else {
+            checked.push(report::with_progress("Checking", || compile(&inputs, &options))?);
+        }
     }
+    super::rewrite::save(&workspace)?;
+    applied.iter().for_each(|line| report::say(line));
     let all: Vec<_> = checked.iter().map(Compilation::findings).collect();
     report::diagnostics(args.common.format, &all)?;
     let tally = report::tally(&all).unwrap_or("no problems".into());
     report::say(&format!("Checked {}: {tally}.", count(checked.len(), "model")));
+    let fixes = all.iter().flat_map(|it| it.diagnostics).filter_map(|it| it.fix.as_ref());
+    let safe = fixes.filter(|fix| fix.safe).count();
+    if args.fix {
+        report::say(&fix_summary(applied.len(), held_back));
+    } else if safe > 0 {
+        report::say(&format!("`rackc check --fix` can correct {safe} of them."));
+    }
     Ok(Outcome::refused_if(checked.iter().any(Compilation::has_errors)))
+}
+
+fn fix_summary(applied: usize, held_back: usize) -> String {
+    let applied = count(applied, "fix");
+    match held_back {
+        0 => format!("Applied {applied}."),
+        _ => format!("Applied {applied}, and held back {held_back} that may not be what you mean."),
+    }
 }

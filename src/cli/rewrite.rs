@@ -1,11 +1,107 @@
 //! `rackc rewrite`
 
-use super::Outcome;
-use crate::compile::Failure;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use similar::{DiffableStr, TextDiff};
+
+use super::args::ModelArgs;
+use super::output::Replacement;
+use super::{Outcome, report};
+use crate::compile::{Compilation, Failure, FileMode};
+use crate::diagnostic::words::count;
+use crate::rewrite::{Revision, Workspace, rewrite};
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  rackc rewrite cloud/ --check                         Show the edits to an Ardana model
+  rackc rewrite cloud/ --set 'dns_servers=[10.0.0.2]'  Make them, and set its DNS servers
+  rackc rewrite lab.yaml                               Move a template to the shipped dialect")]
+pub struct Args {
+    /// An Ardana folder, a devops template, or a project that names one [default: .]
+    model: Option<PathBuf>,
+    /// Write nothing; print the edits as a unified diff, and fail if there are any
+    #[arg(long)]
+    check: bool,
+    /// For images without LVM: move the root volume group of an Ardana model to an added disk
+    #[arg(long)]
+    move_root_volumes: bool,
+    #[command(flatten)]
+    common: ModelArgs,
+}
 
-pub fn run(_args: &Args) -> Result<Outcome, Failure> {
-    Err(Failure::new("`rackc rewrite` is not built yet"))
+pub fn run(args: &Args) -> Result<Outcome, Failure> {
+    let options = args.common.input.options(args.model.as_deref())?;
+    if options.legacy_env {
+        return Err(
+            Failure::new("`--legacy-env` gives no file to rewrite").help("name the template")
+        );
+    }
+    let inputs = args.common.input.inputs()?;
+    let mut workspace = Workspace::new(&inputs);
+    let reports = report::with_progress("Rewriting", || {
+        rewrite(&mut workspace, &options, args.move_root_volumes)
+    })?;
+    let all: Vec<_> = reports.iter().map(Compilation::findings).collect();
+    report::diagnostics(args.common.format, &all)?;
+    let tally = report::tally(&all);
+    if reports.iter().any(Compilation::has_errors) {
+        report::say(&format!("Stopped by {}. No file was changed.", tally.unwrap_or_default()));
+        return Ok(Outcome::Refused);
+    }
+    let tally = tally.map(|tally| format!("; {tally}")).unwrap_or_default();
+    let changed = workspace.revisions().count();
+    let files = count(changed, "file");
+    if changed == 0 {
+        report::say(&format!("Nothing to rewrite{tally}."));
+    } else if args.check {
+        let text: String = workspace.revisions().map(diff).collect();
+        match args.common.format.is_for_machines() {
+            true => report::say(text.trim_end()),
+            false => report::print(&text)?,
+        }
+        report::say(&format!("{files} would change{tally}. Run without `--check` to accept."));
+    } else {
+        save(&workspace)?;
+        for revision in workspace.revisions() {
+            let verb = if revision.old.is_some() { "changed" } else { "added" };
+            report::say(&format!("{verb}: {}", revision.path.display()));
+        }
+        report::say(&format!("Rewrote {files}{tally}."));
+    }
+    Ok(Outcome::refused_if(args.check && changed > 0))
+}
+
+/// No file is replaced until all have been written beside their places.
+pub fn save(workspace: &Workspace<'_>) -> Result<(), Failure> {
+    let mut revisions: Vec<_> = workspace.revisions().collect();
+    // New files go first, so that a run that is killed leaves no reference to nothing.
+    revisions.sort_by_key(|revision| revision.old.is_some());
+    let prepare = |it: &Revision| Replacement::prepare(&it.path, &it.bytes(), FileMode::Plain);
+    let prepared: Vec<_> = revisions.into_iter().map(prepare).collect::<Result<_, _>>()?;
+    prepared.into_iter().try_for_each(Replacement::commit)
+}
+
+/// A unified diff. It is worked out on the real lines, and shows the masked ones.
+fn diff(revision: &Revision) -> String {
+    let path = revision.path.display().to_string();
+    let old_path = if revision.old.is_some() { &path } else { "/dev/null" };
+    let (old, new) = (revision.old.clone().unwrap_or_default(), &revision.new);
+    let (old_lines, new_lines) = (old.masked.tokenize_lines(), new.masked.tokenize_lines());
+    let diff =
+        TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(&old.text, &new.text);
+    let mut text = format!("--- {old_path}\n+++ {path}\n");
+    for hunk in diff.unified_diff().iter_hunks() {
+        text += &format!("{}\n", hunk.header());
+        for change in hunk.iter_changes() {
+            let old_line = change.old_index().and_then(|index| old_lines.get(index));
+            let line = old_line.or(change.new_index().and_then(|index| new_lines.get(index)));
+            text += &format!("{}{}", change.tag(), line.copied().unwrap_or_default());
+            if change.missing_newline() {
+                text += "\n\\ No newline at end of file\n";
+            }
+        }
+    }
+    text
 }

@@ -1,0 +1,118 @@
+//! New values, and how they are spelt among old ones.
+
+use std::net::Ipv4Addr;
+
+use crate::ir::PciAddress;
+use crate::load::{Kind, Node};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Data {
+    Text(String),
+    Number(i128),
+    List(Vec<Data>),
+    Map(Vec<(&'static str, Data)>),
+}
+
+/// How the text around a new value is written.
+#[derive(Clone, Copy, Default)]
+pub struct Manner {
+    pub in_flow: bool,
+    /// The quote that its neighbours have. Following them keeps a JSON file valid.
+    pub quote: Option<char>,
+}
+
+impl Manner {
+    pub fn like(neighbour: &str, in_flow: bool) -> Manner {
+        Manner { in_flow, quote: neighbour.chars().next().filter(|it| ['"', '\''].contains(it)) }
+    }
+
+    /// A scalar that every YAML 1.1 reader takes back as this text.
+    pub fn scalar(self, text: &str) -> String {
+        // The writer takes an IPv4 address for a number, and quotes only some PCI addresses.
+        let is_address = text.parse::<Ipv4Addr>().is_ok();
+        let is_plain = || {
+            (is_address || crate::emit::yaml::to_string(&text).trim_end() == text)
+                && text.parse::<PciAddress>().is_err()
+                && !(self.in_flow && text.contains([':', ',', '?', '[', ']', '{', '}']))
+        };
+        match self.quote {
+            None if is_plain() => text.to_owned(),
+            Some('\'') if !text.contains(char::is_control) => {
+                format!("'{}'", text.replace('\'', "''"))
+            }
+            _ => serde_json::Value::from(text).to_string(),
+        }
+    }
+}
+
+impl Data {
+    pub fn text(text: impl ToString) -> Data {
+        Data::Text(text.to_string())
+    }
+
+    pub fn texts(texts: impl IntoIterator<Item = impl ToString>) -> Data {
+        Data::List(texts.into_iter().map(Data::text).collect())
+    }
+
+    /// Whether the node says just this.
+    pub fn is(&self, node: &Node) -> bool {
+        match (self, &node.kind) {
+            (Data::Text(text), Kind::Scalar(written, _)) => text == written,
+            (Data::Number(number), Kind::Scalar(written, _)) => number.to_string() == *written,
+            (Data::List(items), Kind::List(written)) => {
+                items.len() == written.len() && items.iter().zip(&**written).all(|(a, b)| a.is(b))
+            }
+            (Data::Map(entries), Kind::Map(written)) => {
+                let has = |(key, data): &(&str, Data)| node.get(key).is_some_and(|it| data.is(it));
+                entries.len() == written.len() && entries.iter().all(has)
+            }
+            _ => false,
+        }
+    }
+
+    /// The value on one line.
+    pub fn inline(&self, manner: Manner) -> String {
+        let inner = Manner { in_flow: true, ..manner };
+        match self {
+            Data::Text(text) => manner.scalar(text),
+            Data::Number(number) => number.to_string(),
+            Data::List(items) => {
+                let items: Vec<_> = items.iter().map(|item| item.inline(inner)).collect();
+                format!("[{}]", items.join(", "))
+            }
+            Data::Map(entries) => {
+                let entry = |(key, data): &(&str, Data)| data.under(key, inner, "");
+                format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
+
+    /// `key: value`. In block style, `margin` is the line break and indentation of the key.
+    pub fn under(&self, key: &str, manner: Manner, margin: &str) -> String {
+        let key = manner.scalar(key);
+        if manner.in_flow || matches!(self, Data::Text(_) | Data::Number(_)) {
+            return format!("{key}: {}", self.inline(manner));
+        }
+        let margin = format!("{margin}  ");
+        format!("{key}:{margin}{}", self.block(manner, &margin))
+    }
+
+    /// The value as an item of a list.
+    pub fn item(&self, manner: Manner, margin: &str) -> String {
+        if manner.in_flow {
+            return self.inline(manner);
+        }
+        format!("- {}", self.block(manner, &format!("{margin}  ")))
+    }
+
+    pub fn block(&self, manner: Manner, margin: &str) -> String {
+        let lines: Vec<_> = match self {
+            Data::List(items) => items.iter().map(|item| item.item(manner, margin)).collect(),
+            Data::Map(entries) => {
+                entries.iter().map(|(key, data)| data.under(key, manner, margin)).collect()
+            }
+            _ => Vec::new(),
+        };
+        if lines.is_empty() { self.inline(manner) } else { lines.join(margin) }
+    }
+}
