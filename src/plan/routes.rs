@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use ipnet::{IpNet, Ipv4Net, Ipv6Net};
 use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashSet;
 
 use crate::ir::{Ip, Network, Node, Route, Router, Site, Table};
 
@@ -36,15 +37,17 @@ pub fn add_to_nodes(site: &mut Site) {
 }
 
 fn routes_of(node: &Node, networks: &Table<Network>) -> Vec<Route> {
-    let attached = || node.addresses.iter().filter_map(|it| Some((it, networks.get(&it.network)?)));
+    let attached = node.addresses.iter().filter_map(|it| Some((it, networks.get(&it.network)?)));
+ let attached: Vec<_> = attached.collect();
+ let mut reached = FxHashSet::default();
     let mut routes: Vec<Route> = Vec::new();
-    for (address, network) in attached() {
+    for (address, network) in &attached {
         let gateway =
             network.gateway.filter(|gateway| node.addresses.iter().all(|it| it.ip.0 != *gateway));
         let Some((gateway, link)) = gateway.zip(address.link.as_ref()) else { continue };
         // A node that is in the target's group reaches it through that group's own gateway.
         let is_nearer = |target: &Network| {
-            attached().any(|(_, own)| {
+            attached.iter().any(|(_, own)| {
                 own.name == target.name
                     || (own.group.is_some()
                         && own.group == target.group
@@ -59,7 +62,7 @@ fn routes_of(node: &Node, networks: &Table<Network>) -> Vec<Route> {
         };
         let subnets = targets.filter(|target| !is_nearer(target)).filter_map(|target| target.cidr);
         for to in subnets.chain(network.default_route.then_some(everywhere)) {
-            if everywhere.contains(&to) && routes.iter().all(|route| route.to != to) {
+            if everywhere.contains(&to) && reached.insert(to) {
                 routes.push(Route { to, via: Ip(gateway), link: link.clone() });
             }
         }

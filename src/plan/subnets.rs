@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::net::IpAddr;
 
 use ipnet::IpNet;
+use rustc_hash::FxHashSet;
 
 use super::lock::{LOCK_OVERRIDDEN, Lock, RECONFIGURE};
 use crate::decode::At;
@@ -84,6 +85,8 @@ struct Chooser<'a> {
     used: &'a [At<IpNet>],
     taken: Taken,
     chosen: Vec<(&'a NetworkId, At<IpNet>)>,
+    /// Each full block is reported once.
+    exhausted: FxHashSet<&'a [IpNet]>,
     diagnostics: &'a mut Diagnostics,
 }
 
@@ -96,7 +99,7 @@ pub fn choose(
     diagnostics: &mut Diagnostics,
 ) {
     let mut chooser =
-        Chooser { requests, used, taken: Taken::default(), chosen: Vec::new(), diagnostics };
+        Chooser { requests, used, taken: Taken::default(), chosen: Vec::new(), exhausted: FxHashSet::default(), diagnostics };
     used.iter().for_each(|subnet| chooser.taken.add(subnet.value));
     let mut open = Vec::new();
     for NetworkRequest { network, subnet, .. } in requests {
@@ -162,13 +165,11 @@ impl<'a> Chooser<'a> {
     fn take_first_free(&mut self, wish: &Open<'a>) {
         match wish.blocks.iter().find_map(|block| self.taken.first_free(*block, wish.prefix)) {
             Some(subnet) => self.take(wish.network, At::new(subnet, wish.span)),
-            None => {
-                let Chooser { requests, used, chosen, diagnostics, .. } = self;
-                diagnostics.push_shared(&POOL_EXHAUSTED, wish.blocks, |_| {
-                    exhausted(wish, requests, used, chosen)
-                });
-                diagnostics.mark_model_partial();
+            None if self.exhausted.insert(wish.blocks) => {
+                self.diagnostics.push(exhausted(wish, self.requests, self.used, &self.chosen));
+                self.diagnostics.mark_model_partial();
             }
+            None => {}
         }
     }
 }

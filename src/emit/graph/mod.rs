@@ -7,6 +7,7 @@ mod spread;
 mod svg;
 mod text;
 mod topology;
+mod units;
 
 use super::Job;
 use crate::compile::OutputFile;

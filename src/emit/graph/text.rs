@@ -34,6 +34,10 @@ pub fn summary<'a>(names: impl ExactSizeIterator<Item = &'a str> + Clone) -> Str
     format!("{} … {}", label(first.1), label(last.1))
 }
 
+pub fn dotted(parts: impl IntoIterator<Item = String>) -> String {
+    parts.into_iter().collect::<Vec<_>>().join(" · ")
+}
+
 /// The width in pixels in a monospaced font, which needs no font file to be measured.
 pub fn width(text: &str, font_size: usize) -> usize {
     let is_wide = |letter: char| matches!(letter, '\u{1100}'..='\u{115f}' | '\u{2e80}'..);

@@ -3,11 +3,12 @@
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::kinds::{self, Kind, Look};
+use super::kinds;
 use super::spread::Spread;
-use super::text::{self, label};
+use super::text::{self, dotted, label};
+use super::units::Wiring;
 use crate::diagnostic::words::count;
-use crate::ir::{Forward, Link, Network, Node, Port, Segment, Site, Status, Vlan};
+use crate::ir::{Forward, Network, Segment, Site, Vlan};
 
 /// Each colour is dark enough to carry white text.
 const COLOURS: [&str; 10] = [
@@ -134,10 +135,6 @@ impl Rack {
     }
 }
 
-fn dotted(parts: impl IntoIterator<Item = String>) -> String {
-    parts.into_iter().collect::<Vec<_>>().join(" · ")
-}
-
 fn networks(site: &Site) -> Vec<Bus> {
     let mut vips: FxHashMap<&str, Spread> = FxHashMap::default();
     site.vips.iter().for_each(|vip| vips.entry(&vip.network).or_default().add(vip.ip.0));
@@ -147,12 +144,12 @@ fn networks(site: &Site) -> Vec<Bus> {
     // Networks that do one job in different racks share a colour.
     let mut jobs = IndexSet::new();
     let bus = |network: &Network| {
-        let (job, _) = jobs.insert_full(network.group.as_ref().unwrap_or(&network.name.0).clone());
+        let (job, _) = jobs.insert_full(network.group.as_ref().unwrap_or(&network.domain().0).clone());
         let vlan = network.vlan.is_tagged().then(|| match network.last_vlan {
             Some(last) if last > network.vlan => format!("VLAN {}–{last}", network.vlan),
             _ => format!("VLAN {}", network.vlan),
         });
-        let is_nat = forwards.get(&network.name) == Some(&Forward::Nat);
+        let is_nat = forwards.get(network.domain()) == Some(&Forward::Nat);
         let services = [(network.dhcp, "DHCP"), (is_nat, "NAT")];
         let services = services.into_iter().filter(|(is_on, _)| *is_on).map(|it| it.1.to_owned());
         let facts = [
@@ -206,108 +203,3 @@ fn routers(site: &Site) -> Vec<Router> {
     routers
 }
 
-struct Wiring<'a> {
-    site: &'a Site,
-    /// The segments without a network that a port was found to plug into.
-    switches: IndexMap<&'a str, &'a Segment>,
-}
-
-impl<'a> Wiring<'a> {
-    fn unit(&mut self, kind: &Kind<'a>) -> Unit {
-        let node = kind.look.node;
-        let spreads = spreads(kind);
-        let mut devices: IndexMap<&str, Vec<&Port>> = IndexMap::new();
-        node.ports.iter().for_each(|port| devices.entry(port.device()).or_default().push(port));
-        let mut wires: Vec<Wire> = Vec::new();
-        for (device, ports) in devices {
-            let links = node.links.iter().zip(&spreads).filter(|(link, _)| link.device == device);
-            let mut taps: Vec<Tap> =
-                links.filter_map(|(it, spread)| self.tap(it, spread)).collect();
-            for port in &ports {
-                let bus = self.switch_of(port).filter(|&bus| taps.iter().all(|it| it.bus != bus));
-                taps.extend(bus.map(|bus| untagged(bus, false, Spread::default())));
-            }
-            wires.push(Wire {
-                ports: ports.iter().map(|port| label(&port.name)).collect(),
-                bond: node.bond(device).map(|bond| [label(device), bond.mode.to_string()]),
-                taps,
-            });
-        }
-        wires.extend(self.bmc_wire(kind));
-        Unit {
-            name: text::summary(kind.nodes.iter().map(|node| &*node.name)),
-            count: kind.nodes.len(),
-            facts: facts(kind),
-            wires,
-        }
-    }
-
-    fn tap(&self, link: &Link, spread: &Spread) -> Option<Tap> {
-        let bus = self.site.networks.position(&link.network)?;
-        Some(Tap { vlan: link.vlan, ..untagged(bus, link.configured, *spread) })
-    }
-
-    /// A segment that only carries tags is left out, since the tags say all there is to say.
-    fn switch_of(&mut self, port: &Port) -> Option<usize> {
-        let segment = &self.site.segments[port.segment.as_ref()?];
-        (segment.network.is_none() && !segment.tagged_only)
-            .then(|| self.site.networks.len() + self.switches.insert_full(&segment.name, segment).0)
-    }
-
-    fn bmc_wire(&self, kind: &Kind<'_>) -> Option<Wire> {
-        let bus = self.site.networks.position(&kind.look.bmc_network?.name)?;
-        let mut spread = Spread::default();
-        kind.nodes.iter().filter_map(|node| kinds::bmc_address(node)).for_each(|it| spread.add(it));
-        let taps = vec![untagged(bus, true, spread)];
-        Some(Wire { ports: vec!["BMC".to_owned()], bond: None, taps })
-    }
-}
-
-fn untagged(bus: usize, is_configured: bool, spread: Spread) -> Tap {
-    Tap { bus, vlan: Vlan::UNTAGGED, is_configured, addresses: spread.to_string() }
-}
-
-/// The addresses of all the kind's nodes, for each of its links.
-fn spreads(kind: &Kind<'_>) -> Vec<Spread> {
-    let links = &kind.look.node.links;
-    let mut spreads = vec![Spread::default(); links.len()];
-    for address in kind.nodes.iter().flat_map(|node| &node.addresses) {
-        let is_its =
-            |it: &Link| it.network == address.network && address.link.as_ref() == Some(&it.name);
-        if let Some(link) = links.iter().position(is_its) {
-            spreads[link].add(address.ip.0);
-        }
-    }
-    spreads
-}
-
-fn facts(Kind { look: Look { node, .. }, nodes }: &Kind<'_>) -> Vec<String> {
-    let roles = (!node.roles.is_empty()).then(|| label(&node.roles.join(", ")));
-    let size = match node.host {
-        Some(_) => vec![count(node.machine.cpus, "CPU"), node.machine.memory.to_string()],
-        None => vec!["hardware".to_owned()],
-    };
-    let disks = (!node.disks.is_empty()).then(|| count(node.disks.len(), "disk"));
-    roles
-        .into_iter()
-        .chain([dotted(size.into_iter().chain(disks))])
-        .chain(statuses(nodes))
-        .collect()
-}
-
-/// How many of the nodes are not in service, and why.
-fn statuses(nodes: &[&Node]) -> Vec<String> {
-    let mut tally: Vec<(Status, usize)> = Vec::new();
-    for node in nodes.iter().filter(|node| node.status != Status::Allocated) {
-        match tally.iter_mut().find(|(status, _)| *status == node.status) {
-            Some((_, number)) => *number += 1,
-            None => tally.push((node.status, 1)),
-        }
-    }
-    tally.sort_by_key(|&(status, _)| status as usize);
-    let phrase = |&(status, number): &(Status, usize)| match nodes.len() {
-        1 => status.to_string(),
-        _ => format!("{number} {status}"),
-    };
-    tally.chunks(2).map(|line| dotted(line.iter().map(phrase))).collect()
-}

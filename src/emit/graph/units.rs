@@ -1,0 +1,126 @@
+//! Describes one kind of node: its box, its wires and where they meet the buses.
+
+use indexmap::IndexMap;
+
+use super::kinds::{self, Kind, Look};
+use super::spread::Spread;
+use super::text::{self, dotted, label};
+use super::topology::{Tap, Unit, Wire};
+use crate::diagnostic::words::count;
+use crate::ir::{Address, Link, NetworkId, Node, Port, Segment, Site, Status, Vlan};
+
+pub struct Wiring<'a> {
+    pub site: &'a Site,
+    /// The segments without a network that a port was found to plug into.
+    pub switches: IndexMap<&'a str, &'a Segment>,
+}
+
+impl<'a> Wiring<'a> {
+    pub fn unit(&mut self, kind: &Kind<'a>) -> Unit {
+        let node = kind.look.node;
+        let carried = carried(kind);
+        let mut devices: IndexMap<&str, Vec<&Port>> = IndexMap::new();
+        node.ports.iter().for_each(|port| devices.entry(port.device()).or_default().push(port));
+        let mut wires: Vec<Wire> = Vec::new();
+        for (device, ports) in devices {
+            let links = node.links.iter().zip(&carried).filter(|(link, _)| link.device == device);
+            let mut taps: Vec<Tap> = links.flat_map(|(link, it)| self.taps(link, *it)).collect();
+            for port in &ports {
+                let bus = self.switch_of(port).filter(|&bus| taps.iter().all(|it| it.bus != bus));
+                taps.extend(bus.map(|bus| untagged(bus, false, Spread::default())));
+            }
+            wires.push(Wire {
+                ports: ports.iter().map(|port| label(&port.name)).collect(),
+                bond: node.bond(device).map(|bond| [label(device), bond.mode.to_string()]),
+                taps,
+            });
+        }
+        wires.extend(self.bmc_wire(kind));
+        Unit {
+            name: text::summary(kind.nodes.iter().map(|node| &*node.name)),
+            count: kind.nodes.len(),
+            facts: facts(kind),
+            wires,
+        }
+    }
+
+    fn taps(&self, link: &'a Link, carried: Carried<'a>) -> impl Iterator<Item = Tap> {
+        let halves = [(&link.network, carried.own)].into_iter().chain(carried.twin);
+        halves.filter_map(|(network, spread)| {
+            let bus = self.site.networks.position(network)?;
+            Some(Tap { vlan: link.vlan, ..untagged(bus, link.configured, spread) })
+        })
+    }
+
+    /// A segment that only carries tags is left out, since the tags say all there is to say.
+    fn switch_of(&mut self, port: &Port) -> Option<usize> {
+        let segment = &self.site.segments[port.segment.as_ref()?];
+        (segment.network.is_none() && !segment.tagged_only)
+            .then(|| self.site.networks.len() + self.switches.insert_full(&segment.name, segment).0)
+    }
+
+    fn bmc_wire(&self, kind: &Kind<'_>) -> Option<Wire> {
+        let bus = self.site.networks.position(&kind.look.bmc_network?.name)?;
+        let mut spread = Spread::default();
+        kind.nodes.iter().filter_map(|node| kinds::bmc_address(node)).for_each(|it| spread.add(it));
+        let taps = vec![untagged(bus, true, spread)];
+        Some(Wire { ports: vec!["BMC".to_owned()], bond: None, taps })
+    }
+}
+
+fn untagged(bus: usize, is_configured: bool, spread: Spread) -> Tap {
+    Tap { bus, vlan: Vlan::UNTAGGED, is_configured, addresses: spread.to_string() }
+}
+
+/// The addresses that the kind's nodes have on one link.
+#[derive(Clone, Copy, Default)]
+struct Carried<'a> {
+    own: Spread,
+    /// The other half of a dual stack, which shares the link.
+    twin: Option<(&'a NetworkId, Spread)>,
+}
+
+fn carried<'a>(kind: &Kind<'a>) -> Vec<Carried<'a>> {
+    let links = &kind.look.node.links;
+    let mut carried = vec![Carried::default(); links.len()];
+    for Address { ip, network, link, .. } in kind.nodes.iter().flat_map(|node| &node.addresses) {
+        let is_named = |it: &Link| link.as_ref() == Some(&it.name);
+        if let Some(index) = links.iter().position(|it| it.network == *network && is_named(it)) {
+            carried[index].own.add(ip.0);
+        } else if let Some(index) = links.iter().position(is_named) {
+            carried[index].twin.get_or_insert((network, Spread::default())).1.add(ip.0);
+        }
+    }
+    carried
+}
+
+fn facts(Kind { look: Look { node, .. }, nodes }: &Kind<'_>) -> Vec<String> {
+    let roles = (!node.roles.is_empty()).then(|| label(&node.roles.join(", ")));
+    let size = match node.host {
+        Some(_) => vec![count(node.machine.cpus, "CPU"), node.machine.memory.to_string()],
+        None => vec!["hardware".to_owned()],
+    };
+    let disks = (!node.disks.is_empty()).then(|| count(node.disks.len(), "disk"));
+    roles
+        .into_iter()
+        .chain([dotted(size.into_iter().chain(disks))])
+        .chain(statuses(nodes))
+        .collect()
+}
+
+/// How many of the nodes are not in service, and why.
+fn statuses(nodes: &[&Node]) -> Vec<String> {
+    let mut tally: Vec<(Status, usize)> = Vec::new();
+    for node in nodes.iter().filter(|node| node.status != Status::Allocated) {
+        match tally.iter_mut().find(|(status, _)| *status == node.status) {
+            Some((_, number)) => *number += 1,
+            None => tally.push((node.status, 1)),
+        }
+    }
+    tally.sort_by_key(|&(status, _)| status as usize);
+    let phrase = |&(status, number): &(Status, usize)| match nodes.len() {
+        1 => status.to_string(),
+        _ => format!("{number} {status}"),
+    };
+    tally.chunks(2).map(|line| dotted(line.iter().map(phrase))).collect()
+}
