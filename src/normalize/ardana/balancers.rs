@@ -25,8 +25,7 @@ pub fn add<'m>(
     diagnostics: &mut Diagnostics,
 ) {
     let mut vips = Vips { declared_taken: FxHashSet::default(), requests: &mut draft.vips };
-    for groups in groups.chunk_by(|one, other| std::ptr::eq(one.plane, other.plane)) {
-        let plane = Plane::new(groups, index);
+    for plane in Plane::all(groups, index) {
         for &(balancer, on) in &plane.balancers {
             draft.balancers.extend(plane.request(balancer, on, &mut vips, diagnostics));
         }
@@ -88,10 +87,17 @@ pub struct Plane<'a, 'm> {
 }
 
 impl<'a, 'm> Plane<'a, 'm> {
-    /// `groups` are those of one control plane, and there is at least one.
-    pub fn new(groups: &'a [Group<'m>], index: &'a Index<'m>) -> Self {
-        let plane = groups[0].plane;
-        Plane { plane, groups, balancers: index.balancers(plane), index }
+    /// Each control plane that has a cluster or resource group.
+    pub fn all(groups: &'a [Group<'m>], index: &'a Index<'m>) -> impl Iterator<Item = Self> {
+        groups.chunk_by(|one, other| std::ptr::eq(one.plane, other.plane)).map(move |groups| {
+            let plane = groups[0].plane;
+            Plane { plane, groups, balancers: index.balancers(plane), index }
+        })
+    }
+
+    /// Whether a cluster has the component, even one that is still waiting for servers.
+    pub fn runs(&self, component: &str) -> bool {
+        self.groups.iter().any(|group| group.runs(component))
     }
 
     pub fn hosts(&self, component: &'a str) -> impl Iterator<Item = &'m format::Server> {
@@ -114,7 +120,7 @@ impl<'a, 'm> Plane<'a, 'm> {
         names.iter().any(|name| self.index.catalogue.canonical(name) == wanted)
     }
 
-    fn names(&self, balancer: &LoadBalancer, component: &str) -> bool {
+    pub fn names(&self, balancer: &LoadBalancer, component: &str) -> bool {
         self.lists(&balancer.components, component)
             || self.lists(&balancer.tls_components, component)
     }
@@ -237,7 +243,7 @@ impl<'a, 'm> Plane<'a, 'm> {
                 listener.backends.push(Backend {
                     node: NodeId::new(&server.id),
                     port: if listens_with_tls { front } else { port },
-                    tls: listens_with_tls && listener.certificate.is_some(),
+                    tls: listens_with_tls && endpoint.vip_tls_terminator,
                     ..Backend::default()
                 });
             }

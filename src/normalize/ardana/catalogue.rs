@@ -129,7 +129,12 @@ fn expand(built_in: Map<At<Text>, BuiltInService>) -> (Vec<Service>, Vec<Compone
 fn consumed(names: Vec<Text>, span: crate::source::Span) -> Vec<format::Consumed> {
     names
         .into_iter()
-        .map(|service_name| format::Consumed { span, service_name, optional: false })
+        .map(|service_name| format::Consumed {
+            span,
+            service_name,
+            optional: false,
+            relationship_vars: Vec::new(),
+        })
         .collect()
 }
 
@@ -137,7 +142,10 @@ fn component(name: At<Text>, service: &At<Text>, short: BuiltInComponent) -> Com
     let span = short.span;
     let has = |flag: &str| short.flags.iter().any(|it| it == flag);
     let partners = |names: &[Text]| {
-        names.iter().map(|name| format::Partner { span, name: name.clone() }).collect()
+        names
+            .iter()
+            .map(|name| format::Partner { span, name: At::new(name.clone(), span) })
+            .collect()
     };
     let tags = short.tags.iter().map(|tag| format::OwnedTag {
         span,
@@ -161,7 +169,7 @@ fn component(name: At<Text>, service: &At<Text>, short: BuiltInComponent) -> Com
         conflicts: partners(&short.without),
         network_tags: tags.collect(),
         warnings: has("deprecated")
-            .then(|| decode::Lines("it is deprecated".into()))
+            .then(|| decode::Lines("remove it, or name the component that replaced it".into()))
             .into_iter()
             .collect(),
         needs_ip: false,
@@ -175,6 +183,9 @@ fn component(name: At<Text>, service: &At<Text>, short: BuiltInComponent) -> Com
             cpu: !short.cpu_roles.is_empty(),
             cpu_roles: short.cpu_roles,
         },
+        multi_consumers: format::Consumers { span, allowed: Vec::new(), blocked: Vec::new() },
+        config_set: Vec::new(),
+        provides_data: Vec::new(),
         mnemonic: short.code,
         aliases: short.aliases,
         consumes_services: consumed(short.uses, span),

@@ -7,7 +7,7 @@ use crate::ir::{ByteSize, Content, Disk, Layout, LogicalVolume, Partition, Volum
 /// The suffix that stands for the LVM partition of the system disk.
 pub const ROOT_SUFFIX: &str = "_root";
 
-fn whole_disk(device: &str) -> &str {
+pub fn whole_disk(device: &str) -> &str {
     device.strip_suffix(ROOT_SUFFIX).unwrap_or(device)
 }
 
@@ -18,7 +18,7 @@ pub fn disks(model: &DiskModel, virt: &VirtConfig) -> Vec<Disk> {
     let system = root.map_or(if is_virtio { "/dev/vda" } else { "/dev/sda" }, |it| whole_disk(it));
     let mut others: Vec<_> = model.devices().filter(|it| whole_disk(it) != system).collect();
     others.sort_by_key(|device| (device.len(), &device.value));
-    others.dedup_by_key(|device| &device.value);
+    others.dedup_by_key(|device| whole_disk(device));
 
     let stated = |device: &str| {
         let mut sizes = model.vm_size.iter().flat_map(|it| it.disks.iter());

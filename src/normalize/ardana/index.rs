@@ -174,6 +174,14 @@ impl<'m> Index<'m> {
         found.collect()
     }
 
+    /// The Neutron networks that a control plane uses.
+    pub fn neutron_networks(
+        &self,
+        plane: &'m ControlPlane,
+    ) -> impl Iterator<Item = &'m format::NeutronNetwork> {
+        self.configurations(plane).flat_map(|it| it.data.networks())
+    }
+
     /// What the host names of a control plane start with.
     pub fn name_prefix(&self, plane: &ControlPlane) -> String {
         let cloud = self.sections.cloud.first();

@@ -6,6 +6,7 @@ use super::format::{BondData, BondProvider, Interface, NetworkGroup, Server};
 use super::index::Index;
 use super::members::Group;
 use super::networks::Cabling;
+use crate::check::repeats;
 use crate::decode::Scalar;
 use crate::ir::{Bond, BondMode, Link, Network, NetworkId, Node, Port, Purpose, Table};
 
@@ -38,6 +39,17 @@ pub fn connect<'m>(
     for interface in
         index.interface_model(server).into_iter().flat_map(|it| it.network_interfaces.iter())
     {
+        // A device that is used twice has been reported, and must not clash with itself.
+        let names = || {
+            interface
+                .ports()
+                .into_iter()
+                .chain(interface.bond_data.as_ref().map(|_| &interface.device.name))
+        };
+        let is_taken = names().any(|name| node.leading_port(name).is_some());
+        if is_taken || repeats(names(), |name| &name.value).next().is_some() {
+            continue;
+        }
         add_ports(node, interface, server, index);
         let device = &interface.device;
         for name in interface.groups() {
@@ -47,7 +59,7 @@ pub fn connect<'m>(
                 lists(&interface.forced_network_groups)
                     || (lists(&interface.network_groups) && needed.contains(&**name))
             });
-            let own = index.network_for(server, name).filter(|it| {
+            let own = index.network_for(server, name).filter(|it| !it.lacks_tag()).filter(|it| {
                 node.links
                     .iter()
                     .all(|link| *link.network != *it.name || link.device != *device.name)
@@ -63,9 +75,7 @@ pub fn connect<'m>(
                 // Every server keeps its `ip-addr`, even one that no cluster picks.
                 let is_home = network.cidr.is_some_and(|cidr| cidr.contains(&server.ip_addr.value));
                 link.configured |= is_home;
-                if is_home
-                    || (is_wanted && network.cidr.is_some() && !device.pci_pt && !device.sriov_only)
-                {
+                if is_home || (is_wanted && network.cidr.is_some() && !device.is_given_away()) {
                     addressed.push((link.clone(), group));
                 }
                 node.links.push(link);
@@ -83,11 +93,11 @@ pub fn connect<'m>(
 }
 
 fn add_ports(node: &mut Node, interface: &Interface, server: &Server, index: &Index<'_>) {
-    let mapped = index.nic_mapping(server).map_or(&[][..], |mapping| &mapping.physical_ports);
+    let mapping = index.nic_mapping(server);
     for name in interface.ports() {
         let mut port = Port::new(name.value.clone(), name.span);
         port.bond = interface.bond_data.as_ref().map(|_| interface.device.name.value.clone());
-        if let Some(physical) = mapped.iter().find(|it| it.logical_name.value == name.value) {
+        if let Some(physical) = mapping.and_then(|mapping| mapping.port(name)) {
             (port.pci, port.pci_span) =
                 (Some(physical.bus_address.value), physical.bus_address.span);
         }

@@ -6,8 +6,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::format::{Cluster, ControlPlane, Policy, Server};
 use super::index::Index;
+use crate::check::INCONSISTENT;
 use crate::diagnostic::{Diagnostics, codes, words};
 use crate::plan::Lock;
+use crate::plan::lock::LOCK_OVERRIDDEN;
 use crate::source::Text;
 
 codes! {
@@ -58,7 +60,7 @@ impl<'m> Group<'m> {
         }
     }
 
-    fn zones(&self) -> Vec<&'m str> {
+    pub fn zones(&self) -> Vec<&'m str> {
         let own = &self.cluster.failure_zones;
         (if own.is_empty() { &self.plane.failure_zones } else { own })
             .iter()
@@ -95,7 +97,7 @@ pub fn allocate<'m>(
             });
         }
     }
-    let mut taken = restore(&mut groups, index, lock);
+    let mut taken = restore(&mut groups, index, lock, diagnostics);
     let mut by_group: FxHashMap<Option<&str>, Vec<&Server>> = FxHashMap::default();
     for server in &index.sections.servers {
         by_group.entry(server.server_group.as_deref()).or_default().push(server);
@@ -109,7 +111,12 @@ pub fn allocate<'m>(
 }
 
 /// Locked servers keep their places, as long as their role fits and the group has room.
-fn restore<'m>(groups: &mut [Group<'m>], index: &Index<'m>, lock: &Lock) -> FxHashSet<&'m str> {
+fn restore<'m>(
+    groups: &mut [Group<'m>],
+    index: &Index<'m>,
+    lock: &Lock,
+    diagnostics: &mut Diagnostics,
+) -> FxHashSet<&'m str> {
     for server in &index.sections.servers {
         let Some(locked) = lock.member(&server.id) else { continue };
         if let Some(group) =
@@ -117,13 +124,32 @@ fn restore<'m>(groups: &mut [Group<'m>], index: &Index<'m>, lock: &Lock) -> FxHa
         {
             let zones = group.zones();
             let zone = index.ancestry(server.server_group.as_deref()).find(|it| zones.contains(it));
+            if let Some(rack) =
+                server.server_group.as_ref().filter(|_| zone.is_none() && !zones.is_empty())
+            {
+                diagnostics.push_shared(&INCONSISTENT, (&group.key, &rack.name), |code| {
+                    let (name, cluster) = (&server.id, &group.cluster.name);
+                    code.at(rack.span, format!("`{name}` stays in `{cluster}`, though it is in none of its failure zones"))
+                        .also(cluster.span, format!("this takes from {}", words::listed(&zones)))
+                        .help("move the server back, or remove its entry from `rackc.lock`")
+                });
+            }
             group.members.push(Member { server, number: locked.number, zone });
         }
     }
     for group in groups.iter_mut() {
         group.members.sort_by_key(|member| member.number);
         group.members.dedup_by_key(|member| member.number);
-        group.members.truncate(group.limit());
+        let (kept, cluster) = (group.limit().min(group.members.len()), &group.cluster.name);
+        let dropped: Vec<_> = group.members.drain(kept..).map(|it| &it.server.id).collect();
+        if !dropped.is_empty() {
+            let message = format!(
+                "`{cluster}` now takes {}, so it loses {}",
+                words::count(kept, "server"),
+                words::listed(&dropped)
+            );
+            diagnostics.push(LOCK_OVERRIDDEN.at(cluster.span, message));
+        }
     }
     groups.iter().flat_map(|group| &group.members).map(|member| &*member.server.id).collect()
 }

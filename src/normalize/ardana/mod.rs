@@ -79,6 +79,7 @@ pub fn read(
         }
         return Err(Reported);
     }
+    checks::refer_to_route_targets(&sections, session);
     let catalogue = Catalogue::new(&sections, session);
     Ok(Model { sections, virt, files, catalogue })
 }
@@ -133,9 +134,9 @@ pub fn normalize(model: &Model, lock: &Lock, session: &mut Session<'_>) -> Draft
     let cabling = networks::add(&index, &mut draft);
     draft.site.cloud = cloud_settings(virt, &index, &draft);
     let members = members::allocate(&index, lock, &mut session.diagnostics);
-    servers::add(&index, &cabling, &members, &mut draft);
+    let patterns = servers::add(&index, &cabling, &members, &mut draft);
     balancers::add(&index, &members, &mut draft, &mut session.diagnostics);
-    checks::run(&index, &members, &draft, &mut session.diagnostics);
+    checks::run(&index, &members, &patterns, &draft, &mut session.diagnostics);
     draft
 }
 

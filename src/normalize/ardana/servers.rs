@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smol_str::format_smolstr;
 
-use super::format::{NetworkGroup, Server};
+use super::format::{Network, NetworkGroup, Server};
 use super::index::Index;
 use super::members::{Group, Member};
 use super::networks::Cabling;
@@ -15,12 +16,23 @@ use crate::ir::{self, AddressRequest, Bmc, Draft, Duty, Host, Link, Node, NodeId
 use crate::source::Text;
 
 /// What all servers with the same role, rack, NIC mapping and cluster have in common.
-struct Pattern<'m> {
-    node: Node,
-    addressed: Vec<(Link, &'m NetworkGroup)>,
+pub struct Pattern<'a, 'm> {
+    /// The first of `servers`.
+    pub server: &'m Server,
+    pub servers: Vec<&'m Server>,
+    pub group: Option<&'a Group<'m>>,
+    /// The network that holds their `ip-addr`.
+    pub home: Option<&'m Network>,
+    pub node: Node,
+    pub addressed: Vec<(Link, &'m NetworkGroup)>,
 }
 
-pub fn add<'m>(index: &Index<'m>, cabling: &Cabling<'_>, groups: &[Group<'m>], draft: &mut Draft) {
+pub fn add<'a, 'm>(
+    index: &Index<'m>,
+    cabling: &Cabling<'_>,
+    groups: &'a [Group<'m>],
+    draft: &mut Draft,
+) -> Vec<Pattern<'a, 'm>> {
     let servers = &index.sections.servers;
     let members = groups
         .iter()
@@ -33,7 +45,7 @@ pub fn add<'m>(index: &Index<'m>, cabling: &Cabling<'_>, groups: &[Group<'m>], d
     let needed: Vec<_> =
         groups.iter().map(|group| interfaces::needed_groups(group, index)).collect();
     let admin = admin(index);
-    let mut patterns = FxHashMap::default();
+    let mut patterns = IndexMap::<_, _, FxBuildHasher>::default();
     let mut requests = Vec::with_capacity(servers.len());
     for server in servers {
         let place = places.get(&*server.id);
@@ -62,8 +74,10 @@ pub fn add<'m>(index: &Index<'m>, cabling: &Cabling<'_>, groups: &[Group<'m>], d
                 cabling,
                 &draft.site.networks,
             );
-            Pattern { node, addressed }
+            let (group, home) = (group.map(|it| &groups[it]), home.map(|it| index.networks[it]));
+            Pattern { server, servers: Vec::new(), group, home, node, addressed }
         });
+        pattern.servers.push(server);
         let mut node = own_node(pattern.node.clone(), server, admin == Some(&server.id), index);
         let member = place.map(|&(_, group, member)| (&groups[group], member));
         let addresses = name_and_address(&mut node, server, member, &pattern.addressed, index);
@@ -73,6 +87,7 @@ pub fn add<'m>(index: &Index<'m>, cabling: &Cabling<'_>, groups: &[Group<'m>], d
     }
     requests.sort_by_key(|(rank, _)| *rank);
     draft.addresses.extend(requests.into_iter().flat_map(|(_, addresses)| addresses));
+    patterns.into_values().collect()
 }
 
 /// The first server whose role is in a group with the lifecycle manager.

@@ -1,14 +1,179 @@
 //! The rules that are about Ardana's own vocabulary. The rest are in `check`, on the IR.
+//!
+//! A rule reads each definition once, or each [`Pattern`] of servers, so its cost does not grow
+//! with the servers. It points at the definition, so a shared cause is reported once.
 
+mod balancers;
+mod connections;
+mod definitions;
+mod disks;
+mod interfaces;
+mod network_groups;
+mod networks;
+mod neutron;
+mod nics;
+mod placement;
+mod planes;
+mod processors;
+mod servers;
+mod settings;
+mod tags;
+mod virtual_machines;
+
+use std::fmt::Display;
+
+pub use network_groups::refer_to_route_targets;
+
+use super::balancers::Plane;
+use super::format::Component;
 use super::index::Index;
 use super::members::Group;
-use crate::diagnostic::Diagnostics;
+use super::servers::Pattern;
+use crate::check::{CONFLICT, repeats};
+use crate::decode::{At, duplicate, unknown};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, codes, words};
 use crate::ir::Draft;
+use crate::source::{Span, Text};
+
+codes! {
+    /// The model names a service, component or network tag that rackc has no definition of, so it
+    /// gets no ports or VIP names and needs no network of its own. If it is the site's own, pass
+    /// the folder of its definition with `--services`.
+    UNKNOWN_SERVICE: Warning = "unknown-service" => Ardana("
+        cpu-models:
+          - name: PINNED
+            assignments: [{components: [nova-compute-kmv], cpu: [{processor-ids: 2-7, role: vm}]}]
+    ");
+
+    /// The services are placed in a way that Ardana would refuse or could not run: one lacks
+    /// another that it needs, two exclude each other, or one has no balancer, region or network.
+    /// The hardware can be built regardless.
+    SERVICE_PLACEMENT: Warning = "service-placement", whole_model => Ardana("
+        regions: [{name: east, includes: [{control-plane: main, services: [swift]}]}]
+    ");
+
+    /// Ardana still reads this setting, component or tag, but has retired or replaced it.
+    DEPRECATED: Warning = "deprecated" => Ardana("
+        network-groups: [{name: STORAGE, tags: [nova.compute.iscsi]}]
+    ");
+}
+
+/// What the rules read.
+struct Facts<'a, 'm> {
+    index: &'a Index<'m>,
+    /// The control planes that have a cluster or resource group.
+    planes: Vec<Plane<'a, 'm>>,
+    groups: &'a [Group<'m>],
+    patterns: &'a [Pattern<'a, 'm>],
+    draft: &'a Draft,
+    /// No definition was lost to an earlier error.
+    is_whole: bool,
+}
 
 pub fn run<'m>(
-    _index: &Index<'m>,
-    _groups: &[Group<'m>],
-    _draft: &Draft,
-    _diagnostics: &mut Diagnostics,
+    index: &Index<'m>,
+    groups: &[Group<'m>],
+    patterns: &[Pattern<'_, 'm>],
+    draft: &Draft,
+    out: &mut Diagnostics,
 ) {
+    let planes = Plane::all(groups, index).collect();
+    let facts = Facts { index, planes, groups, patterns, draft, is_whole: !out.has_errors() };
+    // A rule whose error leaves a hole comes before those that would fall into it.
+    let rules = [
+        definitions::check,
+        networks::check,
+        network_groups::check,
+        interfaces::check,
+        servers::check,
+        tags::check,
+        neutron::check,
+        nics::check,
+        disks::check,
+        processors::check,
+        virtual_machines::check,
+        planes::check,
+        balancers::check,
+        placement::check,
+        connections::check,
+        settings::check,
+    ];
+    rules.into_iter().for_each(|rule| rule(&facts, out));
+}
+
+impl<'m> Facts<'_, 'm> {
+    /// The component, or a warning that there is none.
+    fn component(&self, name: &At<Text>, out: &mut Diagnostics) -> Option<&'m Component> {
+        let catalogue = self.index.catalogue;
+        let found = catalogue.component(name);
+        if found.is_none() {
+            out.push(undefined("component", name, catalogue.components.keys()));
+        }
+        found
+    }
+
+    /// Whether the service exists. If not, there is a warning.
+    fn has_service(&self, name: &At<Text>, out: &mut Diagnostics) -> bool {
+        let services = &self.index.catalogue.services;
+        let exists = services.contains_key(&name.value);
+        if !exists {
+            out.push(undefined("service", name, services.keys()));
+        }
+        exists
+    }
+
+    /// Reports a reference that is not among the model's symbols.
+    fn unknown<'k>(
+        &self,
+        noun: &str,
+        name: &At<Text>,
+        known: impl IntoIterator<Item = &'k str>,
+        out: &mut Diagnostics,
+    ) {
+        if self.is_whole {
+            out.push(unknown(noun, name, name.span, known));
+        }
+        out.mark_model_partial();
+    }
+}
+
+fn undefined<'k>(noun: &str, name: &At<Text>, known: impl Iterator<Item = &'k Text>) -> Diagnostic {
+    let diagnostic = UNKNOWN_SERVICE.at(name.span, format!("rackc knows no {noun} named `{name}`"));
+    match words::closest(name, known.map(Text::as_str)) {
+        Some(near) => {
+            diagnostic.help(format!("did you mean `{}`?", near.word)).replace_with(near.word, false)
+        }
+        None => diagnostic.help("if it is the site's own, pass its definition with `--services`"),
+    }
+}
+
+/// Reports each name that is given twice, and returns whether there is none.
+fn unique<'n>(
+    noun: &str,
+    names: impl IntoIterator<Item = &'n At<Text>>,
+    out: &mut Diagnostics,
+) -> bool {
+    let mut are_distinct = true;
+    for (first, again) in repeats(names, |name| &name.value) {
+        out.push(duplicate(noun, again, again.span, first.span));
+        out.mark_model_partial();
+        are_distinct = false;
+    }
+    are_distinct
+}
+
+/// Something that may be written once, and is written again.
+fn twice(code: &'static Code, first: Span, again: Span, message: impl Display) -> Diagnostic {
+    code.at(again, message)
+        .label("again here")
+        .also(first, "first here")
+        .help("keep only one of them")
+}
+
+/// Two settings that exclude each other.
+fn conflict(at: Span, other: Span, message: impl Display) -> Diagnostic {
+    CONFLICT
+        .at(at, message)
+        .also(other, "this rules it out")
+        .help("change or remove one of the two")
 }

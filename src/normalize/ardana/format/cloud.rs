@@ -231,6 +231,12 @@ impl ControlPlane {
     }
 }
 
+impl LoadBalancer {
+    pub fn listed(&self) -> impl Iterator<Item = &At<Text>> {
+        self.components.iter().chain(&self.tls_components)
+    }
+}
+
 impl Cluster {
     pub fn prefix(&self) -> &At<Text> {
         self.cluster_prefix.as_ref().or(self.resource_prefix.as_ref()).unwrap_or(&self.name)

@@ -255,6 +255,26 @@ scalars! {
         |text| text.strip_suffix('%')?.trim().parse().ok().filter(|it| (1..=100).contains(it)).map(Percent);
 }
 
+impl InterfaceModel {
+    /// The interface that has the port, alone or in its bond.
+    pub fn interface_with(&self, port: &str) -> Option<&Interface> {
+        self.network_interfaces.iter().find(|it| it.ports().iter().any(|it| it.value == port))
+    }
+}
+
+impl Device {
+    /// The device is for instances, so the server has no address on it.
+    pub fn is_given_away(&self) -> bool {
+        self.pci_pt || self.sriov_only
+    }
+}
+
+impl NicMapping {
+    pub fn port(&self, name: &str) -> Option<&PhysicalPort> {
+        self.physical_ports.iter().find(|port| port.logical_name.value == name)
+    }
+}
+
 impl Interface {
     /// The groups that the server itself may use, in the order that ports list them.
     pub fn own_groups(&self) -> impl Iterator<Item = &Ref<NetworkGroupName>> {

@@ -95,6 +95,27 @@ impl Baremetal {
 }
 
 impl Network {
+    pub fn lacks_tag(&self) -> bool {
+        self.tagged_vlan && self.vlanid.is_none()
+    }
+
+    /// The ranges that addresses are handed out from, without any that are mistaken.
+    pub fn pool(&self) -> Vec<IpRange> {
+        let Some(cidr) = self.cidr else { return Vec::new() };
+        let mut ranges: Vec<_> = self.addresses.iter().map(|range| range.value).collect();
+        if ranges.is_empty() {
+            let hosts = IpRange::hosts(cidr.value);
+            ranges.push(IpRange {
+                first: self.start_address.map_or(hosts.first, |it| it.value),
+                last: self.end_address.map_or(hosts.last, |it| it.value),
+            });
+        }
+        ranges.retain(|it| {
+            it.first <= it.last && cidr.contains(&it.first) && cidr.contains(&it.last)
+        });
+        ranges
+    }
+
     pub fn vlan(&self) -> Vlan {
         let id = self.vlanid.filter(|_| self.tagged_vlan);
         id.and_then(|id| Vlan::try_from(id.0 as u16).ok()).unwrap_or(Vlan::UNTAGGED)

@@ -86,7 +86,14 @@ choice! {
 }
 
 pub const EXTERNAL_BRIDGE_TAG: &str = "neutron.l3_agent.external_network_bridge";
+pub const PHYSICAL_NETWORK_KEY: &str = "provider-physical-network";
 pub const EXTERNAL_PHYSICAL_NETWORK: &str = "external";
+
+impl ServiceData {
+    pub fn networks(&self) -> impl Iterator<Item = &NeutronNetwork> {
+        self.neutron_external_networks.iter().chain(&self.neutron_provider_networks)
+    }
+}
 
 impl NeutronNetwork {
     pub fn physical_network(&self) -> &str {
@@ -100,7 +107,7 @@ impl Tagged {
         if self.name.value == EXTERNAL_BRIDGE_TAG {
             return Some(At::new(EXTERNAL_PHYSICAL_NETWORK, self.name.span));
         }
-        let declared = self.settings.as_ref()?.get("provider-physical-network")?;
+        let declared = self.settings.as_ref()?.get(PHYSICAL_NETWORK_KEY)?;
         Some(At::new(declared.text()?, declared.span))
     }
 }

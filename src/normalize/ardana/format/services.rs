@@ -2,6 +2,7 @@
 
 use super::IpProtocol;
 use crate::decode::{At, Lines, record};
+use crate::load::Node;
 use crate::source::Text;
 
 record! {
@@ -32,6 +33,12 @@ record! {
         /// What to tell whoever uses the component.
         warnings: Vec<Lines>,
         supported_resource_allocations: Allocations,
+        /// Which services may use the component from several control planes at once.
+        multi_consumers: Consumers,
+        /// Variables for the component's playbooks.
+        config_set: Vec<ConfigSet>,
+        /// Settings that the component hands to others.
+        provides_data: Vec<ProvidedData>,
         /// Each server with the component gets a further address.
         needs_ip: bool = false,
         /// Each cluster with the component gets an address.
@@ -67,15 +74,40 @@ record! {
         /// A component's mnemonic or name.
         service_name: Text,
         optional: bool = false,
+        /// What the consumer tells the component that it uses.
+        relationship_vars: Vec<RelationshipVariable>,
+    }
+
+    pub struct RelationshipVariable(Kebab, Ignore) {
+        name: At<Text>,
+        value: Option<Node>,
+        /// Several sets of variables, in place of `value`.
+        vars: Option<Node>,
+    }
+
+    pub struct Consumers(Kebab, Ignore) {
+        allowed: Vec<At<Text>>,
+        blocked: Vec<At<Text>>,
+    }
+
+    pub struct ConfigSet(Kebab, Ignore) {
+        ansible_vars: Vec<Partner>,
+    }
+
+    pub struct ProvidedData(Kebab, Ignore) {
+        /// The components that receive the data.
+        to: Vec<Partner>,
     }
 
     pub struct Partner(Kebab, Ignore) {
-        name: Text,
+        name: At<Text>,
     }
 
     pub struct OwnedTag(Kebab, Ignore) {
         name: Text,
+        /// Some network group must have the tag.
         required: bool = false,
+        /// Some network group should have the tag.
         expected: bool = false,
         deprecated: Option<Lines>,
     }

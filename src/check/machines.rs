@@ -1,0 +1,106 @@
+//! NUMA cells, disks and what is laid out on them.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::{CONFLICT, INCONSISTENT, OUT_OF_RANGE, have_own_names, overlapping, repeats};
+use crate::decode::INVALID_VALUE;
+use crate::diagnostic::{Diagnostics, words};
+use crate::ir::{ByteSize, CpuSet, Layout, Node, Site};
+
+pub fn check(node: &Node, diagnostics: &mut Diagnostics) {
+    let disks = node.disks.iter().map(|disk| (disk.name.as_str(), disk.span));
+    have_own_names("disk", disks, node, diagnostics);
+    if !node.machine.numa.is_empty() {
+        check_cell_processors(node, diagnostics);
+        check_cell_memory(node, diagnostics);
+    }
+}
+
+/// libvirt refuses a domain that breaks either rule.
+fn check_cell_processors(node: &Node, diagnostics: &mut Diagnostics) {
+    let (name, count) = (&node.name, node.machine.cpus);
+    let mut ranges = Vec::new();
+    for cell in &node.machine.numa {
+        match cell.cpus.parse() {
+            Ok(CpuSet(own)) => ranges.extend(own),
+            Err(()) => diagnostics.push_shared(&INVALID_VALUE, &cell.cpus, |code| {
+                let written = words::excerpt(&cell.cpus);
+                code.at(node.span, format!("a NUMA cell of `{name}` has the CPUs `{written}`"))
+                    .help("write numbers and rising ranges, such as 0,4-7")
+            }),
+        }
+    }
+    if let Some(last) = ranges.iter().map(|range| range.1).max().filter(|last| *last >= count) {
+        diagnostics.push_shared(&OUT_OF_RANGE, (last, count), |code| {
+            let has = words::count(count, "CPU");
+            code.at(node.span, format!("`{name}` has {has}, but a NUMA cell names CPU {last}"))
+                .help("CPUs are numbered from 0; correct the cell, or add CPUs")
+        });
+    }
+    if let Some((_, (cpu, _))) = overlapping(ranges, |range| range).first() {
+        diagnostics.push_shared(&CONFLICT, ("cell", cpu), |code| {
+            code.at(node.span, format!("CPU {cpu} of `{name}` is in two NUMA cells"))
+                .help("put each CPU in one cell")
+        });
+    }
+}
+
+fn check_cell_memory(node: &Node, diagnostics: &mut Diagnostics) {
+    let sizes = node.machine.numa.iter().map(|cell| cell.memory.0);
+    let (total, stated) = (ByteSize(sizes.fold(0, u64::saturating_add)), node.machine.memory);
+    if total != stated {
+        diagnostics.push_shared(&INCONSISTENT, (total, stated), |code| {
+            let name = &node.name;
+            code.at(node.span, format!("`{name}` has {stated}, but its NUMA cells hold {total}"))
+                .label(format!("the guest gets {total}"))
+                .help("make the cells add up to the node's memory")
+        });
+    }
+}
+
+/// Nodes share layouts, so each is read once.
+pub fn check_layouts(site: &Site, diagnostics: &mut Diagnostics) {
+    let mut seen = FxHashSet::default();
+    for node in &site.nodes {
+        if let Some(layout) = node.layout.as_ref().filter(|it| seen.insert(Arc::as_ptr(it))) {
+            check_layout(layout, node, diagnostics);
+        }
+    }
+}
+
+fn check_layout(layout: &Layout, node: &Node, diagnostics: &mut Diagnostics) {
+    // A layout has no text of its own, so its disks stand for it.
+    let disk = |name: &str| node.disks.iter().find(|disk| disk.name == name);
+    let place_of = |group: &str| {
+        let mut parts = layout.partitions.iter();
+        let part = parts.find(|it| it.volume_group.as_deref() == Some(group));
+        part.and_then(|it| disk(&it.disk)).map_or(node.span, |disk| disk.span.or(node.span))
+    };
+    for group in &layout.volume_groups {
+        let name = &group.name;
+        let share: u64 = group.volumes.iter().filter_map(|it| it.percent).map(u64::from).sum();
+        if share > 100 {
+            let message = format!("the logical volumes of `{name}` take {share}% of the group");
+            let help = format!("shrink them by {}% in all", share - 100);
+            diagnostics.push(OUT_OF_RANGE.at(place_of(name), message).help(help));
+        }
+        for (_, volume) in repeats(&group.volumes, |volume| &volume.name) {
+            let message = format!("`{name}` has two logical volumes named `{}`", volume.name);
+            diagnostics.push(CONFLICT.at(place_of(name), message).help("rename one of them"));
+        }
+    }
+    let mounts = layout.volume_groups.iter().flat_map(|group| {
+        let mounted = group.volumes.iter().filter_map(|it| Some((it, it.content.mount.as_ref()?)));
+        mounted.filter(|(_, mount)| mount.starts_with('/')).map(move |it| (group, it))
+    });
+    for ((_, (first, _)), (group, (again, mount))) in repeats(mounts, |(_, (_, mount))| mount) {
+        if first.name != again.name {
+            let message =
+                format!("`{}` and `{}` are both mounted at {mount}", first.name, again.name);
+            let diagnostic = INCONSISTENT.at(place_of(&group.name), message);
+            diagnostics.push(diagnostic.help("one would hide the other; move or remove it"));
+        }
+    }
+}

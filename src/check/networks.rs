@@ -1,0 +1,99 @@
+//! Networks that overlap, are split in two, or are not used.
+
+use rustc_hash::FxHashSet;
+
+use super::{INCONSISTENT, UNUSED, repeats};
+use crate::diagnostic::{Diagnostic, Diagnostics, codes};
+use crate::ir::{Network, NetworkId, Purpose, Site};
+
+codes! {
+    /// Two networks have addresses in common. A router cannot hold both, and neither can a node or
+    /// a libvirt host. This is an error where addresses would be handed out twice.
+    OVERLAPPING_NETWORKS: Warning = "overlapping-networks" => Ardana("
+        network-groups: [{name: STORAGE}]
+        networks: [{name: STORAGE-NET, network-group: STORAGE, vlanid: 7, cidr: 10.78.0.0/16}]
+    ");
+}
+
+pub fn check(site: &Site, diagnostics: &mut Diagnostics) {
+    let subnets = site.networks.iter().filter_map(|network| Some((network, network.cidr?)));
+    for ((one, _), (other, _)) in overlapping(subnets, |(_, it)| (it.network(), it.broadcast())) {
+        diagnostics.push(overlap(one, other));
+    }
+    check_bridges(site, diagnostics);
+    if !site.nodes.is_empty() {
+        check_use(site, diagnostics);
+    }
+}
+
+/// Each item that starts inside another, after that other. `bounds` includes both ends.
+pub fn overlapping<T: Copy, K: Ord>(
+    items: impl IntoIterator<Item = T>,
+    bounds: impl Fn(T) -> (K, K),
+) -> Vec<(T, T)> {
+    let mut items: Vec<T> = items.into_iter().collect();
+    items.sort_by_key(|item| bounds(*item).0);
+    let (mut pairs, mut furthest) = (Vec::new(), None::<T>);
+    for item in items {
+        let (first, last) = bounds(item);
+        pairs.extend(furthest.filter(|it| first <= bounds(*it).1).map(|it| (it, item)));
+        furthest = furthest.filter(|it| last <= bounds(*it).1).or(Some(item));
+    }
+    pairs
+}
+
+/// The same whichever network is given first, so that a front end can report it before this check.
+pub fn overlap(one: &Network, other: &Network) -> Diagnostic {
+    let (first, second) = if one.span <= other.span { (one, other) } else { (other, one) };
+    let subnet = |network: &Network| network.cidr.map(|it| it.to_string()).unwrap_or_default();
+    OVERLAPPING_NETWORKS
+        .at(second.span, format!("`{}` overlaps `{}`", second.name, first.name))
+        .label(format!("this is {}", subnet(second)))
+        .also(first.span, format!("this is {}", subnet(first)))
+        .help("give one of them another subnet")
+}
+
+/// Bridges that an uplink joins, or that are on different hosts, may well share a network.
+fn check_bridges(site: &Site, diagnostics: &mut Diagnostics) {
+    let own = site.segments.iter().filter(|it| it.uplinks.is_empty() && it.has_own_bridge());
+    let own = own.filter_map(|it| Some((it, it.network.as_ref()?, it.host.as_ref()?)));
+    for ((first, ..), (again, network, _)) in repeats(own, |(_, network, host)| (network, host)) {
+        let (one, other) = (&first.name, &again.name);
+        let diagnostic = INCONSISTENT
+            .at(again.span, format!("`{network}` is on two bridges, `{one}` and `{other}`"))
+            .label("nodes here cannot reach those on the other bridge")
+            .also(first.span, "the other bridge");
+        diagnostics.push(diagnostic.help("give each bridge a subnet of its own"));
+    }
+}
+
+fn check_use(site: &Site, diagnostics: &mut Diagnostics) {
+    // A group's networks may wait for racks or roles that have no nodes yet.
+    let single = site.networks.iter().filter(|network| network.group.is_none());
+    let mut unused: FxHashSet<&NetworkId> = single.map(|it| &it.name).collect();
+    let reached = site.networks.iter().flat_map(|network| &network.routes);
+    let joined = site.segments.iter().filter(|it| !it.uplinks.is_empty() || !it.has_own_bridge());
+    let balanced = site.vips.iter().map(|vip| &vip.network);
+    let of_nodes = site.nodes.iter().flat_map(|node| {
+        let addressed = node.addresses.iter().map(|address| &address.network);
+        node.links.iter().map(|link| &link.network).chain(addressed)
+    });
+    for name in reached.chain(joined.flat_map(|it| &it.network)).chain(balanced).chain(of_nodes) {
+        unused.remove(name);
+        if unused.is_empty() {
+            return;
+        }
+    }
+    let bmcs = site.nodes.iter().filter_map(|node| node.bmc.as_ref()?.address.parse().ok());
+    let bmcs: std::collections::BTreeSet<std::net::IpAddr> = bmcs.collect();
+    for network in site.networks.iter().filter(|it| unused.contains(it.domain())) {
+        let holds_bmc = network
+            .cidr
+            .is_some_and(|it| bmcs.range(it.network()..=it.broadcast()).next().is_some());
+        if unused.contains(&network.name) && !holds_bmc && network.purpose != Purpose::Bmc {
+            let message = format!("no node is connected to `{}`", network.name);
+            let help = "put it on an interface, or remove it";
+            diagnostics.push(UNUSED.at(network.span, message).help(help));
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! One node's ports, bonds and links.
+
+use super::{CONFLICT, INCOMPLETE, INCONSISTENT, NO_EFFECT, have_own_names, repeats};
+use crate::diagnostic::{Diagnostics, Severity};
+use crate::ir::{Bond, BondMode, Link, Node, Purpose, Site};
+use crate::plan::VLAN_CLASH;
+
+pub fn check(node: &Node, site: &Site, diagnostics: &mut Diagnostics) {
+    let ports = node.ports.iter().map(|port| (port.name.as_str(), port.span));
+    let bonds = node.bonds.iter().map(|bond| (bond.name.as_str(), bond.span));
+    if !have_own_names("port or bond", ports.chain(bonds), node, diagnostics) {
+        return;
+    }
+    node.bonds.iter().for_each(|bond| check_bond(bond, node, diagnostics));
+    for (first, again) in repeats(&node.links, |link| (&link.device, link.vlan)) {
+        check_shared_tag(first, again, site, diagnostics);
+    }
+    for link in node.links.iter().filter(|link| link.vlan.is_tagged()) {
+        check_mtu(link, node, site, diagnostics);
+        check_boot_network(link, node, site, diagnostics);
+    }
+}
+
+fn check_bond(bond: &Bond, node: &Node, diagnostics: &mut Diagnostics) {
+    let (name, at) = (&bond.name, bond.span.or(node.span));
+    let mut members = bond.ports.iter().filter_map(|name| node.port(name));
+    let Some(first) = members.next() else {
+        return diagnostics.push_shared(&INCOMPLETE, at.direct(), |code| {
+            code.at(at, format!("the bond `{name}` has no ports")).help("list its ports")
+        });
+    };
+    let elsewhere = members.find_map(|port| {
+        let (own, other) = first.segment.as_ref().zip(port.segment.as_ref())?;
+        (own != other).then_some((port, own, other))
+    });
+    if let Some((port, own, other)) = elsewhere {
+        diagnostics.push_shared(&INCONSISTENT, at.direct(), |code| {
+            code.at(at, format!("the ports of `{name}` plug into `{own}` and `{other}`"))
+                .label("traffic is lost whenever the bond changes port")
+                .also(first.span, format!("`{}` is on `{own}`", first.name))
+                .also(port.span, format!("`{}` is on `{other}`", port.name))
+                .help("plug all ports of a bond into one switch")
+        });
+    }
+    let has_standby =
+        matches!(bond.mode, BondMode::ActiveBackup | BondMode::BalanceTlb | BondMode::BalanceAlb);
+    if let Some(primary) = bond.primary.as_ref().filter(|_| !has_standby) {
+        diagnostics.push_shared(&NO_EFFECT, at.direct(), |code| {
+            let mode = bond.mode;
+            code.at(at, format!("`{name}` prefers `{primary}`, but {mode} uses all ports alike"))
+                .help("remove `primary`, or use the mode `active-backup`")
+        });
+    }
+}
+
+/// The two halves of a dual stack are the only networks that may share a tag.
+fn check_shared_tag(first: &Link, again: &Link, site: &Site, diagnostics: &mut Diagnostics) {
+    let [Some(one), Some(other)] = [first, again].map(|it| site.networks.get(&it.network)) else {
+        return;
+    };
+    if one.domain() == other.domain() {
+        return;
+    }
+    diagnostics.push_shared(&VLAN_CLASH, (&one.name, &other.name, again.span.direct()), |code| {
+        let (how, help) = match again.vlan.is_tagged() {
+            true => (format!("VLAN {}", again.vlan), "give one of them another VLAN"),
+            false => ("untagged".to_owned(), "tag one of them, or move it to another interface"),
+        };
+        let (first_name, name, device) = (&one.name, &other.name, &again.device);
+        code.at(again.span, format!("`{first_name}` and `{name}` are both {how} on `{device}`"))
+            .label(format!("this brings `{name}`"))
+            .also(first.span, format!("this brings `{first_name}`"))
+            .also(one.span, format!("{how} here"))
+            .also(other.span, format!("{how} here"))
+            .help(help)
+            .severity(Severity::Error)
+    });
+}
+
+/// A VLAN interface cannot have a larger MTU than the device under it.
+fn check_mtu(link: &Link, node: &Node, site: &Site, diagnostics: &mut Diagnostics) {
+    const DEFAULT_MTU: u32 = 1500;
+    let Some(tagged) = site.networks.get(&link.network) else { return };
+    let Some(mtu) = tagged.mtu else { return };
+    let base = node.links.iter().find(|it| it.device == link.device && !it.vlan.is_tagged());
+    let Some(base) = base.and_then(|it| site.networks.get(&it.network)) else { return };
+    let limit = base.mtu.unwrap_or(DEFAULT_MTU);
+    if mtu > limit {
+        let code = if base.mtu.is_some() { &CONFLICT } else { &INCONSISTENT };
+        diagnostics.push_shared(code, (&tagged.name, &base.name), |code| {
+            let (name, device) = (&tagged.name, &link.device);
+            code.at(link.span, format!("`{name}` has the MTU {mtu}, but `{device}` only {limit}"))
+                .also(base.span, format!("`{device}` takes its MTU from this untagged network"))
+                .help(format!("give `{}` an MTU of at least {mtu}", base.name))
+        });
+    }
+}
+
+fn check_boot_network(link: &Link, node: &Node, site: &Site, diagnostics: &mut Diagnostics) {
+    let network = node.bmc.as_ref().and_then(|_| site.networks.get(&link.network));
+    if let Some(network) = network.filter(|network| network.purpose == Purpose::Provisioning) {
+        diagnostics.push_shared(&INCONSISTENT, ("boot", &network.name), |code| {
+            let (name, vlan) = (&network.name, link.vlan);
+            let message = format!("`{}` is installed over `{name}`, on VLAN {vlan}", node.name);
+            code.at(network.span, message)
+                .also(link.span, "firmware boots from the network without a tag")
+                .help("make the network untagged, or set the VLAN in each node's firmware")
+        });
+    }
+}

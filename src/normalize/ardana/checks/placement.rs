@@ -1,0 +1,199 @@
+//! Which components run together. The hardware does not depend on it, so all are warnings.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::{DEPRECATED, Facts, SERVICE_PLACEMENT, twice};
+use crate::check::repeats;
+use crate::decode::At;
+use crate::diagnostic::{Diagnostics, words};
+use crate::normalize::ardana::balancers::Plane;
+use crate::normalize::ardana::format::{Component, ControlPlane};
+use crate::normalize::ardana::members::Group;
+use crate::source::Text;
+
+impl<'a, 'm> Facts<'a, 'm> {
+    pub(super) fn runs_in(&self, plane: &str, component: &str) -> bool {
+        self.plane(plane).is_some_and(|it| it.runs(component))
+    }
+
+    fn plane(&self, name: &str) -> Option<&Plane<'a, 'm>> {
+        self.planes.iter().find(|it| *it.plane.name == *name)
+    }
+
+    /// The control plane whose instance of a component `plane` uses.
+    pub(super) fn supplier(&self, plane: &ControlPlane, component: &str) -> Option<&Plane<'a, 'm>> {
+        let covers = |name: &At<Text>| {
+            ["any", "all", component].contains(&self.index.catalogue.canonical(name).as_str())
+        };
+        let others = plane
+            .uses
+            .iter()
+            .filter(|it| it.service_components.iter().any(covers))
+            .map(|it| &*it.from);
+        std::iter::once(&*plane.name)
+            .chain(others)
+            .filter_map(|it| self.plane(it))
+            .find(|it| it.runs(component))
+    }
+
+    /// The known components of a group, each with the place that names it.
+    pub(super) fn listed(
+        &self,
+        group: &Group<'m>,
+    ) -> impl Iterator<Item = (&'m At<Text>, &'m Component)> {
+        let listed =
+            group.cluster.service_components.iter().chain(&group.plane.common_service_components);
+        listed.filter_map(|it| Some((&it.name, self.index.catalogue.component(&it.name)?)))
+    }
+
+    /// What a component cannot do without.
+    pub(super) fn consumed(&self, component: &'m Component) -> impl Iterator<Item = &'m Component> {
+        let catalogue = self.index.catalogue;
+        let service = component.service.as_ref().and_then(|it| catalogue.services.get(&it.value));
+        let all = component
+            .consumes_services
+            .iter()
+            .chain(service.into_iter().flat_map(|it| &it.consumes_services));
+        all.filter(|it| !it.optional).filter_map(|it| catalogue.component(&it.service_name))
+    }
+}
+
+pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
+    let mut are_all_known = true;
+    for plane in &facts.index.sections.control_planes {
+        for listed in plane
+            .common_service_components
+            .iter()
+            .chain(plane.groups().flat_map(|it| &it.service_components))
+        {
+            are_all_known &= facts.component(&listed.name, out).is_some();
+        }
+    }
+    check_retired(facts, out);
+    // An unknown name may be a slip for the very component that is missing.
+    if are_all_known {
+        facts.groups.iter().for_each(|group| check_neighbours(group, facts, out));
+        facts.planes.iter().for_each(|plane| check_consumed(plane, facts, out));
+        check_instances(facts, out);
+    }
+}
+
+fn check_retired(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
+    let listed = facts.groups.iter().flat_map(|group| facts.listed(group));
+    let mut seen = IndexSet::new();
+    for (name, component) in
+        listed.filter(|(_, it)| !it.warnings.is_empty() && seen.insert(&it.name.value))
+    {
+        let advice: Vec<_> =
+            component.warnings.iter().flat_map(|it| it.0.split_whitespace()).collect();
+        out.push(
+            DEPRECATED
+                .at(name.span, format!("the component `{name}` is retired"))
+                .help(advice.join(" ")),
+        );
+    }
+}
+
+fn check_neighbours<'m>(group: &Group<'m>, facts: &Facts<'_, 'm>, out: &mut Diagnostics) {
+    let (cluster, catalogue) = (&group.cluster.name, facts.index.catalogue);
+    for (name, component) in facts.listed(group) {
+        let lacking: Vec<_> = component
+            .requires
+            .iter()
+            .map(|it| catalogue.canonical(&it.name))
+            .filter(|it| !group.runs(it))
+            .collect();
+        if !lacking.is_empty() {
+            let message = format!("`{name}` needs {} on the same server", words::listed(&lacking));
+            let help = format!("add what is missing to the `service-components` of `{cluster}`");
+            out.push(SERVICE_PLACEMENT.at(name.span, message).help(help));
+        }
+        let excluded = component.conflicts.iter().map(|it| catalogue.canonical(&it.name));
+        for other in excluded.filter(|other| group.runs(other)) {
+            let at = facts
+                .listed(group)
+                .find(|(_, it)| it.name.value == *other)
+                .map_or(name.span, |it| it.0.span);
+            let (first, again) = (at.min(name.span), at.max(name.span));
+            let mut pair = [&component.name.value, other];
+            pair.sort();
+            let message = format!("{} cannot run on the same server", words::listed(&pair));
+            out.push(twice(&SERVICE_PLACEMENT, first, again, message));
+        }
+    }
+    for everywhere in catalogue
+        .components
+        .values()
+        .filter(|it| it.must_be_on_all_servers && !group.runs(&it.name))
+    {
+        let (name, plane) = (&everywhere.name, &group.plane.name);
+        let diagnostic = SERVICE_PLACEMENT
+            .at(plane.span, format!("`{name}` must run on every server of `{plane}`"));
+        out.push(
+            diagnostic
+                .also(cluster.span, "this lacks it")
+                .help("add it to `common-service-components`"),
+        );
+    }
+}
+
+fn check_consumed<'m>(plane: &Plane<'_, 'm>, facts: &Facts<'_, 'm>, out: &mut Diagnostics) {
+    let mut missing: IndexMap<&Text, (&At<Text>, IndexSet<&Text>)> = IndexMap::new();
+    for (name, component) in
+        plane.groups.iter().filter(|it| !it.members.is_empty()).flat_map(|it| facts.listed(it))
+    {
+        let receivers = component
+            .provides_data
+            .iter()
+            .flat_map(|it| &it.to)
+            .filter_map(|it| facts.index.catalogue.component(&it.name));
+        for needed in facts.consumed(component).chain(receivers) {
+            // One that must be somewhere or everywhere has a rule of its own.
+            let has_own_rule = needed.must_be_on_a_server || needed.must_be_on_all_servers;
+            if !has_own_rule && facts.supplier(plane.plane, &needed.name).is_none() {
+                missing
+                    .entry(&needed.name)
+                    .or_insert((name, IndexSet::new()))
+                    .1
+                    .insert(&component.name);
+            }
+        }
+    }
+    for (needed, (first, users)) in missing {
+        let diagnostic = SERVICE_PLACEMENT
+            .at(
+                first.span,
+                format!("`{first}` needs `{needed}`, which `{}` does not have", plane.plane.name),
+            )
+            .help("add it to a cluster, or take it from another control plane with `uses`");
+        let others: Vec<_> = users.into_iter().skip(1).collect();
+        out.push(if others.is_empty() {
+            diagnostic
+        } else {
+            diagnostic.note(format!("it is also needed by {}", words::listed(&others)))
+        });
+    }
+}
+
+fn check_instances(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
+    let single =
+        facts.groups.iter().flat_map(|group| facts.listed(group).map(move |it| (group, it)));
+    let single = single.filter(|(_, (_, component))| component.can_only_have_one_instance);
+    for ((one, (first, _)), (other, (again, _))) in repeats(single, |(_, (_, it))| &it.name.value) {
+        if one.key != other.key {
+            let message = format!(
+                "`{again}` can run in one cluster only, but is in `{}` and `{}`",
+                one.cluster.name, other.cluster.name
+            );
+            out.push(twice(&SERVICE_PLACEMENT, first.span, again.span, message));
+        }
+    }
+    let Some(plane) = facts.index.sections.control_planes.first() else { return };
+    for component in facts.index.catalogue.components.values().filter(|it| it.must_be_on_a_server) {
+        if !facts.planes.iter().any(|plane| plane.runs(&component.name)) {
+            let diagnostic = SERVICE_PLACEMENT
+                .at(plane.name.span, format!("no server runs `{}`", component.name));
+            out.push(diagnostic.help("add it to the `service-components` of a cluster"));
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Auditing, firewall rules, Swift's old ring section, pass-through data and availability zones.
+
+use super::{Facts, SERVICE_PLACEMENT, conflict, twice};
+use crate::check::{INCONSISTENT, NO_EFFECT, OUT_OF_RANGE, repeats};
+use crate::decode::INVALID_VALUE;
+use crate::diagnostic::Diagnostics;
+use crate::load::Node;
+use crate::normalize::ardana::format::{AuditSettings, FirewallRule, IpProtocol, Sections};
+use crate::source::Span;
+
+pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
+    let (index, sections) = (facts.index, facts.index.sections);
+    sections.cloud.iter().for_each(|cloud| check_audit(&cloud.audit_settings, facts, out));
+    for set in &sections.firewall_rules {
+        if set.network_groups.is_empty() && facts.is_whole {
+            let name =
+                set.name.as_ref().map_or("these rules".into(), |it| format!("the rules `{it}`"));
+            out.push(
+                NO_EFFECT
+                    .at(set.span, format!("{name} are for no network group"))
+                    .help("list groups under `network-groups`"),
+            );
+        }
+        set.rules.iter().for_each(|rule| check_rule(rule, out));
+    }
+    check_rings(sections, out);
+    check_pass_through(sections, out);
+    for (zone, _) in index
+        .virt
+        .availability_zones
+        .iter()
+        .filter(|it| facts.is_whole && !index.server_groups.contains_key(it.0.as_str()))
+    {
+        let diagnostic = NO_EFFECT
+            .at(zone.span, format!("the model has no server group named `{zone}`"))
+            .help("remove it");
+        out.push(diagnostic.suggest(zone, index.server_groups.keys().copied()));
+    }
+}
+
+fn check_audit(audit: &AuditSettings, facts: &Facts<'_, '_>, out: &mut Diagnostics) {
+    if let Some(folder) = audit.audit_dir.as_ref().filter(|it| it.trim().is_empty()) {
+        out.push(
+            INVALID_VALUE
+                .at(folder.span, "`audit-dir` is empty")
+                .help("name a folder, or remove the key for /var/audit"),
+        );
+    }
+    let listed = || audit.enabled_services.iter().chain(&audit.disabled_services);
+    listed().for_each(|name| _ = facts.has_service(name, out));
+    for (first, again) in repeats(listed(), |name| &name.value) {
+        out.push(twice(
+            &INCONSISTENT,
+            first.span,
+            again.span,
+            format!("the auditing of `{again}` is set twice"),
+        ));
+    }
+}
+
+fn check_rule(rule: &FirewallRule, out: &mut Diagnostics) {
+    let (low, high) = (rule.port_range_min, rule.port_range_max);
+    if matches!(rule.protocol, Some(IpProtocol::Icmp | IpProtocol::Icmpv6)) {
+        for (what, number) in [("type", low), ("code", high)] {
+            if let Some(number) = number.filter(|it| it.0 > u8::MAX.into()) {
+                let diagnostic =
+                    OUT_OF_RANGE.at(number.span, format!("there is no ICMP {what} {}", number.0));
+                out.push(
+                    diagnostic
+                        .help("for ICMP the two numbers are the type and the code, each up to 255"),
+                );
+            }
+        }
+    } else if let Some((low, high)) = low.zip(high).filter(|(low, high)| low.0 > high.0) {
+        let message = format!("the ports from {} to {} run backwards", low.0, high.0);
+        out.push(conflict(low.span, high.span, message).help("swap the two ends"));
+    }
+}
+
+fn check_rings(sections: &Sections, out: &mut Diagnostics) {
+    let diagnostic = match sections.ring_specifications[..] {
+        [first, again, ..] => twice(
+            &SERVICE_PLACEMENT,
+            first.span,
+            again.span,
+            "`ring-specifications` has more than one entry",
+        ),
+        [only] if sections.control_planes.len() > 1 => SERVICE_PLACEMENT
+            .at(only.span, "`ring-specifications` does not say which control plane it is for"),
+        _ => return,
+    };
+    out.push(
+        diagnostic
+            .help("give each control plane Swift configuration data with `control_plane_rings`"),
+    );
+}
+
+/// Mappings are merged, so only the values at their ends can clash.
+fn check_pass_through(sections: &Sections, out: &mut Diagnostics) {
+    let (mut leaves, all) = (Vec::new(), &sections.pass_through);
+    for global in all.iter().filter_map(|it| it.global.as_ref()) {
+        add_leaves(global, "global", &mut leaves);
+    }
+    for server in all.iter().flat_map(|it| &it.servers) {
+        add_leaves(&server.data, &server.id, &mut leaves);
+    }
+    for ((_, first), (path, again)) in repeats(&leaves, |leaf| &leaf.0) {
+        out.push(twice(
+            &INCONSISTENT,
+            *first,
+            *again,
+            format!("the pass-through value `{path}` is set twice"),
+        ));
+    }
+}
+
+fn add_leaves(node: &Node, path: &str, leaves: &mut Vec<(String, Span)>) {
+    for entry in node.entries() {
+        let path = format!("{path}.{}", entry.name());
+        match entry.value.entries() {
+            [] => leaves.push((path, entry.key.span)),
+            _ => add_leaves(&entry.value, &path, leaves),
+        }
+    }
+}
