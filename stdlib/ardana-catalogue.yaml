@@ -9,7 +9,7 @@
 #                http, check, check_port, balance, idle  how it is proxied and checked
 #                passthrough  TLS is not ended at the balancer;  single  one active backend
 #   uses       components that must run in the control plane or be taken from another
-#   with       components that must be on the same server;  without  that must not be
+#   with       components that it brings to its servers;  without  that must not be on them
 #   tags       network group tags that the component needs; a leading ~ marks a retired one
 #   flags      somewhere, everywhere, once (in one cluster), metal (not on a VM), deprecated
 services:

@@ -10,7 +10,7 @@ use super::format::{
     NetworkGroup, Sections, Server, Tagged,
 };
 use super::virt::VirtConfig;
-use crate::source::Text;
+use crate::source::{Span, Text};
 
 pub type ByName<'m, T> = IndexMap<&'m str, &'m T, FxBuildHasher>;
 
@@ -139,10 +139,25 @@ impl<'m> Index<'m> {
         group.tags.iter().chain(added).collect()
     }
 
-    /// The components on each server of a cluster, by their own names.
-    pub fn components(&self, plane: &'m ControlPlane, cluster: &'m Cluster) -> IndexSet<&'m Text> {
-        let listed = cluster.service_components.iter().chain(&plane.common_service_components);
-        listed.map(|component| self.catalogue.canonical(&component.name)).collect()
+    /// The components on each server of a cluster, by their own names: the listed ones, and those
+    /// that they require. Each has the place in the list that brought it.
+    pub fn components(
+        &self,
+        plane: &'m ControlPlane,
+        cluster: &'m Cluster,
+    ) -> IndexMap<&'m Text, Span> {
+        let mut found = IndexMap::new();
+        for listed in cluster.service_components.iter().chain(&plane.common_service_components) {
+            found.entry(self.catalogue.canonical(&listed.name)).or_insert(listed.name.span);
+        }
+        let mut next = 0;
+        while let Some((&name, &span)) = found.get_index(next) {
+            for partner in self.catalogue.component(name).into_iter().flat_map(|it| &it.requires) {
+                found.entry(self.catalogue.canonical(&partner.name)).or_insert(span);
+            }
+            next += 1;
+        }
+        found
     }
 
     /// The group on which a component listens, and whether it does so with TLS.

@@ -92,7 +92,7 @@ pub fn allocate<'m>(
                 cluster,
                 is_resource: position >= plane.clusters.len(),
                 key: format!("{}/{}", plane.name, cluster.name).into(),
-                components: index.components(plane, cluster).into_iter().cloned().collect(),
+                components: index.components(plane, cluster).into_keys().cloned().collect(),
                 members: Vec::new(),
             });
         }

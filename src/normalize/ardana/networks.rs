@@ -190,6 +190,8 @@ impl<'m> Neutron<'_, 'm> {
                     .networks
                     .push(NetworkRequest { network: name.clone(), ..NetworkRequest::default() });
                 draft.site.networks.insert(Network {
+                    // Routes name it as they would a group.
+                    group: Some(name.0.clone()),
                     name,
                     vlan,
                     twin_of,

@@ -25,12 +25,17 @@ record! {
         _cloudsource: Option<Text>,
         /// The distribution of a server without `distro-id`.
         sles_distro_id: Text = Text::default(),
+        /// A server with this `distro-id`, or any that starts with `rhel`, gets `rhel_image`.
         rhel_distro_id: Text = Text::default(),
+        /// The image of a SLES server.
         sles_image: Text = Text::default(),
+        /// The image of a RHEL server.
         rhel_image: Text = Text::default(),
         /// The flavor of a server that is neither controller nor compute node.
         clm_flavor: Text = Text::default(),
+        /// The flavor of a controller.
         controller_flavor: Text = Text::default(),
+        /// The flavor of a compute node.
         compute_flavor: Text = Text::default(),
         /// The size of each added disk, in GiB.
         disk_size: Gibibytes = Ranged(1),
@@ -62,12 +67,16 @@ record! {
         pxe_boot_enabled: bool = false,
         /// The image that boots a server from the network.
         pxe_image: Text = Text::default(),
+        /// The image of an emulated BMC.
         bmc_image: Text = Text::default(),
+        /// The flavor of an emulated BMC.
         bmc_flavor: Text = Text::default(),
     }
 
     pub struct Size(Snake, Error) {
+        /// How many processors.
         cpus: Ranged<1, 4096>,
+        /// How much memory, such as `4GiB`.
         memory: ByteSize,
     }
 }

@@ -7,7 +7,9 @@ use super::{Facts, SERVICE_PLACEMENT, twice, unique};
 use crate::check::{CONFLICT, INCONSISTENT, NO_ROUTE, UNUSED};
 use crate::diagnostic::{Diagnostics, Severity, words};
 use crate::ir::{IpRange, subnets_overlap};
-use crate::normalize::ardana::format::{Configuration, ControlPlane, NetworkType, NeutronNetwork};
+use crate::normalize::ardana::format::{
+    Configuration, ControlPlane, EXTERNAL_BRIDGE_TAG, NetworkType, NeutronNetwork,
+};
 use crate::plan::backward;
 
 pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
@@ -115,21 +117,28 @@ fn check_physical_network<'m>(
     facts: &Facts<'_, 'm>,
     out: &mut Diagnostics,
 ) {
-    let Some(provider) = network.provider.first() else { return };
-    if !matches!(provider.network_type, NetworkType::Vlan | NetworkType::Flat) {
+    let provider = network.provider.first();
+    if provider.is_some_and(|it| !matches!(it.network_type, NetworkType::Vlan | NetworkType::Flat))
+    {
         return;
     }
     let groups = facts.index.network_groups.values();
     let tags = groups.flat_map(|group| facts.index.tags(group, std::slice::from_ref(plane)));
     let declared: Vec<&str> = tags.filter_map(|tag| Some(tag.physical_network()?.value)).collect();
-    let wanted = &provider.physical_network;
-    if !declared.contains(&wanted.as_str()) {
-        let diagnostic = SERVICE_PLACEMENT
-            .at(wanted.span, format!("no network group is the physical network `{wanted}`"))
-            .label(format!("`{}` reaches no server", network.name))
-            .help("tag a group with it, as its `provider-physical-network`");
-        out.push(diagnostic.suggest(wanted, declared));
+    let (name, wanted) = (&network.name, network.physical_network());
+    if declared.contains(&wanted) {
+        return;
     }
+    out.push(match provider.map(|it| it.physical_network.span) {
+        Some(at) => SERVICE_PLACEMENT
+            .at(at, format!("no network group is the physical network `{wanted}`"))
+            .label(format!("`{name}` reaches no server"))
+            .help("tag a group with it, as its `provider-physical-network`")
+            .suggest(wanted, declared),
+        None => SERVICE_PLACEMENT
+            .at(name.span, format!("`{name}` has no `provider`, so it reaches no server"))
+            .help(format!("give it a `provider`, or tag a group with `{EXTERNAL_BRIDGE_TAG}`")),
+    });
 }
 
 fn check_routes(network: &NeutronNetwork, facts: &Facts<'_, '_>, out: &mut Diagnostics) {

@@ -36,14 +36,14 @@ impl<'a, 'm> Facts<'a, 'm> {
             .find(|it| it.runs(component))
     }
 
-    /// The known components of a group, each with the place that names it.
+    /// The known components of a group, each with the place that brought it.
     pub(super) fn listed(
         &self,
         group: &Group<'m>,
-    ) -> impl Iterator<Item = (&'m At<Text>, &'m Component)> {
-        let listed =
-            group.cluster.service_components.iter().chain(&group.plane.common_service_components);
-        listed.filter_map(|it| Some((&it.name, self.index.catalogue.component(&it.name)?)))
+    ) -> impl Iterator<Item = (At<&'m Text>, &'m Component)> {
+        let catalogue = self.index.catalogue;
+        let all = self.index.components(group.plane, group.cluster).into_iter();
+        all.filter_map(|(name, at)| Some((At::new(name, at), catalogue.component(name)?)))
     }
 
     /// What a component cannot do without.
@@ -97,17 +97,6 @@ fn check_retired(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
 fn check_neighbours<'m>(group: &Group<'m>, facts: &Facts<'_, 'm>, out: &mut Diagnostics) {
     let (cluster, catalogue) = (&group.cluster.name, facts.index.catalogue);
     for (name, component) in facts.listed(group) {
-        let lacking: Vec<_> = component
-            .requires
-            .iter()
-            .map(|it| catalogue.canonical(&it.name))
-            .filter(|it| !group.runs(it))
-            .collect();
-        if !lacking.is_empty() {
-            let message = format!("`{name}` needs {} on the same server", words::listed(&lacking));
-            let help = format!("add what is missing to the `service-components` of `{cluster}`");
-            out.push(SERVICE_PLACEMENT.at(name.span, message).help(help));
-        }
         let excluded = component.conflicts.iter().map(|it| catalogue.canonical(&it.name));
         for other in excluded.filter(|other| group.runs(other)) {
             let at = facts
@@ -138,7 +127,7 @@ fn check_neighbours<'m>(group: &Group<'m>, facts: &Facts<'_, 'm>, out: &mut Diag
 }
 
 fn check_consumed<'m>(plane: &Plane<'_, 'm>, facts: &Facts<'_, 'm>, out: &mut Diagnostics) {
-    let mut missing: IndexMap<&Text, (&At<Text>, IndexSet<&Text>)> = IndexMap::new();
+    let mut missing: IndexMap<&Text, (At<&Text>, IndexSet<&Text>)> = IndexMap::new();
     for (name, component) in
         plane.groups.iter().filter(|it| !it.members.is_empty()).flat_map(|it| facts.listed(it))
     {

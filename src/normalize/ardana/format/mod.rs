@@ -41,6 +41,7 @@ macro_rules! sections {
         record! {
             /// One file of an Ardana input model. Any section can be in any file.
             pub struct File(Kebab, Warn) {
+                /// Which format the file is in.
                 product: Option<Product>,
                 $($(#[doc = $one_doc])* $one: Option<$one_type>,)+
                 $($(#[doc = $doc])* $list: Vec<$item>,)+
@@ -75,30 +76,43 @@ sections! {
         baremetal: Baremetal,
     }
     lists {
+        /// The machines, physical or virtual.
         servers: Server,
         /// What hardware layout each kind of server has.
         server_roles: ServerRole,
         /// Racks and failure zones, as a tree.
         server_groups: ServerGroup,
+        /// Subnets and VLANs.
         networks: Network,
         /// Networks that do the same job, and the traffic that uses them.
         network_groups: NetworkGroup,
+        /// How ports are bonded, and which network groups each carries.
         interface_models: InterfaceModel,
         /// The PCI address of each device name.
         nic_mappings: NicMapping,
+        /// Kinds of network card, besides the built-in ones.
         nic_device_types: NicDeviceType,
+        /// Families of network card, besides the built-in ones.
         nic_device_families: NicDeviceFamily,
+        /// How disks are divided.
         disk_models: DiskModel,
+        /// Which processors are kept for which components.
         cpu_models: CpuModel,
+        /// Huge pages, and the memory of virtual machines.
         memory_models: MemoryModel,
+        /// Which services run on which servers.
         control_planes: ControlPlane,
+        /// Which services of each control plane are in which region.
         regions: Region,
         /// Settings for services, which count where a control plane names them.
         configuration_data: Configuration,
+        /// Traffic to admit besides that of the services.
         firewall_rules: FirewallRules,
         /// Swift rings.
         ring_specifications: At<Ignored>,
+        /// Definitions of the site's own services.
         services: Service,
+        /// Definitions of the site's own components.
         service_components: Component,
     }
 }

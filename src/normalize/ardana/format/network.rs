@@ -11,21 +11,28 @@ use crate::source::Text;
 
 record! {
     pub struct Baremetal(Kebab, Warn) {
+        /// The subnet's first address.
         subnet: Option<At<IpAddr>>,
+        /// Its mask, such as 255.255.255.0.
         netmask: Option<At<IpAddr>>,
         /// The subnet, in place of `subnet` and `netmask`.
         cidr: Option<IpNet>,
+        /// The port that servers boot from. rackc works it out from the networks.
         _server_interface: Option<Text>,
     }
 
     pub struct Network(Kebab, Warn) {
+        /// The name that others refer to it by.
         name: Def<NetworkName>,
+        /// The group that the network does the job of.
         network_group: Ref<NetworkGroupName>,
         /// Whether servers see the network with its VLAN tag.
         tagged_vlan: bool = true,
+        /// The VLAN. A tagged network needs one.
         vlanid: Option<At<Ranged<1, 4094>>>,
         /// Without one, the network is layer 2 only.
         cidr: Option<At<IpNet>>,
+        /// The address of the network's router.
         gateway_ip: Option<At<IpAddr>>,
         /// The addresses and ranges to allocate from. The default is the whole subnet.
         addresses: Vec<At<IpRange>>,
@@ -38,17 +45,20 @@ record! {
     }
 
     pub struct DeclaredVip(Kebab, Warn) {
+        /// An address in the subnet.
         address: At<IpAddr>,
         /// The roles of the balancer that it is for. Without any, it is for any balancer.
         roles: Vec<Text>,
     }
 
     pub struct NetworkGroup(Kebab, Warn) {
+        /// The name that others refer to it by.
         name: Def<NetworkGroupName>,
         /// What the names of addresses in this group end with. The default is its name.
         hostname_suffix: Option<Text>,
         /// Whether a server's host name is the name of its address in this group.
         hostname: bool = false,
+        /// The MTU of its networks.
         mtu: Option<At<Ranged<68, 65535>>>,
         /// The components that listen here, or `default` for all that no group lists.
         component_endpoints: Vec<At<Text>>,
@@ -56,20 +66,27 @@ record! {
         tls_component_endpoints: Vec<At<Text>>,
         /// `default`, other groups, or Neutron provider networks.
         routes: Vec<At<Text>>,
+        /// Balancers whose VIPs are here: definitions, or names from a control plane.
         load_balancers: Vec<Attachment>,
         /// What services use the group for, such as `neutron.networks.vxlan`.
         tags: Vec<Tagged>,
     }
 
     pub struct FirewallRules(Kebab, Warn) {
+        /// Its name.
         name: Option<Text>,
+        /// The groups that the rules hold on.
         network_groups: Vec<Ref<NetworkGroupName>>,
+        /// What to admit.
         rules: Vec<FirewallRule>,
     }
 
     pub struct FirewallRule(Kebab, Warn) {
+        /// Always `allow`.
         _kind as "type": Option<Text>,
+        /// The senders to admit.
         _remote_ip_prefix: Option<IpNet>,
+        /// The protocol.
         protocol: Option<IpProtocol>,
         /// The first port, or the ICMP type.
         port_range_min: Option<At<Ranged<0, 65535>>>,

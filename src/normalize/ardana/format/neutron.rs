@@ -10,9 +10,11 @@ use crate::source::Text;
 
 record! {
     pub struct Configuration(Kebab, Warn) {
+        /// The name that others refer to it by.
         name: Def<ConfigurationName>,
         /// The services that the data is for.
         services: List<At<Text>>,
+        /// The settings.
         data: ServiceData,
         /// Tags for network groups that hold in this control plane only.
         network_tags: Vec<NetworkTags>,
@@ -20,7 +22,9 @@ record! {
 
     /// Free-form settings. These are the ones that concern networks.
     pub struct ServiceData(Snake, Open) {
+        /// Neutron networks that are on a physical network.
         neutron_provider_networks: Vec<NeutronNetwork>,
+        /// Neutron networks that give floating addresses.
         neutron_external_networks: Vec<NeutronNetwork>,
         /// Ironic: the Neutron network on which nodes are cleaned.
         cleaning_network: Option<At<Text>>,
@@ -30,16 +34,21 @@ record! {
         amp_network_name: Option<At<Text>>,
         /// Swift: the rings.
         control_plane_rings: Option<At<Ignored>>,
+        /// Neutron: tenants may send tagged frames.
         vlan_transparent: Option<At<bool>>,
     }
 
     pub struct NetworkTags(Kebab, Warn) {
+        /// The group to tag.
         network_group: Ref<NetworkGroupName>,
+        /// The tags.
         tags: List<Tagged>,
     }
 
     pub struct NeutronNetwork(Snake, Warn) {
+        /// The name that others refer to it by.
         name: At<Text>,
+        /// The subnet.
         cidr: Option<At<IpNet>>,
         /// Without one, the network is on the physical network `external`.
         provider: Vec<Provider>,
@@ -47,14 +56,20 @@ record! {
         gateway: Option<At<IpAddr>>,
         /// The gateway of a provider network.
         gateway_ip: Option<At<IpAddr>>,
+        /// The addresses that Neutron hands out.
         allocation_pools: Vec<AllocationPool>,
+        /// Routes that instances are given.
         host_routes: Vec<HostRoute>,
+        /// Instances get no default route.
         _no_gateway: Option<bool>,
+        /// Neutron answers DHCP requests.
         _enable_dhcp: Option<bool>,
+        /// All projects may use the network.
         _shared: Option<bool>,
     }
 
     pub struct Provider(Snake, Warn) {
+        /// How the network is carried. Only `flat` and `vlan` reach the hardware.
         network_type: NetworkType,
         /// The `provider-physical-network` of a network group's tag.
         physical_network: At<Text>,
@@ -63,12 +78,16 @@ record! {
     }
 
     pub struct AllocationPool(Snake, Warn) {
+        /// The first address.
         start: At<IpAddr>,
+        /// The last address.
         end: At<IpAddr>,
     }
 
     pub struct HostRoute(Snake, Warn) {
+        /// The subnet to reach.
         destination: At<IpNet>,
+        /// The router, in this network.
         nexthop: At<IpAddr>,
         /// The destination is outside the cloud.
         external: bool = false,
