@@ -21,7 +21,8 @@ pub fn check(site: &Site, diagnostics: &mut Diagnostics) {
         diagnostics.push(overlap(one, other));
     }
     check_bridges(site, diagnostics);
-    if !site.nodes.is_empty() {
+    // An error may be what keeps the nodes off a network.
+    if !site.nodes.is_empty() && !diagnostics.has_errors() {
         check_use(site, diagnostics);
     }
 }
