@@ -38,8 +38,8 @@ pub fn add_to_nodes(site: &mut Site) {
 
 fn routes_of(node: &Node, networks: &Table<Network>) -> Vec<Route> {
     let attached = node.addresses.iter().filter_map(|it| Some((it, networks.get(&it.network)?)));
- let attached: Vec<_> = attached.collect();
- let mut reached = FxHashSet::default();
+    let attached: Vec<_> = attached.collect();
+    let mut reached = FxHashSet::default();
     let mut routes: Vec<Route> = Vec::new();
     for (address, network) in &attached {
         let gateway =

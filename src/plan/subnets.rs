@@ -98,8 +98,14 @@ pub fn choose(
     lock: &Lock,
     diagnostics: &mut Diagnostics,
 ) {
-    let mut chooser =
-        Chooser { requests, used, taken: Taken::default(), chosen: Vec::new(), exhausted: FxHashSet::default(), diagnostics };
+    let mut chooser = Chooser {
+        requests,
+        used,
+        taken: Taken::default(),
+        chosen: Vec::new(),
+        exhausted: FxHashSet::default(),
+        diagnostics,
+    };
     used.iter().for_each(|subnet| chooser.taken.add(subnet.value));
     let mut open = Vec::new();
     for NetworkRequest { network, subnet, .. } in requests {

@@ -129,7 +129,10 @@ impl Pen<'_> {
             let end = end.unwrap_or(joint);
             self.line(&format_args!("M{joint} {}H{end}M{joint} {}H{end}", y - 1, y + 2), WIRE, 1.5);
             self.text((joint + 6, y - 9), name, INK, &[BOLD]);
-            self.text((joint + 6, y + 11), mode, MUTED, &[]);
+            // A lone member has only one row, and no use for a mode.
+            if wire.ports.len() > 1 {
+                self.text((joint + 6, y + 11), mode, MUTED, &[]);
+            }
         } else if let Some(end) = end {
             self.line(&format_args!("M{start} {y}H{end}"), WIRE, 1.5);
         }

@@ -144,7 +144,8 @@ fn networks(site: &Site) -> Vec<Bus> {
     // Networks that do one job in different racks share a colour.
     let mut jobs = IndexSet::new();
     let bus = |network: &Network| {
-        let (job, _) = jobs.insert_full(network.group.as_ref().unwrap_or(&network.domain().0).clone());
+        let (job, _) =
+            jobs.insert_full(network.group.as_ref().unwrap_or(&network.domain().0).clone());
         let vlan = network.vlan.is_tagged().then(|| match network.last_vlan {
             Some(last) if last > network.vlan => format!("VLAN {}–{last}", network.vlan),
             _ => format!("VLAN {}", network.vlan),
@@ -202,4 +203,3 @@ fn routers(site: &Site) -> Vec<Router> {
     routers.retain(|router| !router.buses.is_empty());
     routers
 }
-

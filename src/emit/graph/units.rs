@@ -36,12 +36,12 @@ impl<'a> Wiring<'a> {
             });
         }
         wires.extend(self.bmc_wire(kind));
-        Unit {
-            name: text::summary(kind.nodes.iter().map(|node| &*node.name)),
-            count: kind.nodes.len(),
-            facts: facts(kind),
-            wires,
-        }
+        let domain = shared_domain(&kind.nodes);
+        let names =
+            kind.nodes.iter().map(|node| node.name.strip_suffix(domain).unwrap_or_default());
+        let domain = (!domain.is_empty()).then(|| label(domain));
+        let facts = domain.into_iter().chain(facts(kind)).collect();
+        Unit { name: text::summary(names), count: kind.nodes.len(), facts, wires }
     }
 
     fn taps(&self, link: &'a Link, carried: Carried<'a>) -> impl Iterator<Item = Tap> {
@@ -92,6 +92,14 @@ fn carried<'a>(kind: &Kind<'a>) -> Vec<Carried<'a>> {
         }
     }
     carried
+}
+
+/// The `.example.net` that every name ends with, or nothing.
+fn shared_domain<'a>(nodes: &[&'a Node]) -> &'a str {
+    let mut domains =
+        nodes.iter().map(|node| node.name.find('.').map_or("", |dot| &node.name[dot..]));
+    let first = domains.next().unwrap_or_default();
+    if !first.is_empty() && domains.all(|domain| domain == first) { first } else { "" }
 }
 
 fn facts(Kind { look: Look { node, .. }, nodes }: &Kind<'_>) -> Vec<String> {

@@ -6,6 +6,7 @@ mod group;
 pub mod legacy;
 mod links;
 mod node;
+mod overflow;
 mod pins;
 pub mod pools;
 mod ports;
@@ -75,5 +76,6 @@ pub fn normalize(model: &Model, lock: &Lock, session: &mut Session<'_>) -> Draft
     }
     wiring.finish(&mut draft);
     pins.apply(&draft.networks, &mut draft.addresses, session);
+    overflow::drop_excess(&mut draft, session);
     draft
 }

@@ -2,14 +2,15 @@
 
 use std::collections::hash_map::Entry;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::pools::offset;
-use crate::decode::At;
+use super::pools::{BRIDGE, GATEWAY, offset};
+use crate::check::NO_EFFECT;
+use crate::decode::{At, MISSING_KEY};
 use crate::diagnostic::codes;
 use crate::ir::{AddressRequest, NetworkId, NetworkRequest, NodeId, Place};
 use crate::session::Session;
-use crate::source::Span;
+use crate::source::{Span, Text};
 
 codes! {
     /// An address pool reserves one address for two nodes, or for a node and the host's bridge.
@@ -40,12 +41,42 @@ pub struct Pins {
     unused: FxHashMap<(NetworkId, NodeId), Pin>,
     /// Who has each place. Without a node, it is the host's bridge.
     holders: FxHashMap<(NetworkId, i128), (Option<NodeId>, Span)>,
+    /// Reservations that have no value, each with the node that it names.
+    blank: Vec<(NetworkId, Option<NodeId>, At<Text>)>,
 }
 
 impl Pins {
     pub fn add(&mut self, pool: &NetworkRequest, node: &str, place: At<Place>) {
         let pin = Pin { place, offset: offset(pool, place.value) };
         self.unused.insert((pool.network.clone(), NodeId::new(node)), pin);
+    }
+
+    pub fn add_blank(&mut self, pool: &NetworkId, node: Option<&str>, key: At<Text>) {
+        self.blank.push((pool.clone(), node.map(NodeId::new), key));
+    }
+
+    /// A reservation without a value is an error only if fuel-devops would have used it.
+    fn report_blank(
+        &self,
+        pools: &[NetworkRequest],
+        requests: &[AddressRequest],
+        session: &mut Session<'_>,
+    ) {
+        if self.blank.is_empty() {
+            return;
+        }
+        let cabled = requests.iter().filter(|request| request.address.port.is_some());
+        let cabled: FxHashSet<_> = cabled.map(|it| (&it.address.network, &it.node)).collect();
+        for (network, node, key) in &self.blank {
+            let is_used = match (key.as_str(), node) {
+                (GATEWAY, _) => true,
+                (BRIDGE, _) => pools.iter().any(|it| it.network == *network && it.router.is_some()),
+                (_, node) => node.as_ref().is_some_and(|node| cabled.contains(&(network, node))),
+            };
+            let code = if is_used { &MISSING_KEY } else { &NO_EFFECT };
+            let diagnostic = code.at(key.span, format!("the reservation `{key}` has no address"));
+            session.report(diagnostic.help("give it an address, or remove it"));
+        }
     }
 
     /// Fixes each node's first address in a pool that pins it.
@@ -55,6 +86,7 @@ impl Pins {
         requests: &mut [AddressRequest],
         session: &mut Session<'_>,
     ) {
+        self.report_blank(pools, requests, session);
         if self.unused.is_empty() {
             return;
         }

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::format::{Ends, Pool, Ranges, Settings};
 use super::pins::Pins;
-use crate::check::{NO_EFFECT, OUT_OF_RANGE};
-use crate::decode::{At, MISSING_KEY};
+use crate::check::OUT_OF_RANGE;
+use crate::decode::At;
 use crate::ir::{Bounds, Draft, Network, NetworkId, NetworkRequest, Place, Subnet, Vlan};
 use crate::session::Session;
 use crate::source::Text;
@@ -32,23 +32,14 @@ pub fn add(settings: &Settings, draft: &mut Draft, session: &mut Session<'_>) ->
         request.reserved.extend(params.gateway.map(|gateway| (GATEWAY.into(), gateway)));
         for (key, position) in params.ip_reserved.iter() {
             let pinned = node_keys.get(key.as_str());
-            let is_pin = pinned.is_some();
             let Some(place) = position.value.map(|it| At::new(it.0, position.span)) else {
-                let message = format!("the reservation `{key}` has no address");
-                let code = if is_pin || key == GATEWAY || key == BRIDGE {
-                    &MISSING_KEY
-                } else {
-                    &NO_EFFECT
-                };
-                session.report(
-                    code.at(position.span, message).help("give it an address, or remove it"),
-                );
+                pins.add_blank(&id, pinned.copied(), At::new(key.clone(), position.span));
                 continue;
             };
             if let Some(node) = pinned {
                 pins.add(&request, node, place);
             }
-            if is_pin || key == BRIDGE {
+            if pinned.is_some() || key == BRIDGE {
                 request.withheld.push(place);
             }
             request.reserved.push((key.clone(), place));

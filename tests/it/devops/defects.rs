@@ -83,6 +83,14 @@ fn reservations_are_checked() {
 }
 
 #[test]
+fn a_blank_reservation_that_nothing_uses_is_a_warning() {
+    let pool = "lan: {net: 10.0.0.0/24, params: {ip_reserved: {rack_a: , l2_network_device: }}}";
+    let run = lab(pool, "lan: {}", &nodes("a")).emit("ir");
+    assert_eq!(messages(&run).matches("Warning no-effect: the reservation").count(), 2);
+    assert!(!run.0.has_errors());
+}
+
+#[test]
 fn dhcp_without_a_range_serves_the_default_one() {
     let fixture = lan("", &nodes("a")).edit("lab.yaml", "pool: lan", "pool: lan, dhcp: true");
     let range = r#"<range start="10.0.0.2" end="10.0.0.254"/>"#;

@@ -44,6 +44,18 @@ fn these_addresses_come_after_those_of_fuel_devops() {
 }
 
 #[test]
+fn a_pool_without_room_for_them_is_only_a_warning() {
+    let nodes = ["a", "b", "c", "d"].map(|name| on(name, &["lan"], "eth0: {networks: [plain]}"));
+    let small = "plain: {<<: *pool, params: {ip_ranges: {dhcp: [2, 4]}, ip_reserved: {rack_d: 3}}}";
+    let run = configured(&nodes).edit("lab.yaml", "plain: *pool", small).emit("ir");
+    assert_eq!(
+        addresses(&run),
+        "a=10.0.0.2,10.0.1.2 b=10.0.0.3,10.0.1.4 c=10.0.0.4 d=10.0.0.5,10.0.1.3"
+    );
+    assert_eq!(messages(&run), "Warning no-effect: `plain` has no address left for `c`\n");
+}
+
+#[test]
 fn whether_a_link_is_tagged_does_not_depend_on_other_nodes() {
     let alone = on("a", &["trunk"], "eth0: {networks: [plain]}");
     let sharing = on("b", &["lan"], "eth0: {networks: [plain]}");

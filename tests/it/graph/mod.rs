@@ -174,6 +174,14 @@ fn a_thousand_identical_nodes_take_the_room_of_three() {
 }
 
 #[test]
+fn a_shared_domain_is_written_once() {
+    let site =
+        |names: [&str; 2]| Picture::of(&racks(&[names.map(|it| (it.into(), 1024)).into()], false));
+    site(["a.example.net", "b.example.net"]).shows(&["a, b", ".example.net"]);
+    site(["a.one", "b.two"]).shows(&["a.one, b.two"]);
+}
+
+#[test]
 fn a_node_that_differs_gets_its_own_box_and_leaves_a_gap_in_the_range() {
     let mut nodes = numbered("n", 4);
     nodes[1].1 = 2048;
@@ -211,12 +219,14 @@ fn an_ardana_cloud_shows_its_vip() {
 
 #[test]
 fn both_halves_of_a_dual_stack_and_each_status_are_shown() {
-    let picture = Picture::of(&project("
+    let picture = Picture::of(&project(
+        "
         networks: {lan: {cidr: [10.0.0.0/24, 'fd00::/64']}}
         nodes:
           web: {count: 2, networks: [lan]}
           old: {networks: [lan], status: maintenance}
-    "));
+    ",
+    ));
     picture.shows(&["×3", "10.0.0.2–.4", "lan-v6", "fd00::2–:4", "1 maintenance"]);
     picture.assert_legible();
 }

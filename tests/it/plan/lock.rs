@@ -175,6 +175,15 @@ fn a_damaged_lock_is_a_located_error_and_is_never_overwritten() {
 }
 
 #[test]
+fn a_target_that_is_left_out_keeps_its_entries() {
+    let with_zones = lock_of(&site("", "a").emit("dns")).to_owned();
+    let zones = &with_zones[with_zones.find("zones:").unwrap()..];
+    let grown = site("", "a b").with("rackc.lock", &with_zones);
+    assert!(lock_of(&grown.emit("heat")).ends_with(zones));
+    assert!(lock_of(&grown.emit("dns")).contains("serial: 2"));
+}
+
+#[test]
 fn only_a_successful_compile_writes_it() {
     let folder = site("", "a").on_disk();
     let exists_after = |arguments| {

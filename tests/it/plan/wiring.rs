@@ -12,7 +12,8 @@ fn routes(node: &Value) -> Vec<String> {
 
 #[test]
 fn a_node_has_routes_to_the_networks_that_it_is_not_on() {
-    let ir = project("
+    let ir = project(
+        "
         networks:
           wan: {cidr: [10.0.0.0/24, 'fd00::/64'], nat: true}
           front: {cidr: 10.1.0.0/24, routes: [back]}
@@ -20,7 +21,10 @@ fn a_node_has_routes_to_the_networks_that_it_is_not_on() {
         nodes:
           web: {networks: [wan, front]}
           both: {networks: [front, back]}
-    ").emit("ir").ir();
+    ",
+    )
+    .emit("ir")
+    .ir();
     let expected = ["0.0.0.0/0 10.0.0.1 eth0", "::/0 fd00::1 eth0", "10.2.0.0/24 10.1.0.1 eth1"];
     assert_eq!(routes(&ir["nodes"][0]), expected);
     assert_eq!(routes(&ir["nodes"][1]), [""; 0]);
@@ -30,19 +34,24 @@ fn a_node_has_routes_to_the_networks_that_it_is_not_on() {
 #[test]
 fn the_node_that_is_the_gateway_has_no_route_through_itself() {
     let fixture = lan("ip_reserved: {gateway: 2}", &nodes("a b"));
-    let ir = fixture.edit("lab.yaml", "pool: lan", "pool: lan, forward: {mode: nat}").emit("ir").ir();
+    let ir =
+        fixture.edit("lab.yaml", "pool: lan", "pool: lan, forward: {mode: nat}").emit("ir").ir();
     assert_eq!(routes(&ir["nodes"][0]), [""; 0]);
     assert_eq!(routes(&ir["nodes"][1]), ["0.0.0.0/0 10.0.0.2 eth0"]);
 }
 
 #[test]
 fn a_port_plugs_into_its_untagged_network_or_else_into_a_shared_trunk() {
-    let ir = project("
+    let ir = project(
+        "
         networks: {lan: {}, a: {vlan: 10}, b: {vlan: 20}, c: {vlan: 30}}
         nodes:
           one: {interfaces: {eth0: {network: lan, vlans: [c]}, eth1: {vlans: [b]}}}
           two: {interfaces: {eth0: {vlans: [b, a]}}}
-    ").emit("ir").ir();
+    ",
+    )
+    .emit("ir")
+    .ir();
     let ports = items(&ir["nodes"]).iter().flat_map(|node| items(&node["ports"]));
     let plugged: Vec<_> = ports.map(|port| text(&port["segment"])).collect();
     assert_eq!(plugged, ["lan", "trunk-a", "trunk-a"]);
@@ -56,12 +65,15 @@ fn a_port_plugs_into_its_untagged_network_or_else_into_a_shared_trunk() {
 
 #[test]
 fn one_tag_for_two_networks_on_one_switch_is_a_warning() {
-    let run = project("
+    let run = project(
+        "
         networks: {lan: {}, a: {vlan: 10}, b: {vlan: 10}}
         nodes:
           one: {interfaces: {eth0: {network: lan, vlans: [a]}}}
           two: {interfaces: {eth0: {network: lan, vlans: [b]}}}
-    ").emit("ir");
+    ",
+    )
+    .emit("ir");
     assert_eq!(run.codes(), ["vlan-clash"]);
     assert!(!run.0.has_errors());
 }
