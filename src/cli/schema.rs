@@ -1,11 +1,38 @@
 //! `rackc schema`
 
-use super::Outcome;
+use super::{Outcome, report};
 use crate::compile::Failure;
+use crate::diagnostic::words;
+use crate::schema::{self, Format};
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  rackc schema                               List the formats
+  rackc schema project > rackc.schema.json   For an editor or a validator")]
+pub struct Args {
+    /// The format [default: list them]
+    name: Option<String>,
+}
 
-pub fn run(_args: &Args) -> Result<Outcome, Failure> {
-    Err(Failure::new("`rackc schema` is not built yet"))
+pub fn run(args: &Args) -> Result<Outcome, Failure> {
+    let formats = schema::formats();
+    let text = match &args.name {
+        Some(name) => format!("{:#}\n", named(&formats, name)?.schema()),
+        None => {
+            let width = formats.iter().map(|format| format.name.len()).max().unwrap_or(0);
+            formats.iter().map(|it| format!("{:width$}  {}\n", it.name, it.title)).collect()
+        }
+    };
+    report::print(&text).map(|()| Outcome::Success)
+}
+
+fn named<'a>(formats: &'a [Format], name: &str) -> Result<&'a Format, Failure> {
+    formats.iter().find(|format| format.name == name).ok_or_else(|| {
+        let meant = words::closest(name, formats.iter().map(|format| format.name.as_str()));
+        let help = meant.map_or("`rackc schema` alone lists them".into(), |it| {
+            format!("did you mean `{}`?", it.word)
+        });
+        Failure::new(format!("there is no schema `{name}`")).help(help)
+    })
 }

@@ -25,6 +25,27 @@ pub enum Shape {
     Optional(Box<Shape>),
 }
 
+impl Shape {
+    /// The shapes that a value can have, with no `Either` or `Optional` among them.
+    pub fn alternatives(&self) -> Vec<Shape> {
+        match self {
+            Shape::Either(shapes) => shapes.iter().flat_map(Shape::alternatives).collect(),
+            Shape::Optional(shape) => shape.alternatives(),
+            plain => vec![plain.clone()],
+        }
+    }
+
+    /// Whether null stands for an empty or default value of this shape.
+    pub fn takes_null(&self) -> bool {
+        match self {
+            Shape::Any | Shape::Optional(_) | Shape::List(_) | Shape::Map { .. } => true,
+            Shape::Scalar { .. } | Shape::Choice(_) | Shape::Name { .. } => false,
+            Shape::Record(record) => record.fields.iter().all(|field| !(field.is_required)()),
+            Shape::Either(shapes) => shapes.iter().any(Shape::takes_null),
+        }
+    }
+}
+
 /// What a YAML 1.1 loader usually makes of the scalar. rackc also takes each of them quoted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum JsonType {
@@ -51,6 +72,44 @@ pub struct Field {
     pub doc: &'static str,
     pub is_required: fn() -> bool,
     pub shape: fn() -> Shape,
+}
+
+impl Record {
+    pub fn description(&self) -> String {
+        paragraph(self.doc)
+    }
+
+    /// The field that a key stands for, in any of its spellings.
+    pub fn field(&self, key: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.spellings().any(|spelling| spelling == key))
+    }
+}
+
+impl Field {
+    pub fn spellings(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self.key.as_str()).chain(self.old_keys.iter().copied())
+    }
+
+    /// The field's own text, or else what its type has to say. It may be empty.
+    pub fn description(&self) -> String {
+        let own = Some(paragraph(self.doc)).filter(|text| !text.is_empty());
+        own.or_else(|| implied_description(&(self.shape)())).unwrap_or_default()
+    }
+}
+
+fn implied_description(shape: &Shape) -> Option<String> {
+    shape.alternatives().iter().find_map(|shape| match shape {
+        Shape::Record(record) => Some(record.description()).filter(|text| !text.is_empty()),
+        Shape::Name { kind, defines: true } => Some(format!("The name of this {}.", kind.noun)),
+        Shape::Name { kind, defines: false } => Some(format!("Which {} to use.", kind.noun)),
+        Shape::List(item) => implied_description(item),
+        _ => None,
+    })
+}
+
+/// A doc comment's lines as running text.
+fn paragraph(doc: &str) -> String {
+    doc.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// What an unknown key in a record draws.
