@@ -1,0 +1,155 @@
+//! Guesses which models a file may belong to. Compiling one settles whether it reads the file.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::formats::{self, Format};
+use super::overlay::Overlay;
+use super::syntax::Outline;
+use crate::compile::OUTPUT_MANIFEST;
+use crate::project::FILE_NAMES;
+use crate::source::Inputs;
+
+/// An editor may be opened on a home folder, so the search is bounded.
+const MOST_ENTRIES: usize = 20_000;
+const LARGEST_SEARCHED_FILE: u64 = 4 << 20;
+const MOST_INCLUDERS: usize = 32;
+/// How many folders above a file the top of its Ardana model may be.
+const ARDANA_DEPTH: usize = 4;
+const BUILD_FOLDERS: [&str; 2] = ["node_modules", "target"];
+
+pub struct Search<'a> {
+    inputs: &'a Overlay,
+    folders: &'a [PathBuf],
+    file: &'a Path,
+    /// The project files and the files with an `!include` in the workspace, with their text.
+    linking: OnceCell<Vec<(PathBuf, String)>>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(inputs: &'a Overlay, folders: &'a [PathBuf], file: &'a Path) -> Self {
+        Search { inputs, folders, file, linking: OnceCell::new() }
+    }
+
+    /// The likeliest first. A project comes before the model that it names, as it adds settings.
+    pub fn candidates(&self) -> impl Iterator<Item = PathBuf> {
+        let mut files = vec![self.file.to_owned()];
+        let mut next = 0;
+        let outwards = std::iter::from_fn(move || {
+            if next > 0 {
+                let includers = self.includers(files.get(next - 1)?);
+                let new: Vec<_> = includers.filter(|it| !files.contains(it)).collect();
+                files.extend(new);
+            }
+            next += 1;
+            files.get(next - 1).filter(|_| next <= MOST_INCLUDERS).cloned()
+        });
+        outwards.flat_map(move |file| {
+            let above = self.projects_above(&file);
+            let others = std::iter::once_with(move || {
+                let mut others = self.projects_naming(&file);
+                others.extend(self.own_model(&file));
+                others
+            });
+            above.into_iter().chain(others.flatten())
+        })
+    }
+
+    /// The model that the file's own content makes it a part of.
+    fn own_model(&self, file: &Path) -> Option<PathBuf> {
+        let text = self.inputs.text(file)?;
+        match Format::of(file, &Outline::new(&text)) {
+            Some(format) if format.is_a_model() => Some(file.to_owned()),
+            Some(Format::Ardana) => self.ardana_folder(file, |it| self.has_cloud_section(it)),
+            _ => self.ardana_folder(file, |_| false),
+        }
+    }
+
+    fn ardana_folder(&self, file: &Path, is_top: impl Fn(&Path) -> bool) -> Option<PathBuf> {
+        let folders = || file.ancestors().skip(1).take(ARDANA_DEPTH);
+        let has_usual_file = |folder: &&Path| {
+            let names = crate::normalize::ardana::EXTENSIONS.map(|it| format!("cloudConfig.{it}"));
+            names.iter().any(|name| self.inputs.kind(&folder.join(name)).is_ok())
+        };
+        let top = folders().find(has_usual_file).or_else(|| folders().find(|it| is_top(it)));
+        top.filter(|_| formats::is_yaml(file)).map(Path::to_owned)
+    }
+
+    fn has_cloud_section(&self, folder: &Path) -> bool {
+        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+        let files = entries.map(|entry| entry.path()).filter(|path| formats::is_yaml(path));
+        files.filter_map(|path| self.inputs.text(&path)).any(|text| {
+            let outline = Outline::new(&text);
+            outline.has(&["product", "version"]) && outline.has(&["cloud"])
+        })
+    }
+
+    fn projects_above(&self, file: &Path) -> Vec<PathBuf> {
+        let folders = file.ancestors().skip(1);
+        let paths = folders.flat_map(|folder| FILE_NAMES.map(|name| folder.join(name)));
+        paths.filter(|path| self.inputs.kind(path).is_ok()).collect()
+    }
+
+    /// The projects in which some value is the path of the file, or of a folder above it.
+    fn projects_naming(&self, file: &Path) -> Vec<PathBuf> {
+        let names_file = |project: &Path, text: &str| {
+            let outline = Outline::new(text);
+            let values = outline.ids().filter_map(|slot| outline.scalar(slot));
+            let mut paths = values.filter(|value| value.contains('/'));
+            paths.any(|path| file.starts_with(self.inputs.locate(&project.with_file_name(path))))
+        };
+        let projects = self.linking().iter().filter(|(path, _)| is_project(path));
+        projects.filter(|(path, text)| names_file(path, text)).map(|it| it.0.clone()).collect()
+    }
+
+    /// The files that include one of this name, nearest first.
+    fn includers(&self, file: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let includes_it = |line: &str| line.contains("!include") && line.contains(&*name);
+        let found = self.linking().iter().filter(|(_, text)| text.lines().any(includes_it));
+        let mut found: Vec<PathBuf> = found.map(|(path, _)| self.inputs.locate(path)).collect();
+        found.sort_by_key(|path| file.ancestors().position(|folder| path.starts_with(folder)));
+        found.into_iter()
+    }
+
+    fn linking(&self) -> &[(PathBuf, String)] {
+        self.linking.get_or_init(|| {
+            let workspace = self.folders.iter().find(|folder| self.file.starts_with(folder));
+            let nearby = self.file.ancestors().take(3).filter(|it| it.parent().is_some()).last();
+            let top = workspace.map(PathBuf::as_path).or(nearby).unwrap_or(self.file);
+            let mut files = indexmap::IndexSet::<PathBuf>::new();
+            files.extend(self.inputs.buffers.keys().cloned());
+            // From the file outwards, so that the bound cuts off what is far away.
+            let mut searched = self.file;
+            let folders = self.file.ancestors().skip(1).take_while(|it| it.starts_with(top));
+            let entries = folders.flat_map(|folder| {
+                let done = std::mem::replace(&mut searched, folder);
+                let walk = WalkDir::new(folder).sort_by_file_name().into_iter();
+                walk.filter_entry(move |entry| entry.path() != done && is_source(entry))
+            });
+            let is_small = |entry: &DirEntry| {
+                entry.metadata().is_ok_and(|metadata| metadata.len() <= LARGEST_SEARCHED_FILE)
+            };
+            let entries = entries.take(MOST_ENTRIES).flatten();
+            let yaml = entries.filter(|entry| formats::is_yaml(entry.path()) && is_small(entry));
+            files.extend(yaml.map(DirEntry::into_path));
+            let read = files.into_iter().filter_map(|it| Some((self.inputs.text(&it)?, it)));
+            read.filter(|(text, path)| is_project(path) || text.contains("!include"))
+                .map(|(text, path)| (path, text))
+                .collect()
+        })
+    }
+}
+
+fn is_project(path: &Path) -> bool {
+    FILE_NAMES.iter().any(|name| path.ends_with(name))
+}
+
+fn is_source(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    let is_built =
+        || BUILD_FOLDERS.contains(&&*name) || entry.path().join(OUTPUT_MANIFEST).exists();
+    entry.depth() == 0 || !(name.starts_with('.') || (entry.file_type().is_dir() && is_built()))
+}

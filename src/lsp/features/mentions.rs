@@ -1,0 +1,43 @@
+//! Places that may hold a name but need not, so that reading them records no reference.
+
+use std::ops::Range;
+
+use crate::decode::{NameKind, Named, Record};
+use crate::lsp::syntax::{Slot, SlotId, View};
+use crate::normalize::ardana::format::{
+    DiskModelName, NetworkGroup, NetworkGroupName, NetworkName, RoleName, ServerGroupName,
+    ServerName,
+};
+use crate::normalize::ardana::virt::VirtConfig;
+use crate::normalize::devops::format::{NodeName, PoolName};
+use crate::normalize::site::format::{self as site, NodeSpec, RackName};
+use crate::project::{Project, Proxy};
+
+/// A project names the networks of whichever model it has.
+const NETWORKS: &[&NameKind] = &[site::NetworkName::KIND, NetworkName::KIND, PoolName::KIND];
+
+/// The kinds of name that the slot's scalar, its list's items or its mapping's keys may be.
+pub fn kinds_within(view: &View<'_>, slot: SlotId) -> &'static [&'static NameKind] {
+    let Some((record, field)) = view.field(slot) else { return &[] };
+    let is = |other: &Record| std::ptr::eq(record, other);
+    match field.key.as_str() {
+        "routes" if is(NetworkGroup::record()) => &[NetworkGroupName::KIND],
+        "images" | "flavors" if is(VirtConfig::record()) => &[ServerName::KIND, RoleName::KIND],
+        "disks" if is(VirtConfig::record()) => &[DiskModelName::KIND],
+        "availability_zones" if is(VirtConfig::record()) => &[ServerGroupName::KIND],
+        "nodes" if is(Project::record()) => &[ServerName::KIND, NodeName::KIND],
+        "rack" if is(NodeSpec::record()) => &[RackName::KIND, ServerGroupName::KIND],
+        "addresses" if is(NodeSpec::record()) => NETWORKS,
+        "network" if is(Proxy::record()) => NETWORKS,
+        _ => &[],
+    }
+}
+
+/// The slot's key or scalar, and the kinds of name that it may be.
+pub fn at(view: &View<'_>, slot: SlotId) -> Option<(Range<usize>, &'static [&'static NameKind])> {
+    let Slot { key, scalar, parent, .. } = &view.slots[slot];
+    match kinds_within(view, slot) {
+        [] => Some((key.clone().or(scalar.clone())?, kinds_within(view, (*parent)?))),
+        kinds => Some((scalar.clone()?, kinds)),
+    }
+}

@@ -1,0 +1,70 @@
+//! One model that an open file belongs to, as last compiled.
+
+use std::path::{Path, PathBuf};
+
+use super::overlay::Overlay;
+use crate::compile::{Compilation, Failure, Options, compile};
+use crate::decode::NameKind;
+use crate::source::{SourceFile, Text};
+
+/// All that is needed to compile a model, on any thread.
+pub struct Job {
+    pub root: PathBuf,
+    pub inputs: Overlay,
+    pub options: Options,
+}
+
+impl Job {
+    /// Everything up to the planned site, which is what the user waits for after each key.
+    pub fn check(&self) -> Result<Compilation, Failure> {
+        self.run(Some(Vec::new()))
+    }
+
+    /// Adds what the default targets have to say.
+    pub fn check_with_targets(&self) -> Result<Compilation, Failure> {
+        self.run(None).map(|compilation| Compilation { files: Vec::new(), ..compilation })
+    }
+
+    fn run(&self, targets: Option<Vec<String>>) -> Result<Compilation, Failure> {
+        let options =
+            Options { model: self.root.clone(), targets, in_editor: true, ..self.options.clone() };
+        // A bug in the compiler must not take the editor's server down. Its text is on stderr.
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| compile(&self.inputs, &options)))
+            .unwrap_or_else(|_| Err(Failure::new("rackc failed on this model, which is a bug")))
+    }
+}
+
+pub struct Model {
+    pub compilation: Compilation,
+    /// Differs for each compilation, so that a late result of the targets is known to be late.
+    pub revision: u64,
+    pub is_stale: bool,
+    pub awaits_targets: bool,
+    /// What was defined when the model last could be read in full.
+    earlier_names: Vec<(&'static NameKind, Text)>,
+}
+
+impl Model {
+    pub fn new(compilation: Compilation, revision: u64, earlier: Option<Model>) -> Model {
+        let is_whole =
+            compilation.analysis.model.is_some() && !compilation.analysis.symbols.is_partial();
+        let earlier_names = match earlier.filter(|_| !is_whole) {
+            Some(earlier) if earlier.earlier_names.is_empty() => earlier.names().collect(),
+            Some(earlier) => earlier.earlier_names,
+            None => Vec::new(),
+        };
+        let awaits_targets = compilation.analysis.site.is_some();
+        Model { compilation, revision, is_stale: false, awaits_targets, earlier_names }
+    }
+
+    /// The file at this located path, if the model reads it.
+    pub fn file(&self, path: &Path) -> Option<&SourceFile> {
+        self.compilation.sources.files().find(|file| file.location.as_deref() == Some(path))
+    }
+
+    /// The defined names, with those that a syntax error hides for now.
+    pub fn names(&self) -> impl Iterator<Item = (&'static NameKind, Text)> {
+        let defined = self.compilation.analysis.symbols.all.iter().filter(|symbol| symbol.defines);
+        defined.map(|it| (it.kind, it.name.clone())).chain(self.earlier_names.iter().cloned())
+    }
+}
