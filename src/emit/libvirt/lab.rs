@@ -89,7 +89,10 @@ struct Login<'a> {
     fqdn: Option<&'a str>,
     address: IpAddr,
     user: Option<&'a str>,
-    has_keys: bool,
+    /// The model gives the guest no key, so `lab.sh` adds one to its seed.
+    needs_key: bool,
+    /// A key is known to open the account.
+    opens: bool,
     jump: Option<&'a str>,
 }
 
@@ -203,13 +206,19 @@ fn login<'a>(node: &'a ir::Node, site: &'a Site) -> Option<Login<'a>> {
     };
     let addresses = node.addresses.iter();
     let best = addresses.min_by_key(|it| (!is_reached(it), Some(it.ip.0) != node.address))?;
-    let user = node.users.iter().min_by_key(|user| user.ssh_keys.is_empty());
+    let seed = node.seed.as_ref().filter(|_| node.host.is_some());
+    // The model's own user data decides which accounts there are.
+    let users = node.users.iter().filter(|_| seed.is_none_or(|it| it.user_data.is_none()));
+    let user = users.min_by_key(|user| user.ssh_keys.is_empty());
+    let has_keys = user.is_some_and(|user| !user.ssh_keys.is_empty());
+    let needs_key = !has_keys && seed.is_some_and(|it| it.meta_data.is_none());
     Some(Login {
         alias: file_name(&node.name),
         fqdn: node.fqdn.as_deref().filter(|fqdn| **fqdn != *node.name),
         address: best.ip.0,
         user: user.map(|user| user.name.as_str()),
-        has_keys: user.is_some_and(|user| !user.ssh_keys.is_empty()),
+        needs_key,
+        opens: has_keys || (needs_key && user.is_some()),
         jump: node.host.as_ref().and_then(|host| ssh_destination(&site.hosts[host].connection)),
     })
 }
