@@ -25,6 +25,8 @@ pub struct Interface<'a> {
     mtu: Option<u32>,
     /// The node boots through this port or bond.
     boot: bool,
+    /// A VLAN can be the one entry of a format that has room for only one on each device.
+    leads: bool,
     /// The DNS servers, on the interface that has the node's primary address.
     resolvers: Vec<IpAddr>,
     ipv4: Family,
@@ -71,6 +73,7 @@ pub fn interfaces<'a>(node: &'a Node, site: &'a Site) -> Vec<Interface<'a>> {
         vlan: Vlan::UNTAGGED,
         mtu: device_mtu(name),
         boot: node.ports.iter().any(|port| port.boot && port.device() == name),
+        leads: false,
         resolvers: resolvers(node, name, site),
         ipv4: family(node, name, true),
         ipv6: family(node, name, false),
@@ -90,11 +93,32 @@ pub fn interfaces<'a>(node: &'a Node, site: &'a Site) -> Vec<Interface<'a>> {
     let vlans = links().filter(|link| link.vlan.is_tagged()).map(|link| Interface {
         parent: Some(&link.device),
         vlan: link.vlan,
+        leads: leading_vlan(node, &link.device) == Some(&link.name),
         // A VLAN would otherwise inherit jumbo frames that its own network does not have.
         mtu: site.networks[&link.network].mtu.or(device_mtu(&link.device).map(|mtu| mtu.min(1500))),
         ..plain(&link.name, "vlan")
     });
     ports.chain(bonds).chain(vlans).collect()
+}
+
+/// The VLAN with the primary address or else the first, unless the device's name is spoken for.
+fn leading_vlan<'a>(node: &'a Node, device: &Text) -> Option<&'a Text> {
+    let has_address = |link: &Text, only_primary: bool| {
+        node.addresses.iter().any(|it| {
+            it.link.as_ref() == Some(link) && (!only_primary || Some(it.ip.0) == node.address)
+        })
+    };
+    let is_known_by_mac = node.port(device).is_some_and(|port| real_mac(node, port).is_some());
+    let vlans = || {
+        node.links
+            .iter()
+            .filter(|it| it.configured && it.device == *device && it.vlan.is_tagged())
+            .map(|it| &it.name)
+    };
+    vlans()
+        .find(|name| has_address(name, true))
+        .or(vlans().next())
+        .filter(|_| is_known_by_mac || !has_address(device, false))
 }
 
 pub fn real_mac(node: &Node, port: &Port) -> Option<Mac> {
