@@ -42,10 +42,9 @@ local function ask(feature)
   return (vim.fn.json_encode(response.result):gsub("\\/", "/"))
 end
 
+-- Neovim holds back edits to other buffers for a moment, so the first answer may be an old one.
 local function expect(feature, part)
-  local result = ask(feature)
-  assert(holds(result, part), feature .. " lacks " .. part .. ": " .. result)
-  io.stdout:write("ok: ", feature, " has ", part, "\n")
+  await(feature .. " has " .. part, function() return holds(ask(feature), part) end)
 end
 
 local function ardana_folder()
