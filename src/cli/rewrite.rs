@@ -83,20 +83,24 @@ pub fn save(workspace: &Workspace<'_>) -> Result<(), Failure> {
     prepared.into_iter().try_for_each(Replacement::commit)
 }
 
-/// A unified diff. It is worked out on the real lines, and shows the masked ones.
 fn diff(revision: &Revision) -> String {
     let path = revision.path.display().to_string();
     let old_path = if revision.old.is_some() { &path } else { "/dev/null" };
     let (old, new) = (revision.old.clone().unwrap_or_default(), &revision.new);
-    let (old_lines, new_lines) = (old.masked.tokenize_lines(), new.masked.tokenize_lines());
-    let diff =
-        TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(&old.text, &new.text);
-    let mut text = format!("--- {old_path}\n+++ {path}\n");
+    unified_diff([old_path, &path], [&old.text, &new.text], [&old.masked, &new.masked])
+}
+
+/// Each pair is the old and the new. The diff is worked out on `texts` and shows the lines of
+/// `masked`, so a change that a mask hides is still seen to be one.
+pub fn unified_diff(paths: [&str; 2], texts: [&str; 2], masked: [&str; 2]) -> String {
+    let [old_lines, new_lines] = masked.map(DiffableStr::tokenize_lines);
+    let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(texts[0], texts[1]);
+    let mut text = format!("--- {}\n+++ {}\n", paths[0], paths[1]);
     for hunk in diff.unified_diff().iter_hunks() {
         text += &format!("{}\n", hunk.header());
         for change in hunk.iter_changes() {
-            let old_line = change.old_index().and_then(|index| old_lines.get(index));
-            let line = old_line.or(change.new_index().and_then(|index| new_lines.get(index)));
+            let new_line = change.new_index().and_then(|index| new_lines.get(index));
+            let line = new_line.or(change.old_index().and_then(|index| old_lines.get(index)));
             text += &format!("{}{}", change.tag(), line.copied().unwrap_or_default());
             if change.missing_newline() {
                 text += "\n\\ No newline at end of file\n";

@@ -31,13 +31,14 @@ codes! {
 
     /// Before `rackc rewrite` or `rackc check --fix` writes, it reads its result back and compiles
     /// it. Here the result did not mean what was intended, so the edits were dropped. The usual
-    /// cause is an anchor whose users need different values; give each its own copy.
+    /// cause is an anchor whose users need different values; give each its own copy. Others are a
+    /// disk model with both `/dev/sdb` and `/dev/vdb`, and a disk size that is set for `sdb`.
     UNSAFE_EDIT: Error = "unsafe-edit" => Described;
 }
 
 fn refusal(at: Span, reason: impl std::fmt::Display) -> Box<Diagnostic> {
     let diagnostic = UNSAFE_EDIT.at(at, format!("the model cannot be edited safely: {reason}"));
-    diagnostic.help("write out any anchor that is involved, or make the change by hand").into()
+    diagnostic.help("`rackc explain unsafe-edit` lists the usual causes and their remedies").into()
 }
 
 /// A model that compiles, before or after a step.
@@ -83,6 +84,13 @@ pub fn rewrite(
     let mut options = Options { deny_warnings: false, ..options.clone() };
     options.targets = Some(vec!["heat".into()]);
     let mut current = compile(workspace, &options)?;
+    if let (Some(Model::Ardana(model)), true) = (&current.analysis.model, current.has_errors()) {
+        let mut editor = Editor::new(&current.sources);
+        ardana::complete_mappings(model, &mut editor);
+        // If this cannot be done, the model's own error says what is missing.
+        workspace.add(editor.revisions().unwrap_or_default());
+        current = compile(workspace, &options)?;
+    }
     let steps = match &current.analysis.model {
         Some(Model::Ardana(_)) if moves_root_volumes => &[ardana::ADAPT, ardana::MOVE_ROOT][..],
         Some(Model::Ardana(_)) => &[ardana::ADAPT],
@@ -107,38 +115,43 @@ pub fn rewrite(
         let Some(state) = State::of(&current, &before) else { break };
         let mut editor = Editor::new(&current.sources);
         let next = take(step, state, &mut editor, workspace, &options)?;
-        let next = next.map_err(|refusal| editor.diagnostics.push(*refusal));
         let levels = levels(&current, deny_warnings);
         current.diagnostics = editor.diagnostics.finish(&current.sources, &levels, Span::NONE);
         let is_refused = current.has_errors();
         reports.push(current);
         current = match next {
-            Ok(Some(next)) if !is_refused => next,
-            Ok(None) if !is_refused && reports.len() < steps.len() => compile(workspace, &options)?,
-            _ => return Ok(reports),
+            Some(next) => next,
+            None if is_refused || reports.len() == steps.len() => return Ok(reports),
+            None => compile(workspace, &options)?,
         };
     }
     reports.extend(Some(current).filter(Compilation::has_errors));
     Ok(reports)
 }
 
-/// Makes the step's edits, and gives the compilation of the result if there were any.
+/// Makes the step's edits. Gives the compilation of the result, if there is one and it is right.
 fn take(
     step: &Step,
     old: State<'_>,
     editor: &mut Editor<'_>,
     workspace: &mut Workspace<'_>,
     options: &Options,
-) -> Result<Result<Option<Compilation>, Box<Diagnostic>>, Failure> {
+) -> Result<Option<Compilation>, Failure> {
     (step.edit)(old, editor);
-    let Some(at) = editor.first_change() else { return Ok(Ok(None)) };
-    match editor.revisions() {
-        Ok(revisions) => workspace.add(revisions),
-        Err(refusal) => return Ok(Err(refusal)),
-    }
-    let result = compile(workspace, options)?;
-    let verdict = verify(step, old, &result, workspace);
-    Ok(verdict.map(|()| Some(result)).map_err(|reason| refusal(Span::new(at.file, 0..0), reason)))
+    let Some(at) = editor.first_change() else { return Ok(None) };
+    let refusal = match editor.revisions() {
+        Ok(revisions) => {
+            workspace.add(revisions);
+            let result = compile(workspace, options)?;
+            match verify(step, old, &result, workspace) {
+                Ok(()) => return Ok(Some(result)),
+                Err(reason) => refusal(Span::new(at.file, 0..0), reason),
+            }
+        }
+        Err(refusal) => refusal,
+    };
+    editor.diagnostics.push(*refusal);
+    Ok(None)
 }
 
 fn verify(

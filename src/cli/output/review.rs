@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 use std::fs;
-use std::time::Duration;
 
 use super::{Changes, State, replace};
+use crate::cli::rewrite::unified_diff;
 use crate::compile::FileMode;
+use crate::source::Sources;
 
 impl Changes<'_> {
     /// A unified diff, and the number of files that differ.
@@ -31,10 +32,9 @@ impl Changes<'_> {
                     writeln!(text, "changed: {shown} (it holds a secret, so it is not shown)")
                 }
                 _ => {
-                    let diff = similar::TextDiff::configure()
-                        .timeout(Duration::from_secs(2))
-                        .diff_lines(&old, &file.content);
-                    write!(text, "changed: {shown}\n{}", diff.unified_diff().header(&shown, &shown))
+                    let (new, masked) = (file.content.as_str(), masked(&old));
+                    let diff = unified_diff([&shown; 2], [&old, new], [&masked, new]);
+                    write!(text, "changed: {shown}\n{diff}")
                 }
             };
         }
@@ -43,4 +43,11 @@ impl Changes<'_> {
         }
         (text, differing + self.removed.len())
     }
+}
+
+/// A checkout loses the mode that tells of a secret, and the model may since have dropped it.
+fn masked(old: &str) -> String {
+    let mut sources = Sources::default();
+    let file = sources.add_text("old output", old);
+    sources.masked_text(file)
 }

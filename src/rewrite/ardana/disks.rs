@@ -3,8 +3,10 @@
 use super::{model_of, sections};
 use crate::ir::drive_letters;
 use crate::load::Node;
+use crate::normalize::ardana::Model;
 use crate::normalize::ardana::disks::ROOT_SUFFIX;
 use crate::normalize::ardana::format::DiskModel;
+use crate::normalize::ardana::virt::PerKey;
 use crate::rewrite::State;
 use crate::rewrite::editor::{Data, Editor};
 
@@ -18,6 +20,17 @@ pub fn rename(node: &Node, editor: &mut Editor<'_>) {
     }
     let entries = node.entries().iter().filter(|entry| !entry.name().contains("password"));
     node.items().iter().chain(entries.map(|entry| &entry.value)).for_each(|it| rename(it, editor));
+}
+
+/// Names a size in the virtual configuration that a renamed disk would no longer get.
+pub fn stale_size(model: &Model) -> Option<String> {
+    model.virt.disks.iter().find_map(|(disk_model, sizes)| {
+        let PerKey::Each(sizes) = sizes else { return None };
+        let letters = sizes.iter().find_map(|(name, _)| name.strip_prefix("sd"))?;
+        Some(format!(
+            "the virtual configuration sizes `sd{letters}` of `{disk_model}`, which must be called `vd{letters}` there"
+        ))
+    })
 }
 
 /// Puts a new disk in the place of the system disk's partition, so that the image needs no LVM.

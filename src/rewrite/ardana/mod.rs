@@ -5,6 +5,8 @@ mod nic_mappings;
 
 use serde_json::Value;
 
+pub(super) use nic_mappings::complete as complete_mappings;
+
 use super::editor::{Data, Editor};
 use super::{State, Step, same_output};
 use crate::load::{Kind, Node};
@@ -33,8 +35,10 @@ fn adapt(state: State<'_>, editor: &mut Editor<'_>) {
     nic_mappings::edit(model, state, editor);
     model.files.iter().for_each(|(_, root)| disks::rename(root, editor));
     let Some(cloud) = sections(model, "cloud").find(|it| !it.is_null()) else { return };
-    if !model.virt.dns_servers.is_empty() {
-        let servers = Data::texts(&model.virt.dns_servers);
+    // The site has the configured servers, from the project file or the virtual configuration.
+    let (site, project) = (state.site, state.compilation.analysis.project.as_ref());
+    if !model.virt.dns_servers.is_empty() || project.is_some_and(|it| !it.resolvers.is_empty()) {
+        let servers = Data::texts(&site.resolvers);
         match cloud.get("dns-settings").filter(|it| !it.is_null()) {
             Some(settings) => editor.assign(settings, "nameservers", &servers),
             None => {
@@ -42,13 +46,14 @@ fn adapt(state: State<'_>, editor: &mut Editor<'_>) {
             }
         }
     }
-    if !model.virt.ntp_servers.is_empty() {
-        editor.assign(cloud, "ntp-servers", &Data::texts(&model.virt.ntp_servers));
+    if !model.virt.ntp_servers.is_empty() || project.is_some_and(|it| !it.ntp_servers.is_empty()) {
+        editor.assign(cloud, "ntp-servers", &Data::texts(&site.ntp_servers));
     }
 }
 
 fn only_adapted(old: State<'_>, new: State<'_>) -> Result<(), String> {
-    same_output(old, new)?;
+    same_output(old, new)
+        .map_err(|reason| model_of(old).and_then(disks::stale_size).unwrap_or(reason))?;
     let files = |state| {
         let files = model_of(state).into_iter().flat_map(|model| &model.files);
         files.map(move |(id, root)| (&state.compilation.sources.file(*id).path, root))

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 use super::sections;
 use crate::ir::{self, PciAddress};
 use crate::load::Node;
 use crate::normalize::ardana::Model;
-use crate::normalize::ardana::format::{NicMapping, PhysicalPort, Server};
+use crate::normalize::ardana::format::{InterfaceModel, NicMapping, PhysicalPort, Server};
 use crate::rewrite::State;
 use crate::rewrite::editor::{Data, Editor};
 use crate::source::Span;
@@ -25,8 +25,7 @@ const HEADING: &str =
 
 pub fn edit(model: &Model, state: State<'_>, editor: &mut Editor<'_>) {
     let sections = &model.sections;
-    let roles: FxHashMap<&str, &str> =
-        sections.server_roles.iter().map(|it| (&*it.name, &*it.interface_model)).collect();
+    let roles = interface_models(model);
     let existing: FxHashMap<&str, &NicMapping> =
         sections.nic_mappings.iter().map(|it| (&*it.name, it)).collect();
     let mut mappings: IndexMap<String, Data> = IndexMap::new();
@@ -39,6 +38,7 @@ pub fn edit(model: &Model, state: State<'_>, editor: &mut Editor<'_>) {
         };
         let old = server.nic_mapping.as_deref().and_then(|name| existing.get(name));
         let ports = ports(node, old.map_or(&[], |it| &it.physical_ports));
+        let interfaces = &interfaces.name;
         // Servers of one interface model differ if their racks put another port first.
         let further = (2..).map(|number| format!("{PREFIX}{interfaces}-{number}"));
         let mut names = std::iter::once(format!("{PREFIX}{interfaces}")).chain(further);
@@ -57,19 +57,58 @@ fn ports(node: &ir::Node, old: &[PhysicalPort]) -> Data {
         // SR-IOV and pass-through need a device type, which in turn decides the port's type.
         let card = old.iter().find(|it| it.logical_name.value == port.name);
         let card = card.filter(|it| !port.features.is_empty() && it.nic_device_type.is_some());
-        let mut entries = vec![
-            ("logical-name", Data::text(&port.name)),
-            ("type", Data::text(card.map_or("simple-port", |it| &it.kind))),
-            ("bus-address", Data::text(PciAddress { domain: 0, bus: 0, slot, function: 0 })),
-        ];
-        let device_type = card.and_then(|it| it.nic_device_type.as_ref());
-        entries.extend(device_type.map(|it| ("nic-device-type", Data::text(it))));
-        let number = card.and_then(|it| it.port_attributes.port_num);
-        let number = number.map(|it| vec![("port-num", Data::Number(it.value.into()))]);
-        entries.extend(number.map(|it| ("port-attributes", Data::Map(it))));
-        Data::Map(entries)
+        port_entry(&port.name, slot, card)
     });
     Data::List(ports.collect())
+}
+
+fn port_entry(name: &str, slot: u8, card: Option<&PhysicalPort>) -> Data {
+    let mut entries = vec![
+        ("logical-name", Data::text(name)),
+        ("type", Data::text(card.map_or("simple-port", |it| &it.kind))),
+        ("bus-address", Data::text(PciAddress { domain: 0, bus: 0, slot, function: 0 })),
+    ];
+    let device_type = card.and_then(|it| it.nic_device_type.as_ref());
+    entries.extend(device_type.map(|it| ("nic-device-type", Data::text(it))));
+    let number = card.and_then(|it| it.port_attributes.port_num);
+    let number = number.map(|it| vec![("port-num", Data::Number(it.value.into()))]);
+    entries.extend(number.map(|it| ("port-attributes", Data::Map(it))));
+    Data::Map(entries)
+}
+
+/// An interface model that gained a port since the last run does not compile, and only a model
+/// that compiles tells the order of its ports. So the new ports are first added in any order.
+pub fn complete(model: &Model, editor: &mut Editor<'_>) {
+    let interfaces = interface_models(model);
+    let uses = model.sections.servers.iter().filter_map(|server| {
+        Some((server.nic_mapping.as_deref().filter(|it| it.starts_with(PREFIX))?, &*server.role))
+    });
+    let uses: IndexSet<_> = uses.collect();
+    for written in sections(model, SECTION).flat_map(Node::items) {
+        let mapping = model.sections.nic_mappings.iter().find(|it| *it.name == *name_of(written));
+        let (Some(mapping), Some(list)) = (mapping, written.get(PORTS)) else { continue };
+        let roles = uses.iter().filter(|(name, _)| **name == *mapping.name);
+        let models = roles.filter_map(|(_, role)| interfaces.get(role));
+        let needed = models.flat_map(|it| it.network_interfaces.iter()).flat_map(|it| it.ports());
+        let mut missing: IndexSet<&str> = needed.map(|name| name.as_str()).collect();
+        missing
+            .retain(|name| mapping.physical_ports.iter().all(|it| it.logical_name.value != *name));
+        let slots = mapping.physical_ports.iter().map(|it| it.bus_address.slot + 1);
+        let slots = slots.max().unwrap_or(FIRST_SLOT)..=u8::MAX;
+        let added = missing.iter().zip(slots).map(|(name, slot)| port_entry(name, slot, None));
+        if !missing.is_empty() {
+            editor.push(list.span, &added.collect::<Vec<_>>());
+        }
+    }
+}
+
+/// By role.
+fn interface_models(model: &Model) -> FxHashMap<&str, &InterfaceModel> {
+    let sections = &model.sections;
+    let by_name: FxHashMap<&str, &InterfaceModel> =
+        sections.interface_models.iter().map(|it| (&*it.name, it)).collect();
+    let roles = sections.server_roles.iter();
+    roles.filter_map(|it| Some((&*it.name, *by_name.get(&*it.interface_model)?))).collect()
 }
 
 fn name_of(mapping: &Node) -> &str {

@@ -28,11 +28,11 @@ impl Manner {
 
     /// A scalar that every YAML 1.1 reader takes back as this text.
     pub fn scalar(self, text: &str) -> String {
-        // The writer takes an IPv4 address for a number, and quotes only some PCI addresses.
-        let is_address = text.parse::<Ipv4Addr>().is_ok();
+        // The writer quotes an IPv4 address needlessly, and only some PCI addresses.
         let is_plain = || {
-            (is_address || crate::emit::yaml::to_string(&text).trim_end() == text)
-                && text.parse::<PciAddress>().is_err()
+            let is_bare = crate::emit::yaml::to_string(&text).trim_end() == text;
+            (is_bare || text.parse::<Ipv4Addr>().is_ok())
+                && !(text.contains(':') && text.parse::<PciAddress>().is_ok())
                 && !(self.in_flow && text.contains([':', ',', '?', '[', ']', '{', '}']))
         };
         match self.quote {

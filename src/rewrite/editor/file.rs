@@ -161,20 +161,43 @@ impl FileEditor {
                 (None, None) => own.start..holder.node.span.range().end - 1,
             };
             (range.clone(), comments(&range, &|comment| format!(" {comment}{margin}")))
+        } else if is_all && syntax.comments(holder.key_start..own.end).is_empty() {
+            (syntax.text[..own.start].trim_end().len()..own.end, " {}".to_owned())
         } else if is_all || !syntax.starts_line(own.start) {
             let rest = if is_all { "{}" } else { "" };
             (own.clone(), comments(&own, &|comment| format!("{comment}{margin}")) + rest)
         } else {
             // Taking the line break before, not after, leaves the line's end free to append to.
-            let start = own.start.saturating_sub(margin.len());
-            let range = start..syntax.line_end(own.end);
+            let range = syntax.margin_start(own.start)..syntax.line_end(own.end);
             (range.clone(), comments(&range, &|comment| format!("{margin}{comment}")))
         };
         self.splice(range, text);
     }
 
-    /// Adds an entry, given as its text, before the mapping's first.
-    pub fn prepend(&mut self, map: &Collection, entry: &str) {
+    /// Moves an entry of one line to the start of another mapping, with its comment if it can.
+    pub fn move_entry(
+        &mut self,
+        from: &Collection,
+        position: usize,
+        to: &Collection,
+    ) -> Option<()> {
+        let mut range = from.children[position].clone();
+        let entry = &self.syntax.text[range.clone()];
+        if entry.contains('\n') || (to.is_flow && !from.is_flow && entry.contains(',')) {
+            return None;
+        }
+        if to.is_flow || !self.syntax.starts_line(range.start) {
+            self.remove(from, position..position + 1);
+        } else {
+            range.end = self.syntax.line_end(range.end);
+            self.splice(self.syntax.margin_start(range.start)..range.end, "");
+        }
+        let entry = self.syntax.text[range].to_owned();
+        self.prepend(to, &entry);
+        Some(())
+    }
+
+    fn prepend(&mut self, map: &Collection, entry: &str) {
         let (at, separator) = match map.children.first() {
             None => (map.node.span.range().start + 1, String::new()),
             Some(first) if map.is_flow => (first.start, self.comma(first.start)),

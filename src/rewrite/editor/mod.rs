@@ -196,12 +196,7 @@ impl<'s> Editor<'s> {
         self.edit(key, &format!("move the key into `{outer}`"), |file| {
             let to = file.syntax.map(map).filter(|_| map.file == key.file)?.clone();
             let (from, position) = file.syntax.holder(key).map(|(map, at)| (map.clone(), at))?;
-            let entry = file.syntax.text[from.children[position].clone()].to_owned();
-            let is_cut_by_flow = to.is_flow && !from.is_flow && entry.contains(',');
-            (!entry.contains('\n') && !is_cut_by_flow).then(|| {
-                file.remove(&from, position..position + 1);
-                file.prepend(&to, &entry);
-            })
+            file.move_entry(&from, position, &to)
         });
     }
 

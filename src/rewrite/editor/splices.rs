@@ -99,8 +99,15 @@ fn check(old: &Syntax, text: &str, splices: &[Splice]) -> Result<(), Fault> {
         }
         (added, removed) = (added + splice.text.len(), removed + splice.range.len());
     }
-    if old.comments(0..old.text.len()) != new.comments(0..text.len()) {
+    if sorted_comments(old) != sorted_comments(&new) {
         return Err((first, "a comment in this file would be lost"));
     }
     Ok(())
+}
+
+/// A comment may move with its entry.
+fn sorted_comments(syntax: &Syntax) -> Vec<&str> {
+    let mut comments = syntax.comments(0..syntax.text.len());
+    comments.sort_unstable();
+    comments
 }

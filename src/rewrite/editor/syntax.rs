@@ -207,6 +207,13 @@ impl Syntax {
         self.before(at).chars().count()
     }
 
+    /// Where the line break before the line that holds `at` starts.
+    pub fn margin_start(&self, at: usize) -> usize {
+        let before = &self.text[..at - self.before(at).len()];
+        let before = before.strip_suffix('\n').unwrap_or(before);
+        before.strip_suffix('\r').unwrap_or(before).len()
+    }
+
     /// Where the line that holds `at` ends, before its line break.
     pub fn line_end(&self, at: usize) -> usize {
         self.text[at..].find(['\r', '\n']).map_or(self.text.len(), |length| at + length)
