@@ -35,6 +35,18 @@ impl Shape {
         }
     }
 
+    /// Whether a value of this shape can hold the definition of a name.
+    pub fn can_define_names(&self) -> bool {
+        match self {
+            Shape::Any | Shape::Scalar { .. } | Shape::Choice(_) => false,
+            Shape::Name { defines, .. } => *defines,
+            Shape::List(inner) | Shape::Optional(inner) => inner.can_define_names(),
+            Shape::Map { key, value } => key.can_define_names() || value.can_define_names(),
+            Shape::Record(record) => record.fields.iter().any(|it| (it.shape)().can_define_names()),
+            Shape::Either(shapes) => shapes.iter().any(Shape::can_define_names),
+        }
+    }
+
     /// Whether null stands for an empty or default value of this shape.
     pub fn takes_null(&self) -> bool {
         match self {

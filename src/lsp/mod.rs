@@ -12,6 +12,7 @@ mod model;
 mod overlay;
 mod publish;
 mod server;
+mod stand_ins;
 mod syntax;
 mod text;
 mod transport;

@@ -1,5 +1,6 @@
 //! One model that an open file belongs to, as last compiled.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use super::overlay::Overlay;
@@ -29,8 +30,10 @@ impl Job {
         let options =
             Options { model: self.root.clone(), targets, in_editor: true, ..self.options.clone() };
         // A bug in the compiler must not take the editor's server down. Its text is on stderr.
-        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| compile(&self.inputs, &options)))
-            .unwrap_or_else(|_| Err(Failure::new("rackc failed on this model, which is a bug")))
+        let mut compilation = catch_unwind(AssertUnwindSafe(|| compile(&self.inputs, &options)))
+            .unwrap_or_else(|_| Err(Failure::new("rackc failed on this model, which is a bug")))?;
+        super::stand_ins::excuse(&mut compilation);
+        Ok(compilation)
     }
 }
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::Context;
 use super::facts::Declared;
 use crate::diagnostic::words;
-use crate::lsp::syntax::{Outline, ROOT};
+use crate::lsp::syntax::Outline;
 use crate::lsp::text;
 
 const MOST_ADDRESSES: usize = 4;
@@ -18,9 +18,7 @@ pub fn within(context: &Context<'_>, asked: lsp::Range) -> Vec<Value> {
     declared.sort_keys();
     let visible = declared.iter().filter(|(span, _)| text::touches(&asked, span.end as usize));
     let hints = visible.filter_map(|(span, declared)| {
-        let slot = &outline.slots[outline.slot_at(span.start as usize)];
-        let is_key = slot.key.as_ref().is_some_and(|key| span.range().contains(&key.start));
-        let entry = if is_key { slot } else { &outline.slots[slot.parent.unwrap_or(ROOT)] };
+        let entry = &outline.slots[outline.entry_named_at(span.range())];
         let label = label(declared, source.get(entry.extent.clone())?)?;
         let end = span.end as usize;
         let after_colon = end + usize::from(source.get(end..)?.starts_with(':'));

@@ -130,11 +130,7 @@ fn allocation(context: &Context<'_>, view: &View<'_>, cursor: usize) -> Option<S
     let slot = &view.slots[view.slot_at(cursor)];
     let parts = [&slot.key, &slot.scalar, &slot.tag];
     let word = parts.into_iter().flatten().find(|part| text::touches(part, cursor))?;
-    let is_beside = |name: Span| {
-        let name = view.slot_at(name.start as usize);
-        let is_key = view.slots[name].scalar.is_none();
-        slot.parent == if is_key { Some(name) } else { view.slots[name].parent }
-    };
+    let is_beside = |name: Span| slot.parent == Some(view.entry_named_at(name.range()));
     let all = Declared::in_file(context);
     let (_, declared) = all.iter().find(|(span, declared)| {
         span.range().contains(&cursor) || (!declared.networks.is_empty() && is_beside(**span))

@@ -67,6 +67,13 @@ impl<'a> Outline<'a> {
         keys.iter().try_fold(ROOT, |slot, key| self.child(slot, key)).is_some()
     }
 
+    /// The mapping that a name stands for: the name is its key, or one of its values.
+    pub fn entry_named_at(&self, name: Range<usize>) -> SlotId {
+        let slot = self.slot_at(name.start);
+        let is_key = self.slots[slot].key.as_ref().is_some_and(|key| name.contains(&key.start));
+        if is_key { slot } else { self.slots[slot].parent.unwrap_or(ROOT) }
+    }
+
     /// The innermost slot that holds the offset, or ends at it.
     pub fn slot_at(&self, offset: usize) -> SlotId {
         let started = self.slots.partition_point(|slot| slot.extent.start <= offset);

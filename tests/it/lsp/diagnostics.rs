@@ -67,6 +67,23 @@ fn an_unset_variable_is_a_hint_and_hides_nothing() {
 }
 
 #[test]
+fn an_unset_variable_draws_no_error_wherever_it_stands() {
+    let places = [
+        ("role: WORKER-ROLE", "role: !os_env ROLE "),
+        ("name: WORKER-ROLE", "name: !os_env ROLE "),
+        ("ip-addr: 10.78.0.20", "ip-addr: !os_env ADDRESS "),
+        ("false, cidr: 10.78.0.0/24", "false, cidr: !os_env SUBNET "),
+    ];
+    for (value, variable) in places {
+        let fixture = ardana().edit("hardware.yml", value, variable);
+        let mut editor = Editor::new(&fixture, &["hardware.yml"]);
+        assert_eq!(editor.errors(), [""; 0], "{variable}");
+        editor.edit("hardware.yml", "model: ONE-DISK", "model: NONE");
+        assert_eq!(editor.errors(), ["hardware.yml:10 `NONE` unknown-name"], "{variable}");
+    }
+}
+
+#[test]
 fn what_the_targets_say_follows_in_a_pause() {
     let fixture = support::project(
         "{networks: {lan: {}}, nodes: {switch: {virtual: false, networks: [lan]}}}",
