@@ -1,0 +1,41 @@
+#!/bin/bash
+# Usage: run.sh [CASE...]
+#
+# Runs cases/CASE.sh against a real libvirtd, each in a sandbox of its own. It needs root on Debian.
+# With no names it runs all but `ssh`, which builds and boots a cloud image.
+# RACKC is the binary to test, and RACKC_LIVE_CACHE the folder that keeps downloads between runs.
+set -euo pipefail
+
+live=$(cd "$(dirname "$0")" && pwd)
+RACKC=$(realpath "${RACKC:-$live/../../target/debug/rackc}")
+export RACKC RACKC_LIVE_CACHE=${RACKC_LIVE_CACHE:-/var/tmp/rackc-live}
+tools=$RACKC_LIVE_CACHE/tools
+
+"$live/fetch.sh" "$tools" libvirt-daemon libvirt-daemon-driver-qemu libvirt-clients qemu-system-x86 \
+    ipxe-qemu ovmf dnsmasq-base iptables iproute2 iputils-ping genisoimage grub-efi-amd64-bin grub-common \
+    debootstrap openssh-client openssh-server jq curl ipmitool python3-libvirt python3-venv busybox-static
+
+has_vlans_and_bonds() {
+    unshare --net sh -c 'ip link add b type bond && ip link add link b name v type vlan id 1' 2>/dev/null
+}
+
+(($#)) || set -- devops ardana site collins images hardware remote uefi trunks
+failed=()
+for name in "$@"; do
+    command=("$live/sandbox.sh" "$tools" bash "$live/cases/$name.sh")
+    case $name in
+    ssh) [[ -e $RACKC_LIVE_CACHE/debian.qcow2 ]] || "$live/build-image.sh" "$tools" "$RACKC_LIVE_CACHE/debian.qcow2" ;;
+    trunks) has_vlans_and_bonds || command=("$live/with-kernel.sh" "$tools" "${command[@]}") ;;
+    hardware)
+        [[ -x $RACKC_LIVE_CACHE/vbmc/bin/vbmc ]] || {
+            /usr/bin/python3 -m venv --system-site-packages "$RACKC_LIVE_CACHE/vbmc"
+            "$RACKC_LIVE_CACHE/vbmc/bin/pip" install --quiet virtualbmc
+        }
+        ;;
+    esac
+    echo "== $name"
+    SECONDS=0
+    "${command[@]}" </dev/null || failed+=("$name")
+    echo "== $name took $SECONDS s"
+done
+[[ ! ${failed[*]} ]] || { echo "failed: ${failed[*]}" >&2 && exit 1; }

@@ -1,0 +1,53 @@
+#!/bin/bash
+# Usage: sandbox.sh TOOLS COMMAND...
+#
+# Runs a command beside a real libvirtd, in network, mount and process namespaces of their own.
+# Nothing inside can reach another machine, and everything ends with the command.
+set -euo pipefail
+
+if [[ ${1-} != --inside ]]; then
+    exec nice -n 3 unshare --net --mount --uts --pid --fork --kill-child --mount-proc "$0" --inside "$@"
+fi
+tools=$2
+shift 2
+
+mount -t sysfs sysfs /sys
+mount -t tmpfs tmpfs /run
+for folder in usr etc; do
+    mkdir -p /run/overlay/$folder/{upper,work} "$tools/$folder"
+    mount -t overlay overlay "/$folder" \
+        -o "lowerdir=$tools/$folder:/$folder,upperdir=/run/overlay/$folder/upper,workdir=/run/overlay/$folder/work"
+done
+for folder in /var/{lib,log,cache}; do mount -t tmpfs tmpfs "$folder"; done
+# The real home folder, with its keys and settings, is neither read nor written.
+export HOME=/run/home
+mkdir $HOME
+sed -i -E "s|^(root(:[^:]*){4}):[^:]*|\1:$HOME|" /etc/passwd
+# The tests then run alike on every machine.
+[[ ! -e /dev/kvm ]] || mount --bind /dev/null /dev/kvm
+unset SSH_AUTH_SOCK
+ip link set lo up
+
+# What the packages' own scripts would have done.
+ldconfig
+for program in {ip,ip6,eb}tables{,-save,-restore}; do ln -sf xtables-nft-multi "/usr/sbin/$program"; done
+getent group libvirt-qemu >/dev/null || echo 'libvirt-qemu:x:64055:' >>/etc/group
+getent passwd libvirt-qemu >/dev/null || echo 'libvirt-qemu:x:64055:64055::/:/bin/false' >>/etc/passwd
+
+mkdir -p /etc/libvirt /var/log/libvirt
+# This hides the guests, networks and pools of any libvirt that the machine has.
+mount -t tmpfs tmpfs /etc/libvirt
+echo 'auth_unix_rw = "none"' >/etc/libvirt/libvirtd.conf
+cat >/etc/libvirt/qemu.conf <<'CONF'
+user = "root"
+group = "root"
+security_driver = "none"
+cgroup_controllers = []
+namespaces = []
+stdio_handler = "file"
+remember_owner = 0
+CONF
+libvirtd --daemon
+export LIBVIRT_DEFAULT_URI=qemu:///system
+virsh -q 'pool-define-as default dir --target /var/lib/libvirt/images; pool-start default --build'
+"$@"
