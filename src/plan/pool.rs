@@ -130,7 +130,7 @@ fn open(network: &mut Network, request: &NetworkRequest, places: &mut Places<'_>
     network.reserved =
         reserved.filter_map(|(name, at)| Some((name.clone(), places.any(*at)?))).collect();
     if let Dynamic::Range(bounds) = &request.dynamic {
-        network.dynamic = places.usable_range(bounds);
+        network.dynamic = places.usable_range(bounds).map(servable);
     }
     let mut ranges: Vec<IpRange> =
         request.pool.iter().filter_map(|it| places.usable_range(it)).collect();
@@ -153,6 +153,11 @@ fn open(network: &mut Network, request: &NetworkRequest, places: &mut Places<'_>
         taken.extend(network.gateway.map(|gateway| (gateway, holder("gateway", request.gateway))));
     }
     Pool { subnet: places.subnet, ranges, taken, next_range: 0, next_number: 0 }
+}
+
+/// libvirt refuses a DHCP range whose ends differ in more than their last 16 bits.
+fn servable(range: IpRange) -> IpRange {
+    IpRange { last: range.last.min(address(number(range.first) | 0xffff, range.first)), ..range }
 }
 
 /// The range grows with the site, because a cloud serves each port on the network from it.

@@ -29,6 +29,14 @@ fn ipv6_is_allocated_by_arithmetic() {
 }
 
 #[test]
+fn a_dhcp_range_is_cut_to_what_libvirt_serves() {
+    for (net, last) in [("fd00::/64", "fd00::ffff"), ("10.0.0.0/8", "10.0.255.255")] {
+        let fixture = filled(net, "", 1).edit("lab.yaml", "pool: lan", "pool: lan, dhcp: true");
+        assert_eq!(fixture.emit("ir").ir()["networks"][0]["dynamic"]["last"], last);
+    }
+}
+
+#[test]
 fn the_very_top_of_the_address_space_is_exhausted_without_overflow() {
     for net in ["255.255.255.252/30", "ffff:ffff:ffff:ffff:ffff:ffff:ffff:fffc/126"] {
         assert_eq!(filled(net, "", 2).emit("ir").codes(), ["pool-exhausted"]);
