@@ -116,6 +116,15 @@ impl TaskKind {
     }
 }
 
+impl Deployment {
+    pub fn secrets(&self) -> impl Iterator<Item = &Secret> {
+        self.settings.values().flat_map(IndexMap::values).filter_map(|setting| match setting {
+            Setting::Secret(secret) => Some(secret),
+            Setting::Plain(_) => None,
+        })
+    }
+}
+
 impl Cohort {
     pub fn labels(&self) -> impl Iterator<Item = &Text> {
         self.roles.iter().chain(&self.tags)

@@ -65,6 +65,6 @@ pub fn normalize(
         site::overlay(project, inventory, &mut draft, session);
     }
     settings::apply(project, &mut draft, session);
-    plugins::apply(roles, project, model, &mut draft, session);
+    plugins::apply(roles, project, model, lock, &mut draft, session);
     draft
 }

@@ -57,6 +57,8 @@ record! {
         nodes: Map<Text, LockedNode>,
         /// Each VIP's address, by its name.
         vips: Map<Text, At<IpAddr>>,
+        /// The plugin that each role in use came from, so that its removal is noticed.
+        roles: Map<Text, At<Text>>,
         /// By origin.
         zones: Map<Text, LockedZone>,
     }
@@ -96,6 +98,7 @@ pub struct Lock {
     networks: BTreeMap<Text, LockedNetwork>,
     nodes: rustc_hash::FxHashMap<Text, LockedNode>,
     vips: BTreeMap<Text, At<IpAddr>>,
+    pub roles: BTreeMap<Text, At<Text>>,
     pub zones: BTreeMap<Text, ZoneVersion>,
 }
 
@@ -126,6 +129,7 @@ impl Lock {
             networks: file.networks.0.into_iter().collect(),
             nodes: file.nodes.0.into_iter().collect(),
             vips: file.vips.0.into_iter().collect(),
+            roles: file.roles.0.into_iter().collect(),
             zones: zones
                 .map(|(origin, it)| {
                     (origin, ZoneVersion { serial: it.serial, records: it.records })
@@ -188,6 +192,8 @@ struct Written<'a> {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     vips: BTreeMap<&'a str, IpAddr>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    roles: BTreeMap<&'a Text, &'a Text>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     zones: &'a BTreeMap<Text, ZoneVersion>,
 }
 
@@ -234,6 +240,7 @@ pub fn text(site: &Site, zones: &BTreeMap<Text, ZoneVersion>) -> String {
         networks: networks.collect(),
         nodes: nodes.collect(),
         vips,
+        roles: site.deployment.iter().flat_map(|it| &it.plugin_roles).collect(),
         zones,
     };
     format!("{HEADER}{}", crate::emit::yaml::to_string(&written))

@@ -90,8 +90,10 @@ impl<'a> Views<'a> {
         let passwords = job.site.hosts.iter().flat_map(|host| &host.vnc_password);
         let user_data =
             job.site.nodes.iter().filter_map(|node| node.seed.as_ref()?.user_data.as_ref());
+        let settings = job.site.deployment.iter().flat_map(crate::ir::Deployment::secrets);
         let known = passwords
             .chain(user_data)
+            .chain(settings)
             .filter_map(|it| Some((it.placeholder().to_owned(), it.reveal()?.clone())));
         Views {
             job,

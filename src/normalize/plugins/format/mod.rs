@@ -1,0 +1,50 @@
+//! The files of a plugin. A value is an error only where Fuel's plugin builder refused it.
+
+mod metadata;
+mod roles;
+mod settings;
+mod tasks;
+mod values;
+mod volumes;
+
+pub use metadata::*;
+pub use roles::*;
+pub use settings::*;
+pub use tasks::*;
+pub use values::*;
+pub use volumes::*;
+
+use crate::decode::{At, Decode, Map, Shape};
+use crate::source::Text;
+
+pub const METADATA: &str = "metadata.yaml";
+pub const ENVIRONMENT_CONFIG: &str = "environment_config.yaml";
+pub const LEGACY_TASKS: &str = "tasks.yaml";
+pub const DEPLOYMENT_TASKS: &str = "deployment_tasks.yaml";
+pub const NODE_ROLES: &str = "node_roles.yaml";
+pub const VOLUMES: &str = "volumes.yaml";
+pub const NETWORK_ROLES: &str = "network_roles.yaml";
+pub const COMPONENTS: &str = "components.yaml";
+pub const NODE_CONFIG: &str = "node_config.yaml";
+pub const NIC_CONFIG: &str = "nic_config.yaml";
+pub const BOND_CONFIG: &str = "bond_config.yaml";
+
+pub type Roles = Map<At<Id>, Role>;
+pub type Sections = Map<At<Text>, Section>;
+
+/// Each file's name, and what it holds.
+pub fn file_shapes() -> Vec<(&'static str, Shape)> {
+    vec![
+        (METADATA, Metadata::shape()),
+        (ENVIRONMENT_CONFIG, EnvironmentConfig::shape()),
+        (LEGACY_TASKS, Vec::<LegacyTask>::shape()),
+        (DEPLOYMENT_TASKS, Vec::<Task>::shape()),
+        (NODE_ROLES, Roles::shape()),
+        (VOLUMES, Volumes::shape()),
+        (NETWORK_ROLES, Vec::<NetworkRole>::shape()),
+        (COMPONENTS, Vec::<Component>::shape()),
+        (NODE_CONFIG, Sections::shape()),
+        (NIC_CONFIG, Section::shape()),
+        (BOND_CONFIG, Section::shape()),
+    ]
+}

@@ -1,0 +1,262 @@
+//! Rules for one plugin that its shape alone does not express.
+
+use rustc_hash::FxHashMap;
+
+use super::format::*;
+use super::package::Package;
+use crate::check::{INCOMPLETE, NO_EFFECT};
+use crate::decode::{At, INVALID_VALUE, MISSING_KEY, duplicate};
+use crate::diagnostic::{Severity, codes, words};
+use crate::ir::TaskKind;
+use crate::load::UNREADABLE_FILE;
+use crate::session::Session;
+use crate::source::{Span, Text};
+use PackageVersion::{V1, V2, V3, V4, V5};
+
+codes! {
+    /// The plugin's `package_version` is older than 5.0.0. It works as it is; the note lists what
+    /// to change to bring it to the current format.
+    OLD_PLUGIN_FORMAT: Note = "old-plugin-format" => Project("
+        plugins: [cache]
+        nodes: {web: {}}
+        #> cache/metadata.yaml
+        {name: cache, title: Cache, description: A cache, version: 1.0.0, package_version: 1.0.0,
+         fuel_version: ['6.0'], releases: []}
+        #> cache/tasks.yaml
+        #> cache/environment_config.yaml
+    ");
+}
+
+pub fn run(package: &Package, session: &mut Session<'_>) {
+    metadata(package, session);
+    for release in package.metadata.releases.iter().filter(|it| !it.is_release) {
+        supported_release(release, package, session);
+    }
+    for (_, attribute) in &package.settings.attributes {
+        setting(attribute, session);
+    }
+    package.tasks.iter().for_each(|it| task(it, package.format(), session));
+    package.legacy_tasks.iter().for_each(|it| legacy_task(it, package.format(), session));
+    repeated("task", package.tasks.iter().map(|it| (it.name(), it.id.span)), session);
+    if let Some(file) = &package.volumes {
+        repeated("volume", file.volumes.iter().map(|it| (&it.id.value, it.id.span)), session);
+        for (role, list) in file.volumes_roles_mapping.iter().filter(|(_, it)| it.is_empty()) {
+            let message = format!("`{}` has no usable volume", role.0);
+            session.report(INCOMPLETE.at(list.span, message).help("give it `os` at least"));
+        }
+    }
+    advise_upgrade(package, session);
+}
+
+fn repeated<'a>(
+    noun: &str,
+    names: impl Iterator<Item = (&'a Text, Span)>,
+    session: &mut Session<'_>,
+) {
+    let mut seen = FxHashMap::default();
+    for (name, span) in names {
+        if let Some(first) = seen.insert(name, span) {
+            session.report(duplicate(noun, name, span, first));
+        }
+    }
+}
+
+/// The keys that `format` requires and the plugin lacks.
+fn missing_keys(metadata: &Metadata, format: PackageVersion) -> Vec<&'static str> {
+    let keys = [
+        ("licenses", V2, metadata.licenses.is_some()),
+        ("authors", V2, metadata.authors.is_some()),
+        ("homepage", V2, metadata.homepage.is_some()),
+        ("groups", V2, metadata.groups.is_some()),
+        ("is_hotpluggable", V4, metadata.is_hotpluggable.is_some()),
+    ];
+    keys.into_iter().filter(|&(_, since, has)| since <= format && !has).map(|it| it.0).collect()
+}
+
+/// The entries of `fuel_version` that cannot read `format`.
+fn outdated_fuel(metadata: &Metadata, format: PackageVersion) -> Vec<&At<Text>> {
+    let is_outdated = |version: &&At<Text>| {
+        let mut numbers = version.split('.').map(str::parse::<u32>);
+        let (major, minor) = (numbers.next(), numbers.next().unwrap_or(Ok(0)));
+        matches!((major, minor), (Some(Ok(a)), Ok(b)) if [a, b] < format.first_fuel())
+    };
+    metadata.fuel_version.iter().filter(is_outdated).collect()
+}
+
+fn metadata(package: &Package, session: &mut Session<'_>) {
+    let (metadata, format) = (&package.metadata, package.metadata.package_version);
+    let missing = missing_keys(metadata, format.value);
+    if !missing.is_empty() {
+        let message = format!("a plugin of format {format} needs {}", words::listed(&missing));
+        let help = format!("add what is missing to `{METADATA}`");
+        let at = format.span;
+        session.report(INCOMPLETE.at(at, message).help(help));
+    }
+    for version in outdated_fuel(metadata, format.value) {
+        let [major, minor] = format.first_fuel();
+        let message = format!("Fuel {version} cannot read a plugin of format {format}");
+        let diagnostic = INVALID_VALUE.at(version.span, message).also(format.span, "the format");
+        session.report(diagnostic.help(format!("list only {major}.{minor} and later")));
+    }
+    for group in metadata.groups.iter().flat_map(|groups| groups.iter()) {
+        if group.value == PluginGroup::Equipment {
+            require_format(V4, package.format(), "the group `equipment`", group.span, session);
+        }
+    }
+}
+
+fn require_format(
+    needed: PackageVersion,
+    format: PackageVersion,
+    feature: &str,
+    at: Span,
+    session: &mut Session<'_>,
+) {
+    if format < needed {
+        let message = format!("{feature} needs format {needed}, but the plugin has {format}");
+        session.report(INVALID_VALUE.at(at, message).help("raise `package_version`"));
+    }
+}
+
+fn supported_release(release: &ReleaseEntry, package: &Package, session: &mut Session<'_>) {
+    for (key, is_given) in [("os", release.os.is_some()), ("mode", release.mode.is_some())] {
+        if !is_given {
+            let message = format!("the release `{}` lacks `{key}`", release.version);
+            let help = "give each release an `os`, a `version` and a list of `mode`s";
+            session.report(INCOMPLETE.at(release.span, message).help(help));
+        }
+    }
+    if let Some(os) = release.os.as_ref().filter(|os| !["ubuntu", "centos"].contains(&os.as_str()))
+    {
+        let message = format!("Fuel's plugin builder knows no operating system `{os}`");
+        session.report(INVALID_VALUE.at(os.span, message).suggest(os, ["ubuntu", "centos"]));
+    }
+    // Version control drops empty folders, and rackc needs nothing from these.
+    for path in release.deployment_scripts_path.iter().chain(&release.repository_path) {
+        if session.inputs.kind(&package.folder.join(path.as_str())).is_err() {
+            let diagnostic = UNREADABLE_FILE.at(path.span, format!("the plugin has no `{path}`"));
+            let help = "create the folder before you package the plugin";
+            session.report(diagnostic.severity(Severity::Warning).help(help));
+        }
+    }
+}
+
+fn setting(attribute: &Attribute, session: &mut Session<'_>) {
+    if attribute.weight.is_none() {
+        let diagnostic = INCOMPLETE.at(attribute.span, "this setting lacks `weight`");
+        session.report(diagnostic.help("add a number, which orders the settings in Fuel's form"));
+    }
+    let default = &attribute.value;
+    if let Some(number) = default.text().filter(|_| json(default).is_number()) {
+        let message = format!("Fuel's plugin builder refuses the bare number {number}");
+        let diagnostic = INVALID_VALUE.at(default.span, message).help("put it in quotes");
+        session.report(diagnostic.replace_with(&format!("'{number}'"), true));
+    }
+}
+
+fn needed_parameters(kind: TaskKind) -> &'static [&'static str] {
+    match kind {
+        TaskKind::Puppet => &["puppet_manifest", "puppet_modules", "timeout"],
+        TaskKind::Shell => &["cmd"],
+        TaskKind::CopyFiles => &["files"],
+        TaskKind::Sync => &["src", "dst"],
+        TaskKind::UploadFile => &["path", "data"],
+        TaskKind::Reboot | TaskKind::Skipped | TaskKind::Group | TaskKind::Stage => &[],
+    }
+}
+
+fn require_parameters(
+    kind: At<TaskKind>,
+    given: Option<&WithTree<Parameters>>,
+    needed: &[&str],
+    session: &mut Session<'_>,
+) {
+    let has = |key: &str| given.is_some_and(|it| it.tree.get(key).is_some());
+    let missing: Vec<_> = needed.iter().filter(|key| !has(key)).collect();
+    if missing.is_empty() || has("yaql_exp") {
+        return;
+    }
+    let message = format!("a `{kind}` task needs {} in `parameters`", words::listed(&missing));
+    let at = given.map_or(kind.span, |it| it.tree.span);
+    session.report(MISSING_KEY.at(at, message).help("add what is missing, with a value"));
+}
+
+fn task(task: &Task, format: PackageVersion, session: &mut Session<'_>) {
+    let kind = task.kind;
+    require_parameters(kind, task.parameters.as_ref(), needed_parameters(kind.value), session);
+    for pattern in task.selector().iter().filter(|it| matches!(it.value, Pattern::Regex(_))) {
+        require_format(V4, format, "a `/regex/` role", pattern.span, session);
+    }
+    let rules = task.cross_edges().into_iter().flatten().map(|edge| &edge.rule);
+    let crossing = rules.flat_map(|rule| std::iter::once(&rule.name).chain(rule.roles()));
+    for pattern in task.selector().iter().chain(task.tasks.items()).chain(crossing) {
+        if matches!(pattern.value, Pattern::Unsupported) {
+            let diagnostic =
+                NO_EFFECT.at(pattern.span, "rackc cannot read this regular expression");
+            let help = "check its syntax, and do without look-around and back-references";
+            session.report(diagnostic.label("it matches nothing").help(help));
+        }
+    }
+}
+
+fn legacy_task(task: &LegacyTask, format: PackageVersion, session: &mut Session<'_>) {
+    match task.kind.value {
+        TaskKind::Puppet | TaskKind::Shell => {}
+        TaskKind::Reboot => require_format(V2, format, "`reboot`", task.kind.span, session),
+        other => {
+            let message = format!("`{LEGACY_TASKS}` cannot hold a `{other}` task");
+            let help =
+                format!("use `shell`, `puppet` or `reboot`, or move it to `{DEPLOYMENT_TASKS}`");
+            session.report(INVALID_VALUE.at(task.kind.span, message).help(help));
+            return;
+        }
+    }
+    let mut needed = [needed_parameters(task.kind.value), &["timeout"]].concat();
+    needed.dedup();
+    require_parameters(task.kind, Some(&task.parameters), &needed, session);
+    if task.stage.priority.is_some() {
+        require_format(V2, format, "a stage's priority", task.stage.span, session);
+    }
+}
+
+fn advise_upgrade(package: &Package, session: &mut Session<'_>) {
+    let (metadata, format) = (&package.metadata, package.metadata.package_version);
+    if format.value == V5 {
+        return;
+    }
+    let (missing, outdated) = (missing_keys(metadata, V5), outdated_fuel(metadata, V5));
+    let unversioned =
+        package.tasks.iter().filter(|it| it.kind.is_on_nodes() && it.follows_groups());
+    let unversioned: Vec<_> = unversioned.map(Task::name).collect();
+    let has_legacy_tasks = !package.legacy_tasks.is_empty();
+    let changes = [
+        (!missing.is_empty(), format!("add {}", words::listed(&missing))),
+        (
+            !outdated.is_empty(),
+            format!("list only 9.0 and later in `fuel_version`, not {}", words::listed(&outdated)),
+        ),
+        (format.value < V3, format!("add `{DEPLOYMENT_TASKS}`")),
+        (
+            has_legacy_tasks,
+            format!(
+                "move the tasks of `{LEGACY_TASKS}` to `{DEPLOYMENT_TASKS}`, between a stage's `_start` and `_end`"
+            ),
+        ),
+        (
+            has_legacy_tasks && format.value == V1,
+            "name `primary-controller` wherever a task names `controller`".into(),
+        ),
+        (
+            !unversioned.is_empty(),
+            format!(
+                "give `version: 2.0.0` and any `cross-depends` to {}",
+                words::listed(&unversioned)
+            ),
+        ),
+    ];
+    let message = format!("`{}` has format {format}; the current one is {V5}", package.name());
+    let mut diagnostic = OLD_PLUGIN_FORMAT.at(format.span, message);
+    diagnostic.notes.extend(changes.into_iter().filter(|it| it.0).map(|it| it.1));
+    let lead = if diagnostic.notes.is_empty() { "just" } else { "then" };
+    session.report(diagnostic.help(format!("{lead} set `package_version: '{V5}'`")));
+}

@@ -1,0 +1,4 @@
+files:
+  - template: plan.txt.tera
+    path: plan.txt
+    when: deploy
