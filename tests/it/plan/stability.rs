@@ -91,7 +91,8 @@ fn each(numbers: &[u32], write: impl Fn(u32) -> String) -> String {
 #[test]
 fn in_a_devops_lab() {
     assert_stable(|nodes, pools| {
-        let block = |pool: u32| if pool % 3 == 0 { "fd00::/32:64" } else { "10.0.0.0/16:24" };
+        let block =
+            |pool: u32| if pool.is_multiple_of(3) { "fd00::/32:64" } else { "10.0.0.0/16:24" };
         let declared = each(pools, |pool| format!("p{pool}: {{net: '{}'}},", block(pool)));
         let nodes = each(nodes, |number| {
             let named = each(pools, |pool| match (number + pool) % 3 {
