@@ -89,7 +89,10 @@ fn node(path: &[&str], difference: &Difference) -> Grade {
         ["layout", rest @ ..] => layout(rest, difference),
         ["ports", _, "boot" | "mac_is_derived" | "features"] | ["addresses", _, "names"] => LIVE,
         ["os", "kernel_arguments"] | ["instance", "flavor"] => REBOOT,
-        ["hostname" | "machine" | "ports" | "bonds" | "links" | "addresses" | "seed", ..] => REBOOT,
+        [
+            "hostname" | "address" | "machine" | "ports" | "bonds" | "links" | "addresses" | "seed",
+            ..,
+        ] => REBOOT,
         _ => LIVE,
     }
 }

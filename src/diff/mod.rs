@@ -5,6 +5,7 @@
 
 mod findings;
 mod impact;
+mod other;
 pub mod render;
 mod tree;
 
@@ -18,6 +19,7 @@ use serde_json::Value;
 
 pub use findings::diagnostics;
 pub use impact::Impact;
+pub use other::read_other;
 pub use tree::Difference;
 
 use crate::decode::choice;

@@ -8,7 +8,6 @@ use crate::ir::Status;
 choice! {
     /// Who carries a step out.
     pub enum Agent {
-        User = "user",
         Reconciler = "reconciler",
         Provisioner = "provisioner",
         Puppet = "puppet",

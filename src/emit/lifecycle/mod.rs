@@ -1,33 +1,128 @@
+//! What the agents of the asset lifecycle would do next, and why.
+
+mod agents;
+mod checks;
+mod decommissioner;
 mod machine;
+mod provider;
+mod provisioner;
+mod settings;
+mod step;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
 
 pub use machine::objection;
+pub use settings::Settings;
 
+use self::provider::Provider;
+use self::settings::Time;
+use self::step::{Action, Step};
 use super::Job;
+use crate::check::NO_EFFECT;
 use crate::compile::OutputFile;
+use crate::decode::Decode;
+use crate::diagnostic::{Diagnostics, codes};
+use crate::diff;
+use crate::ir::Site;
 use crate::session::Session;
 
-pub fn is_default(_job: Job<'_>) -> bool {
-    false
+codes! {
+    /// No agent can deal with this asset, so a person has to. Most often the provider has reclaimed
+    /// an asset that nobody cancelled: find out why, then cancel it. If it never was the
+    /// provider's, say which assets are with `lifecycle.provider_assets`.
+    ASSET_NEEDS_ATTENTION: Warning = "asset-needs-attention" => Project("
+        nodes: {web: {}, db: {}}
+        lifecycle: {provider: provider.yaml}
+        #> provider.yaml
+        nodes: {web: {}}
+    ");
 }
 
-pub fn emit(_job: Job<'_>, _session: &mut Session<'_>) -> Vec<OutputFile> {
-    Vec::new()
+#[derive(Serialize)]
+struct Plan<'a> {
+    format: u32,
+    site: &'a str,
+    now: Option<Time>,
+    steps: Vec<Step>,
+}
+
+pub fn is_default(job: Job<'_>) -> bool {
+    job.project.lifecycle.is_some()
+}
+
+/// The project's settings, or the defaults.
+fn settings<'a>(job: Job<'a>) -> Option<Cow<'a, Settings>> {
+    job.project.lifecycle.as_ref().map(Cow::Borrowed).or_else(|| Settings::absent().map(Cow::Owned))
+}
+
+fn plan<'a>(site: &'a Site, settings: &Settings, session: &mut Session<'_>) -> Plan<'a> {
+    let other = settings.provider.as_ref().and_then(|path| diff::read_other(path, session).ok());
+    let provider = other.as_ref().map(|other| Provider::new(&other.site, settings));
+    let steps = agents::steps(site, provider.as_ref(), settings.now);
+    Plan { format: 1, site: &site.name, now: settings.now, steps }
+}
+
+pub fn emit(job: Job<'_>, session: &mut Session<'_>) -> Vec<OutputFile> {
+    let Some(settings) = settings(job) else { return Vec::new() };
+    let plan = plan(job.site, &settings, session);
+    warn_of_assets(job.site, &plan.steps, &mut session.diagnostics);
+    check_classes(job.site, &settings, &mut session.diagnostics);
+    vec![OutputFile::new("plan.json", format!("{:#}\n", serde_json::json!(plan)))]
+}
+
+fn warn_of_assets(site: &Site, steps: &[Step], diagnostics: &mut Diagnostics) {
+    for Step { asset, reason, .. } in steps.iter().filter(|it| matches!(it.action, Action::Warn)) {
+        diagnostics.push_shared(&ASSET_NEEDS_ATTENTION, reason, |code| {
+            code.at(site.nodes[asset].span, format!("`{asset}` needs attention: {reason}"))
+                .help("no agent acts on this; `lifecycle/report.txt` lists every such asset")
+        });
+    }
+}
+
+/// A misspelt class would let its hosts be allocated untested.
+fn check_classes(site: &Site, settings: &Settings, diagnostics: &mut Diagnostics) {
+    let classes: std::collections::BTreeSet<String> =
+        site.nodes.iter().map(checks::class).collect();
+    for (name, _) in settings.checks.iter().filter(|(it, _)| !classes.contains(&it.to_lowercase()))
+    {
+        let diagnostic = NO_EFFECT
+            .at(name.span, format!("no node has the class `{name}`"))
+            .help("a node's class is its NODECLASS attribute, or else its primary role");
+        diagnostics.push(diagnostic.suggest(name, classes.iter().map(String::as_str)));
+    }
 }
 
 /// The template variable that has this target's name.
-pub fn view(_job: Job<'_>, _session: &mut Session<'_>) -> tera::Value {
-    tera::Value::none()
-}
-
-crate::decode::record! {
-    pub struct Settings(Snake, Error) {
-        previous: Option<crate::project::FilePath>,
+pub fn view(job: Job<'_>, session: &mut Session<'_>) -> tera::Value {
+    #[derive(Serialize)]
+    struct View<'a> {
+        now: Option<Time>,
+        /// The steps by agent, or under `warnings`.
+        sections: BTreeMap<&'static str, Vec<&'a Step>>,
+        scripts: BTreeMap<&'a str, checks::Script<'a>>,
+        nagios_url: &'a str,
+        opentsdb_url: &'a str,
+        opentsdb_metric: &'a str,
     }
-}
 
-impl Settings {
-    /// The files that the settings name.
-    pub fn inputs(&self) -> impl Iterator<Item = &crate::project::FilePath> {
-        self.previous.iter()
+    let Some(settings) = settings(job) else { return tera::Value::none() };
+    let plan = plan(job.site, &settings, session);
+    let mut sections: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for step in &plan.steps {
+        let section =
+            if matches!(step.action, Action::Warn) { "warnings" } else { step.agent.word() };
+        sections.entry(section).or_default().push(step);
     }
+    let candidates = plan.steps.iter().filter(|it| matches!(it.action, Action::Allocate { .. }));
+    tera::Value::from_serializable(&View {
+        now: plan.now,
+        sections,
+        scripts: checks::scripts(candidates.map(|step| &job.site.nodes[&step.asset]), &settings),
+        nagios_url: settings.nagios_url.as_deref().unwrap_or_default(),
+        opentsdb_url: settings.opentsdb_url.as_deref().unwrap_or_default(),
+        opentsdb_metric: &settings.opentsdb_metric,
+    })
 }

@@ -1,29 +1,110 @@
+//! Ordered tasks for the agents on Triton's compute nodes.
+
+mod datasets;
+mod disks;
+mod handover;
+mod nics;
+mod payload;
+mod plan;
+mod requests;
+mod settings;
+mod update;
+mod vm;
+mod wire;
+
+pub use settings::Settings;
+
+use self::requests::Requests;
+use self::settings::Transport;
+use self::vm::Deployment;
 use super::Job;
+use crate::check::INCOMPLETE;
 use crate::compile::OutputFile;
+use crate::decode::{MISSING_KEY, unknown};
+use crate::diagnostic::Diagnostics;
+use crate::diff;
+use crate::ir::Site;
 use crate::session::Session;
 
-pub fn is_default(_job: Job<'_>) -> bool {
-    false
+pub fn is_default(job: Job<'_>) -> bool {
+    job.project.triton.is_some()
 }
 
-pub fn emit(_job: Job<'_>, _session: &mut Session<'_>) -> Vec<OutputFile> {
-    Vec::new()
+pub fn emit(job: Job<'_>, session: &mut Session<'_>) -> Vec<OutputFile> {
+    tasks(job, session).into_iter().collect()
+}
+
+fn tasks(job: Job<'_>, session: &mut Session<'_>) -> Option<OutputFile> {
+    let settings = job.project.triton.as_ref();
+    let Some(new) = settings.and_then(|settings| Deployment::new(job.site, settings)) else {
+        let at = settings.map_or(job.site.span, |settings| settings.span);
+        let help =
+            "give `triton.owner` and `triton.compute_nodes`; `docs/triton.md` has an example";
+        session.report(INCOMPLETE.at(at, "triton: the project names no compute node").help(help));
+        return None;
+    };
+    let settings = new.settings;
+    let previous = settings.previous.as_ref().map(|path| diff::read_other(path, session));
+    let previous = previous.transpose().ok()?;
+    // An IR file does not say how it was placed, so today's settings stand in for its own.
+    let old = previous.as_ref().and_then(|previous| {
+        Deployment::new(&previous.site, previous.project.triton.as_ref().unwrap_or(settings))
+    });
+    let diagnostics = &mut session.diagnostics;
+    let sites: Vec<&Site> = old.iter().chain([&new]).map(|it| it.site).collect();
+    check_names(settings, &sites, diagnostics);
+    check_servers(settings, diagnostics);
+
+    let mut plan = plan::plan(old.as_ref(), &new, diagnostics);
+    let mut requests = Requests { deployment: &new, standing: &plan.standing, diagnostics };
+    plan.steps.extend(settings.requests.iter().filter_map(|request| requests.step(request)));
+    let content = wire::document(&job.site.name, settings, &plan.steps);
+    Some(OutputFile::new("tasks.json", content).private_if(plan.holds_secret))
+}
+
+/// A node or network that only the previous site has still needs its settings.
+fn check_names(settings: &Settings, sites: &[&Site], diagnostics: &mut Diagnostics) {
+    let known: rustc_hash::FxHashSet<&str> = sites
+        .iter()
+        .flat_map(|site| &site.networks)
+        .flat_map(|network| [Some(&*network.name), network.group.as_deref()])
+        .flatten()
+        .collect();
+    for (name, _) in settings.nic_tags.iter().filter(|(name, _)| !known.contains(name.as_str())) {
+        let names = sites.last().into_iter().flat_map(|site| site.networks.names());
+        diagnostics.push(unknown("network", name, name.span, names));
+    }
+    for (name, _) in settings.nodes.iter() {
+        if sites.iter().all(|site| site.nodes.get(name).is_none()) {
+            let names = sites.last().into_iter().flat_map(|site| site.nodes.names());
+            diagnostics.push(unknown("node", name, name.span, names));
+        }
+    }
+}
+
+fn check_servers(settings: &Settings, diagnostics: &mut Diagnostics) {
+    let of_nodes = settings.nodes.iter().flat_map(|(_, own)| &own.compute_node);
+    let of_requests = settings.requests.iter().flat_map(|request| &request.compute_node);
+    for name in of_nodes.chain(of_requests).filter(|name| settings.server(name).is_none()) {
+        let names = settings.servers().map(|server| server.name.as_str());
+        diagnostics.push(unknown("compute node", name, name.span, names));
+    }
+    for (name, server) in settings.compute_nodes.iter() {
+        if settings.transport == Transport::Http && server.address.is_none() {
+            let message = format!("the compute node `{name}` has no `address`, which HTTP needs");
+            let help = "add its address on the admin network";
+            diagnostics.push(MISSING_KEY.at(server.span, message).help(help));
+        }
+    }
 }
 
 /// The template variable that has this target's name.
-pub fn view(_job: Job<'_>, _session: &mut Session<'_>) -> tera::Value {
-    tera::Value::none()
-}
-
-crate::decode::record! {
-    pub struct Settings(Snake, Error) {
-        previous: Option<crate::project::FilePath>,
+pub fn view(job: Job<'_>, _session: &mut Session<'_>) -> tera::Value {
+    #[derive(serde::Serialize)]
+    struct View {
+        transport: Option<Transport>,
     }
-}
 
-impl Settings {
-    /// The files that the settings name.
-    pub fn inputs(&self) -> impl Iterator<Item = &crate::project::FilePath> {
-        self.previous.iter()
-    }
+    let transport = job.project.triton.as_ref().map(|settings| settings.transport);
+    tera::Value::from_serializable(&View { transport })
 }

@@ -1,0 +1,207 @@
+//! A node as the VM that stands for it.
+
+use std::net::IpAddr;
+
+use rustc_hash::FxHashMap;
+use uuid::Uuid;
+
+use super::payload::{Brand, Flat, Machine};
+use super::settings::{NodeSettings, Server, Settings};
+use crate::diagnostic::{Diagnostics, words};
+use crate::emit::cannot_express;
+use crate::ir::{Architecture, Firmware, Node, Secret, Site, Status, derive, names};
+use crate::source::Text;
+
+const LONGEST_ALIAS: usize = 189;
+const MOST_KVM_RESOLVERS: usize = 4;
+
+/// The key under which cloud-init looks for user data on SmartOS.
+pub const USER_DATA: &str = "cloud-init:user-data";
+
+pub struct Vm<'a> {
+    pub node: &'a Node,
+    pub server: Server<'a>,
+    /// Without the model's own user data, which is added only to a task that must carry it.
+    pub machine: Machine,
+    /// The model's name for each of the machine's disks.
+    pub disk_names: Vec<&'a Text>,
+}
+
+impl Vm<'_> {
+    pub fn user_data(&self) -> Option<&Secret> {
+        self.node.seed.as_ref()?.user_data.as_ref()
+    }
+}
+
+/// A site with the settings that place it on Triton.
+pub struct Deployment<'a> {
+    pub site: &'a Site,
+    pub settings: &'a Settings,
+    first_server: Server<'a>,
+    own: FxHashMap<&'a str, &'a NodeSettings>,
+    /// The addresses that each node's balancers listen on.
+    pub(super) floating: FxHashMap<&'a str, Vec<IpAddr>>,
+}
+
+impl<'a> Deployment<'a> {
+    /// There is none without a compute node.
+    pub fn new(site: &'a Site, settings: &'a Settings) -> Option<Self> {
+        let mut floating: FxHashMap<&str, Vec<IpAddr>> = FxHashMap::default();
+        for balancer in &site.balancers {
+            for node in &balancer.nodes {
+                let bound = balancer.listeners.iter().filter_map(|listener| listener.bind);
+                floating.entry(node).or_default().extend(bound);
+            }
+        }
+        let own = settings.nodes.iter().map(|(name, own)| (name.as_str(), own)).collect();
+        Some(Deployment { site, settings, first_server: settings.servers().next()?, own, floating })
+    }
+
+    /// The nodes that should have a VM.
+    pub fn nodes(&self) -> impl Iterator<Item = &'a Node> + use<'a> {
+        self.site.nodes.iter().filter(|node| node.status != Status::Decommissioned)
+    }
+
+    pub fn own_settings(&self, node: &Node) -> Option<&'a NodeSettings> {
+        self.own.get(&*node.name).copied()
+    }
+
+    pub fn uuid(&self, node: &Node) -> Uuid {
+        derive::uuid(&["triton", &self.site.name, &node.name])
+    }
+
+    /// No other node has a say in this, so that adding one moves no VM.
+    pub fn server(&self, node: &Node) -> Server<'a> {
+        let chosen = self.own_settings(node).and_then(|own| own.compute_node.as_deref());
+        let names = [chosen, node.rack.as_ref(), node.host.as_ref().map(|host| &host.0)];
+        let mut known = names.into_iter().flatten().filter_map(|name| self.settings.server(name));
+        known.next().unwrap_or(self.first_server)
+    }
+
+    /// The node's VM, or nothing and a warning if the agent cannot create one.
+    pub fn vm(&self, node: &'a Node, diagnostics: &mut Diagnostics) -> Option<Vm<'a>> {
+        let own = self.own_settings(node);
+        let brand = own.and_then(|own| own.brand).unwrap_or(self.settings.brand);
+        Builder { deployment: self, node, brand, diagnostics }.build()
+    }
+}
+
+pub(super) struct Builder<'a, 'b> {
+    pub deployment: &'b Deployment<'a>,
+    pub node: &'a Node,
+    pub brand: Brand,
+    diagnostics: &'b mut Diagnostics,
+}
+
+impl<'a> Builder<'a, '_> {
+    /// Says what the node's VM lacks. `problem` follows the node's name, and is the shared cause.
+    pub fn warn(&mut self, problem: &str, help: &str) {
+        let Node { name, span, .. } = self.node;
+        let describe = || (*span, format!("`{name}` {problem}"), help.to_owned());
+        cannot_express(self.diagnostics, "triton", problem, describe);
+    }
+
+    pub fn refuse<T>(&mut self, reason: &str, help: &str) -> Option<T> {
+        self.warn(&format!("gets no VM, because {reason}"), help);
+        None
+    }
+
+    fn build(mut self) -> Option<Vm<'a>> {
+        let (deployment, node) = (self.deployment, self.node);
+        if node.host.is_none() {
+            return self.refuse("it exists only as hardware", "make it virtual, if it should be");
+        }
+        let (disk_names, disks): (Vec<_>, Vec<_>) = self.disks()?.into_iter().unzip();
+        let nics = self.nics()?;
+        self.check_machine();
+        let is_bhyve = self.brand == Brand::Bhyve;
+        let cpu_type = if node.machine.host_cpu { "host" } else { "qemu64" };
+        let total: Option<u64> = disks.iter().map(|disk| disk.size).sum();
+        let attributes = node.attributes.iter();
+        let machine = Machine {
+            uuid: deployment.uuid(node),
+            brand: self.brand,
+            alias: alias(&node.name),
+            hostname: names::dns_name(node.hostname.as_deref().unwrap_or(&node.name)),
+            owner_uuid: deployment.settings.owner,
+            ram: node.machine.memory.in_mib().max(1),
+            vcpus: node.machine.cpus.max(1),
+            autoboot: deployment.own_settings(node).is_none_or(|own| own.autoboot),
+            bootrom: is_bhyve.then_some(node.machine.firmware),
+            cpu_type: (!is_bhyve).then_some(cpu_type),
+            flexible_disk_size: total.filter(|_| is_bhyve),
+            disks,
+            nics,
+            resolvers: self.resolvers(),
+            routes: self.routes(),
+            tags: self.tags(),
+            customer_metadata: self.customer_metadata(),
+            internal_metadata: attributes.map(|(key, it)| (key.clone(), it.to_string())).collect(),
+        };
+        Some(Vm { node, server: deployment.server(node), machine, disk_names })
+    }
+
+    fn check_machine(&mut self) {
+        let machine = &self.node.machine;
+        if self.brand == Brand::Kvm && machine.firmware == Firmware::Uefi {
+            self.warn("boots with a BIOS, because kvm has no UEFI", "use the brand `bhyve`");
+        }
+        for (is_set, what) in [
+            (!machine.numa.is_empty(), "NUMA cells"),
+            (machine.huge_pages, "huge pages"),
+            (machine.architecture != Architecture::X86_64, "32-bit processor"),
+        ] {
+            if is_set {
+                self.warn(&format!("gets no {what}"), "the agent has no key for this");
+            }
+        }
+    }
+
+    fn resolvers(&mut self) -> Vec<IpAddr> {
+        let mut resolvers = self.deployment.site.resolvers.clone();
+        if self.brand == Brand::Kvm {
+            let (served, mut rest): (Vec<_>, Vec<_>) =
+                resolvers.iter().partition(|it| it.is_ipv4());
+            resolvers = served;
+            rest.extend(resolvers.drain(MOST_KVM_RESOLVERS.min(resolvers.len())..));
+            if !rest.is_empty() {
+                let problem = format!("does not get {} as a resolver", words::listed(&rest));
+                self.warn(&problem, "kvm hands out only four IPv4 resolvers; `bhyve` has no limit");
+            }
+        }
+        resolvers
+    }
+
+    fn tags(&self) -> Flat {
+        let Node { roles, pool, rack, .. } = self.node;
+        let site = Some(&self.deployment.site.name);
+        let tags = [
+            ("site", site),
+            ("role", roles.first()),
+            ("pool", pool.as_ref()),
+            ("rack", rack.as_ref()),
+        ];
+        tags.into_iter().filter_map(|(key, value)| Some((key.into(), value?.to_string()))).collect()
+    }
+
+    fn customer_metadata(&self) -> Flat {
+        let own = self.deployment.own_settings(self.node).into_iter().flat_map(|it| &*it.metadata);
+        let given = self.deployment.settings.metadata.iter().chain(own);
+        let users = (!self.node.users.is_empty()).then(|| (USER_DATA.into(), self.users()));
+        users.into_iter().chain(given.map(|(key, it)| (key.clone(), it.0.to_string()))).collect()
+    }
+
+    fn users(&self) -> String {
+        let config = crate::emit::views::cloud_config(self.node, self.deployment.site);
+        format!("#cloud-config\n{}", crate::emit::yaml::to_string(&config))
+    }
+}
+
+/// The name itself if Triton's VM API allows it, and otherwise its form in DNS.
+fn alias(name: &str) -> String {
+    let is_allowed = name.starts_with(|it: char| it.is_ascii_alphanumeric())
+        && name.chars().all(|it| it.is_ascii_alphanumeric() || "_.-".contains(it));
+    let mut alias = if is_allowed { name.to_owned() } else { names::dns_name(name) };
+    alias.truncate(LONGEST_ALIAS);
+    alias
+}

@@ -1,0 +1,5 @@
+files:
+  - template: apply.sh.tera
+    path: apply.sh
+    when: triton.transport == "http"
+    executable: true
