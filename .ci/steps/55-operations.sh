@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Runs the scripts of the triton and lifecycle targets against stand-ins on loopback.
+set -euo pipefail
+
+for program in curl jq python3 shellcheck; do
+    command -v "$program" >/dev/null || apt-get install -y -qq "$program"
+done
+python3 -B -m unittest discover --start-directory tests/agents
