@@ -87,10 +87,10 @@ fn check_lengths(node: &Node, diagnostics: &mut Diagnostics) {
                 .help("shorten the name, or the parts that it is made from")
         });
     }
-    for link in
-        node.links.iter().filter(|it| it.configured && it.name.len() > LONGEST_INTERFACE_NAME)
+    if let Some(link) =
+        node.links.iter().find(|it| it.configured && it.name.len() > LONGEST_INTERFACE_NAME)
     {
-        diagnostics.push_shared(&NAME_TOO_LONG, &link.name, |code| {
+        diagnostics.push_shared(&NAME_TOO_LONG, &link.device, |code| {
             code.at(
                 link.span.or(node.span),
                 format!("`{}` is too long for a Linux interface", link.name),

@@ -54,17 +54,25 @@ pub fn overlap(one: &Network, other: &Network) -> Diagnostic {
         .help("give one of them another subnet")
 }
 
-/// Bridges that an uplink joins, or that are on different hosts, may well share a network.
+/// Each bridge brings its subnet's route to the host, and two groups may be on one host.
 fn check_bridges(site: &Site, diagnostics: &mut Diagnostics) {
-    let own = site.segments.iter().filter(|it| it.uplinks.is_empty() && it.has_own_bridge());
-    let own = own.filter_map(|it| Some((it, it.network.as_ref()?, it.host.as_ref()?)));
-    for ((first, ..), (again, network, _)) in repeats(own, |(_, network, host)| (network, host)) {
+    let own = site.segments.iter().filter(|segment| segment.has_own_bridge());
+    let own =
+        own.filter_map(|it| Some((it, it.network.as_ref()?, site.hosts.get(it.host.as_ref()?)?)));
+    for ((first, ..), (again, network, _)) in
+        repeats(own, |(_, network, host)| (network, &host.connection))
+    {
         let (one, other) = (&first.name, &again.name);
         let diagnostic = INCONSISTENT
-            .at(again.span, format!("`{network}` is on two bridges, `{one}` and `{other}`"))
-            .label("nodes here cannot reach those on the other bridge")
+            .at(
+                again.span,
+                format!("`{network}` is on two bridges of one host, `{one}` and `{other}`"),
+            )
+            .label("the host can route the subnet to only one of them")
             .also(first.span, "the other bridge");
-        diagnostics.push(diagnostic.help("give each bridge a subnet of its own"));
+        diagnostics.push(
+            diagnostic.help("give each bridge a subnet of its own, or take the subnet off one"),
+        );
     }
 }
 

@@ -30,6 +30,8 @@ pub struct Index<'m> {
     pub parents: FxHashMap<&'m str, &'m str>,
     /// The networks that some server group lists.
     pub listed_networks: FxHashSet<&'m str>,
+    /// No `cidr` was lost to an error, so an address that is in none of them is a mistake.
+    pub has_every_subnet: bool,
     by_group: FxHashMap<&'m str, Vec<&'m Network>>,
 }
 
@@ -67,6 +69,8 @@ impl<'m> Index<'m> {
                 .flat_map(|it| it.server_groups.iter().map(|child| (&**child, &*it.name)))
                 .collect(),
             listed_networks: groups().flat_map(|it| &it.networks).map(|name| &**name).collect(),
+            has_every_subnet: model.written_subnets
+                == Some(networks.values().filter(|it| it.cidr.is_some()).count()),
             networks,
             by_group,
         }

@@ -222,7 +222,8 @@ fn check_size(group: &Group<'_>, diagnostics: &mut Diagnostics) {
     let (cluster, found) = (group.cluster, group.members.len());
     let stated = cluster.member_count.or(cluster.min_count);
     let needed = stated.map_or(u32::from(!group.is_resource), |count| count.value);
-    if found < needed as usize {
+    // A minimum above the maximum is another mistake.
+    if found < group.limit().min(needed as usize) {
         let message = format!(
             "`{}` needs {}, but gets {found}",
             cluster.name,

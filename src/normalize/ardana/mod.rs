@@ -36,6 +36,8 @@ pub struct Model {
     /// Each file of the model, with its tree.
     pub files: Vec<(FileId, Node)>,
     catalogue: Catalogue,
+    /// How many networks have a `cidr` key, if every definition could be read.
+    written_subnets: Option<usize>,
 }
 
 /// Whether the document has any of the format's sections.
@@ -81,7 +83,10 @@ pub fn read(
     }
     checks::refer_to_route_targets(&sections, session);
     let catalogue = Catalogue::new(&sections, session);
-    Ok(Model { sections, virt, files, catalogue })
+    let networks = files.iter().filter_map(|(_, root)| root.get("networks")).flat_map(Node::items);
+    let subnets = networks.filter(|it| it.get("cidr").is_some_and(|cidr| !cidr.is_null()));
+    let written_subnets = (!session.symbols.is_partial()).then(|| subnets.count());
+    Ok(Model { sections, virt, files, catalogue, written_subnets })
 }
 
 /// Returns whether the file is part of the model.

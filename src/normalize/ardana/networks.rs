@@ -87,6 +87,8 @@ fn add_model_network(source: &format::Network, index: &Index<'_>, draft: &mut Dr
             source.end_address.map_or(Place::implied(-2), place),
         ]);
     }
+    // A pool cannot be meant for a subnet that rackc chooses.
+    pool.retain(|_| source.cidr.is_some());
     draft.networks.push(NetworkRequest {
         network: network.name.clone(),
         subnet: source.cidr.map(|cidr| cidr.map(Subnet::Given)),

@@ -1,5 +1,6 @@
 //! Load balancers: where they are defined, what they serve, and who runs them.
 
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
 
 use super::{Facts, SERVICE_PLACEMENT, twice, unique};
@@ -93,6 +94,7 @@ fn check_roles(balancer: &LoadBalancer, out: &mut Diagnostics) {
     if roles.is_empty() {
         let diagnostic = INCOMPLETE.at(roles.span, format!("the balancer `{name}` has no role"));
         out.push(diagnostic.help("give it `internal`, `admin` or `public`"));
+        out.mark_model_partial();
     } else if let Some(public) = roles.iter().find(|role| role.value == "public" && roles.len() > 1)
     {
         let diagnostic = SERVICE_PLACEMENT.at(
@@ -195,7 +197,7 @@ fn check_hosts<'m>(
 
 /// Each endpoint that needs a VIP has exactly one balancer for each of its roles.
 fn check_coverage(plane: &Plane<'_, '_>, facts: &Facts<'_, '_>, out: &mut Diagnostics) {
-    let mut unserved: indexmap::IndexMap<&str, indexmap::IndexSet<&str>> = Default::default();
+    let mut unserved: IndexMap<&str, IndexSet<&str>> = IndexMap::new();
     for component in plane.components() {
         let (name, endpoints) =
             (&component.name, component.endpoints.iter().filter(|it| it.has_vip));
@@ -223,17 +225,23 @@ fn check_coverage(plane: &Plane<'_, '_>, facts: &Facts<'_, '_>, out: &mut Diagno
             }
         }
     }
+    // A balancer that is on no network group has been reported as that.
+    for balancer in &plane.plane.load_balancers {
+        if plane.balancers.iter().all(|(it, _)| it.name.value != balancer.name.value) {
+            unserved.retain(|role, _| balancer.roles.iter().all(|it| it.value != *role));
+        }
+    }
     let roles: Vec<_> = unserved.keys().collect();
-    let components: indexmap::IndexSet<_> = unserved.values().flatten().collect();
+    let components: IndexSet<_> = unserved.values().flatten().collect();
     if !roles.is_empty() && facts.is_whole {
         let name = &plane.plane.name;
         let diagnostic = SERVICE_PLACEMENT
             .at(
                 name.span,
-                format!("no balancer of `{name}` has the role {}", words::alternatives(&roles)),
+                format!("`{name}` lacks a balancer for the role {}", words::alternatives(&roles)),
             )
             .label(format!("no VIP for {}", words::listed(&Vec::from_iter(components))));
-        out.push(diagnostic.help("add a balancer with that role, and `components: [default]`"));
+        out.push(diagnostic.help("give a balancer that role, and list them or `default` in it"));
     }
 }
 

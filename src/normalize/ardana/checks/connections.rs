@@ -2,11 +2,13 @@
 
 use indexmap::IndexMap;
 
+use super::servers::for_all;
 use super::{Facts, SERVICE_PLACEMENT, twice};
 use crate::check::{INCONSISTENT, NO_ROUTE, repeats};
-use crate::diagnostic::Diagnostics;
-use crate::normalize::ardana::format::{Component, NetworkGroup};
+use crate::diagnostic::{Code, Diagnostics};
+use crate::normalize::ardana::format::{Component, Interface, InterfaceModel, NetworkGroup};
 use crate::normalize::ardana::index::Index;
+use crate::normalize::ardana::interfaces::needed_groups;
 use crate::normalize::ardana::members::Group;
 use crate::normalize::ardana::servers::Pattern;
 use crate::source::Span;
@@ -26,12 +28,43 @@ pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
         else {
             continue;
         };
+        if !is_served(pattern, group, model, facts.index, out) {
+            continue;
+        }
         check_host_name(pattern, model.name.span, out);
         check_repeats(pattern, out);
         for need in needs.entry(&group.key).or_insert_with(|| needs_of(group, facts, out)).iter() {
             check_need(need, pattern, group, facts.index, out);
         }
     }
+}
+
+/// Whether the servers' rack has a network of each group that they need on their interfaces.
+fn is_served<'m>(
+    pattern: &Pattern<'_, 'm>,
+    group: &Group<'m>,
+    model: &InterfaceModel,
+    index: &Index<'m>,
+    out: &mut Diagnostics,
+) -> bool {
+    let server = pattern.server;
+    let named = model.network_interfaces.iter().flat_map(Interface::own_groups);
+    let mut absent = named.filter(|it| index.network_for(server, it).is_none());
+    let Some(name) = absent.find(|it| needed_groups(group, index).contains(&***it)) else {
+        return true;
+    };
+    let rack = server.server_group.as_deref().and_then(|it| index.server_groups.get(it));
+    let describe = |code: &'static Code| {
+        code.at(server.id.span, format!("no network of `{name}` reaches `{}`", server.id))
+            .also(name.span, "its components need this group")
+            .also(
+                rack.map_or(Span::NONE, |it| it.name.span),
+                "neither this nor a group above it lists one",
+            )
+            .help("list one of the group's networks in the server's server group")
+    };
+    for_all(pattern, &NO_ROUTE, (&name.name, server.server_group.as_deref()), describe, out);
+    false
 }
 
 fn check_host_name(pattern: &Pattern<'_, '_>, model: Span, out: &mut Diagnostics) {
@@ -57,13 +90,11 @@ fn check_host_name(pattern: &Pattern<'_, '_>, model: Span, out: &mut Diagnostics
 
 /// Ardana names an interface by its VLAN alone, and gives a server one address on each network.
 fn check_repeats(pattern: &Pattern<'_, '_>, out: &mut Diagnostics) {
-    for (first, again) in repeats(pattern.addressed.iter().map(|it| &it.0), |link| &link.network) {
+    for ((first, _), (again, group)) in repeats(&pattern.addressed, |(link, _)| &link.network) {
         let message =
-            format!("`{}` is on both `{}` and `{}`", again.network, first.device, again.device);
-        out.push(
-            twice(&INCONSISTENT, first.span, again.span, message)
-                .help("keep it on one, or bond the two"),
-        );
+            format!("`{}` is on both `{}` and `{}`", group.name, first.device, again.device);
+        let diagnostic = twice(&INCONSISTENT, first.span, again.span, message);
+        out.push(diagnostic.help("keep it on one, or bond the two"));
     }
     let tagged = pattern.node.links.iter().filter(|link| link.configured && link.vlan.is_tagged());
     for (first, again) in repeats(tagged, |link| link.vlan) {

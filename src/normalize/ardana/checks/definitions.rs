@@ -4,7 +4,7 @@ use super::{DEPRECATED, Facts, conflict, twice, unique};
 use crate::check::{CONFLICT, INCOMPLETE, INCONSISTENT, NO_EFFECT, repeats};
 use crate::decode::INVALID_VALUE;
 use crate::diagnostic::Diagnostics;
-use crate::normalize::ardana::format::{Component, Consumed, Endpoint};
+use crate::normalize::ardana::format::{Component, Consumed, Endpoint, IpProtocol};
 
 pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     let (services, components) =
@@ -96,7 +96,7 @@ fn check_endpoint(endpoint: &Endpoint, out: &mut Diagnostics) {
         let diagnostic = INVALID_VALUE
             .at(port.span, format!("a balanced endpoint needs one port, not `{port}`"));
         out.push(diagnostic.help("write a number from 1 to 65535"));
-    } else if endpoint.protocol != crate::normalize::ardana::format::IpProtocol::Tcp {
+    } else if endpoint.protocol != IpProtocol::Tcp {
         let diagnostic = INCONSISTENT.at(
             port.span,
             format!("port {port} is {}, but a balancer carries only TCP", endpoint.protocol),

@@ -3,7 +3,7 @@
 use super::{Facts, SERVICE_PLACEMENT, conflict, twice, unique};
 use crate::check::{CONFLICT, INCOMPLETE, INCONSISTENT, NO_EFFECT, repeats};
 use crate::decode::{INVALID_VALUE, Scalar};
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostics, words};
 use crate::ir::BondMode;
 use crate::normalize::ardana::format::{BondData, BondProvider, Interface, InterfaceModel};
 use crate::normalize::ardana::interfaces::{bond_mode, foreign_modes};
@@ -111,10 +111,12 @@ fn check_mtus(interface: &Interface, facts: &Facts<'_, '_>, out: &mut Diagnostic
     else {
         return;
     };
-    for name in groups().filter(|group| group.mtu.is_none()).map(|group| &group.name) {
+    let unset: Vec<_> = groups().filter(|it| it.mtu.is_none()).map(|it| &it.name).collect();
+    if !unset.is_empty() {
         let diagnostic = INCONSISTENT
-            .at(name.span, format!("`{name}` has no `mtu`, but shares an interface with `{base}`"))
-            .also(mtu.span, format!("it inherits {} from here on that interface only", mtu.0));
+            .at(mtu.span, format!("`{base}` shares an interface with groups that have no `mtu`"))
+            .label(format!("there it also holds for {}", words::listed(&unset)))
+            .also(interface.name.span, "the interface");
         out.push(diagnostic.help("give every group on the interface an `mtu`"));
     }
 }

@@ -6,6 +6,7 @@ use super::{Facts, SERVICE_PLACEMENT, twice};
 use crate::check::{CONFLICT, INCOMPLETE, INCONSISTENT, NO_EFFECT, UNUSED, repeats};
 use crate::decode::{Named, unknown};
 use crate::diagnostic::{Diagnostics, words};
+use crate::ir::names::dns_label;
 use crate::normalize::ardana::format::{NetworkGroup, NetworkGroupName, Sections};
 use crate::session::Session;
 
@@ -87,9 +88,7 @@ fn check_endpoints(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
 fn check_suffixes(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     for pattern in facts.patterns.iter().filter(|pattern| pattern.group.is_some()) {
         let groups = pattern.addressed.iter().map(|(_, group)| *group);
-        for (first, again) in
-            repeats(groups, |it: &NetworkGroup| crate::ir::names::dns_label(it.suffix()))
-        {
+        for (first, again) in repeats(groups, |it: &NetworkGroup| dns_label(it.suffix())) {
             let (one, other, suffix) = (&first.name, &again.name, again.suffix());
             if one.name != other.name {
                 let message = format!(

@@ -23,6 +23,9 @@ pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
             None => check_layer_2(network, out),
         }
     }
+    if facts.index.networks.values().any(|network| network.lacks_tag()) {
+        out.mark_model_partial();
+    }
     check_overlaps(facts, out);
     facts.index.sections.baremetal.iter().for_each(|it| check_baremetal(it, facts, out));
 }
@@ -61,7 +64,6 @@ fn check_tag(network: &Network, out: &mut Diagnostics) {
             .at(network.name.span, format!("`{}` is tagged, but has no `vlanid`", network.name))
             .help("give it a `vlanid`, or write `tagged-vlan: false`");
         out.push(diagnostic.note("a network is tagged unless it says otherwise"));
-        out.mark_model_partial();
     }
 }
 
@@ -76,7 +78,8 @@ fn check_pool(network: &Network, out: &mut Diagnostics) {
     }
     let forward = network.addresses.iter().filter(|range| range.first <= range.last);
     for (one, other) in overlapping(forward, |range| (range.first, range.last)) {
-        let diagnostic = INCONSISTENT.at(other.span, format!("{other} overlaps {one}"));
+        let diagnostic = INCONSISTENT
+            .at(other.span, format!("two ranges of `{}` both hold {}", network.name, other.first));
         out.push(diagnostic.also(one.span, "the other range").help("join them into one range"));
     }
     for (first, again) in repeats(&network.vips, |vip| vip.address.value) {
@@ -90,7 +93,6 @@ fn check_subnet(network: &Network, cidr: At<IpNet>, facts: &Facts<'_, '_>, out: 
     if cidr.prefix_len() > longest {
         let diagnostic = OUT_OF_RANGE.at(cidr.span, format!("{cidr} is too small for a network"));
         out.push(diagnostic.help(format!("use a /{longest} or a larger subnet")));
-        out.mark_model_partial();
     }
     for diagnostic in network.vips.iter().filter_map(|vip| outside(vip.address, cidr, name)) {
         out.push(diagnostic);

@@ -3,7 +3,7 @@
 use super::servers::for_all;
 use super::{Facts, conflict, twice, unique};
 use crate::check::{CONFLICT, INCOMPLETE, INCONSISTENT, OUT_OF_RANGE, repeats};
-use crate::diagnostic::{Code, Diagnostics};
+use crate::diagnostic::{Code, Diagnostics, words};
 use crate::normalize::ardana::format::{
     Device, InterfaceModel, NicDeviceFamily, NicMapping, PhysicalPort,
 };
@@ -25,6 +25,7 @@ pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
         {
             check_fit(model, mapping, facts, out);
         } else if server.nic_mapping.is_none()
+            && server.hypervisor_id.is_none()
             && !facts.index.nic_mappings.is_empty()
             && facts.is_whole
         {
@@ -141,7 +142,7 @@ fn check_fit(
                             mapping.name.span,
                             format!("servers with `{}` use this mapping", model.name),
                         );
-                    let known = crate::diagnostic::words::listed(&names.collect::<Vec<_>>());
+                    let known = words::listed(&names.collect::<Vec<_>>());
                     out.push(
                         diagnostic.help(format!("add the port to the mapping, which has {known}")),
                     );

@@ -136,7 +136,9 @@ fn check_consumed<'m>(plane: &Plane<'_, 'm>, facts: &Facts<'_, 'm>, out: &mut Di
             .iter()
             .flat_map(|it| &it.to)
             .filter_map(|it| facts.index.catalogue.component(&it.name));
-        for needed in facts.consumed(component).chain(receivers) {
+        // Data can be handed to a component in any control plane.
+        let absent = receivers.filter(|it| !facts.planes.iter().any(|plane| plane.runs(&it.name)));
+        for needed in facts.consumed(component).chain(absent) {
             // One that must be somewhere or everywhere has a rule of its own.
             let has_own_rule = needed.must_be_on_a_server || needed.must_be_on_all_servers;
             if !has_own_rule && facts.supplier(plane.plane, &needed.name).is_none() {

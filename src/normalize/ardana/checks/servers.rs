@@ -4,16 +4,19 @@ use rustc_hash::FxHashSet;
 
 use super::{Facts, conflict, twice};
 use crate::check::{CONFLICT, INCONSISTENT, UNUSED, repeats};
-use crate::diagnostic::{Code, Diagnostic, Diagnostics, words};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, codes, words};
+use crate::ir::IpRange;
 use crate::normalize::ardana::format::{Network, Server};
 use crate::normalize::ardana::servers::Pattern;
+use crate::plan::OUTSIDE_SUBNET;
 
-crate::diagnostic::codes! {
-    /// A server cannot be reached at its `ip-addr`: no network holds the address, none of the
-    /// server's interfaces has that network's group, or the server's rack has another network of
-    /// the group.
+codes! {
+    /// A server cannot be reached at its `ip-addr`. Either none of its interfaces has the group of
+    /// the network that holds the address, or its rack has another network of that group.
     UNREACHABLE_SERVER: Error = "unreachable-server", whole_model => Ardana("
-        servers: [{id: worker2, ip-addr: 10.87.0.21, role: WORKER-ROLE}]
+        network-groups: [{name: STORAGE}]
+        networks: [{name: STORAGE-NET, network-group: STORAGE, vlanid: 7, cidr: 10.7.0.0/24}]
+        servers: [{id: worker2, ip-addr: 10.7.0.21, role: WORKER-ROLE}]
     ");
 }
 
@@ -24,6 +27,7 @@ pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
         check_rack(pattern, facts, out);
         match pattern.home {
             Some(home) => check_home(pattern, home, facts, out),
+            None if !facts.index.has_every_subnet => {}
             None => pattern.servers.iter().for_each(|server| homeless(server, facts, out)),
         }
     }
@@ -133,13 +137,14 @@ fn check_rack(pattern: &Pattern<'_, '_>, facts: &Facts<'_, '_>, out: &mut Diagno
 }
 
 fn homeless(server: &Server, facts: &Facts<'_, '_>, out: &mut Diagnostics) {
-    out.push_shared(&UNREACHABLE_SERVER, server.server_group.as_deref(), |code| {
+    out.push_shared(&OUTSIDE_SUBNET, server.server_group.as_deref(), |code| {
         let subnets: Vec<_> = facts.index.networks.values().filter_map(|it| it.cidr).collect();
         let (name, address) = (&server.id, server.ip_addr);
         code.at(address.span, format!("no network holds {address}, the address of `{name}`")).help(
             format!("correct it, or add its network; the model has {}", words::listed(&subnets)),
         )
     });
+    out.mark_model_partial();
 }
 
 fn check_home<'m>(
@@ -191,6 +196,7 @@ fn check_home<'m>(
         let message =
             format!("`{}` belongs to instances, so servers cannot be reached on it", device.name);
         out.push(conflict(link.span, device.name.span, message));
+        out.mark_model_partial();
     }
     check_pool(pattern, home, out);
 }
@@ -199,7 +205,7 @@ fn check_home<'m>(
 fn check_pool(pattern: &Pattern<'_, '_>, home: &Network, out: &mut Diagnostics) {
     let pool = home.pool();
     let is_host = |server: &&&Server| {
-        home.cidr.is_some_and(|it| crate::ir::IpRange::hosts(it.value).contains(*server.ip_addr))
+        home.cidr.is_some_and(|it| IpRange::hosts(it.value).contains(*server.ip_addr))
     };
     let strays =
         pattern.servers.iter().filter(|it| !pool.iter().any(|range| range.contains(*it.ip_addr)));

@@ -1,7 +1,7 @@
 //! The tags of network groups, and their settings.
 
 use super::{DEPRECATED, Facts, SERVICE_PLACEMENT, twice, undefined};
-use crate::check::{CONFLICT, INCONSISTENT, OUT_OF_RANGE, overlapping, repeats};
+use crate::check::{CONFLICT, INCONSISTENT, NO_EFFECT, OUT_OF_RANGE, overlapping, repeats};
 use crate::decode::{At, INVALID_VALUE};
 use crate::diagnostic::{Diagnostics, words};
 use crate::normalize::ardana::format::{
@@ -57,7 +57,7 @@ fn check_settings(tag: &Tagged, out: &mut Diagnostics) {
     let mut has_strangers = false;
     for entry in entries.filter(|entry| !keys.contains(&entry.name())) {
         let message = format!("the tag `{name}` has no setting `{}`", words::excerpt(entry.name()));
-        let diagnostic = crate::check::NO_EFFECT.at(entry.key.span, message).help("remove it");
+        let diagnostic = NO_EFFECT.at(entry.key.span, message).help("remove it");
         out.push(diagnostic.suggest(entry.name(), keys.iter().copied()));
         has_strangers = true;
     }
