@@ -1,0 +1,4 @@
+product: {version: 2}
+
+cloud:
+  name: planes
