@@ -153,9 +153,9 @@ impl Server {
             "textDocument/didOpen" => serde_json::from_value(params).map(|it| self.opened(it)),
             "textDocument/didChange" => serde_json::from_value(params).map(|it| self.changed(it)),
             "textDocument/didClose" => serde_json::from_value(params).map(|it| self.closed(&it)),
-            "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {
-                self.workspace.files_changed();
-                Ok(())
+            "textDocument/didSave" => serde_json::from_value(params).map(|it| self.saved(&it)),
+            "workspace/didChangeWatchedFiles" => {
+                serde_json::from_value(params).map(|it| self.changed_on_disk(&it))
             }
             _ => Ok(()),
         };
@@ -183,6 +183,16 @@ impl Server {
         if let Some(path) = self.workspace.path(&params.text_document.uri) {
             self.workspace.close(&path);
         }
+    }
+
+    fn saved(&mut self, params: &lsp::DidSaveTextDocumentParams) {
+        let path = self.workspace.path(&params.text_document.uri);
+        self.workspace.files_changed(path.as_slice());
+    }
+
+    fn changed_on_disk(&mut self, params: &lsp::DidChangeWatchedFilesParams) {
+        let paths = params.changes.iter().filter_map(|change| self.workspace.path(&change.uri));
+        self.workspace.files_changed(&paths.collect::<Vec<_>>());
     }
 
     fn settle(&mut self) -> io::Result<()> {

@@ -28,15 +28,8 @@ pub struct Document {
     owner: Option<PathBuf>,
     /// The last known shape of an included file, for while its includer does not parse.
     included_as: Option<Shape>,
-}
-
-/// How much has happened since the models were compiled.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Change {
-    Nothing,
-    Typing,
-    /// Files were opened, saved, made or deleted, so any file may have a new owner.
-    Files,
+    /// The disk is searched for an owner only when there is a reason to, since that is slow.
+    needs_search: bool,
 }
 
 pub struct Workspace {
@@ -47,7 +40,7 @@ pub struct Workspace {
     pub models: BTreeMap<PathBuf, Model>,
     pub inputs: Overlay,
     options: Options,
-    change: Change,
+    is_settled: bool,
     revision: u64,
     failures: Vec<Failure>,
 }
@@ -60,7 +53,7 @@ impl Workspace {
             models: BTreeMap::new(),
             inputs: Overlay { disk: Arc::new(disk), buffers: BTreeMap::new() },
             options,
-            change: Change::Nothing,
+            is_settled: true,
             revision: 0,
             failures: Vec::new(),
         }
@@ -79,13 +72,17 @@ impl Workspace {
     pub fn set_text(&mut self, path: &Path, uri: Uri, version: i32, text: &str) {
         let file = SourceFile::new(path, Some(path.to_owned()), text);
         self.inputs.buffers.insert(path.to_owned(), file.text.clone());
+        self.is_settled = false;
         let Some(document) = self.documents.get_mut(path) else {
-            let document = Document { uri, version, file, owner: None, included_as: None };
+            let document =
+                Document { uri, version, file, owner: None, included_as: None, needs_search: true };
             self.documents.insert(path.to_owned(), document);
-            return self.files_changed();
+            return self.files_changed(&[]);
         };
+        let format = |text| Format::of(path, &Outline::new(text));
+        document.needs_search |=
+            document.owner.is_none() && format(&document.file.text) != format(text);
         (document.version, document.file) = (version, file);
-        self.change = self.change.max(Change::Typing);
         for model in self.models.values_mut() {
             model.is_stale |= model.file(path).is_some();
         }
@@ -94,26 +91,38 @@ impl Workspace {
     pub fn close(&mut self, path: &Path) {
         self.documents.remove(path);
         self.inputs.buffers.remove(path);
-        self.files_changed();
+        self.files_changed(&[]);
     }
 
-    pub fn files_changed(&mut self) {
-        self.change = Change::Files;
+    /// Any file may have changed on the disk, and these are known to have.
+    pub fn files_changed(&mut self, paths: &[PathBuf]) {
+        self.is_settled = false;
         self.models.values_mut().for_each(|model| model.is_stale = true);
+        for changed in paths.iter().filter(|path| formats::is_yaml(path)) {
+            let Some(text) = self.inputs.text(changed) else { continue };
+            let format = Format::of(changed, &Outline::new(&text));
+            for (path, document) in &mut self.documents {
+                let is_near = changed.parent().is_some_and(|folder| path.starts_with(folder));
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                document.needs_search |= format == Some(Format::Project)
+                    || (document.owner.is_none()
+                        && ((is_near && format.is_some()) || text.contains(&*name)));
+            }
+        }
     }
 
     pub fn is_settled(&self) -> bool {
-        self.change == Change::Nothing
+        self.is_settled
     }
 
     /// Compiles what has changed, and gives each open file its model. Returns what could not start.
     pub fn settle(&mut self) -> Vec<Failure> {
-        let change = std::mem::replace(&mut self.change, Change::Nothing);
+        self.is_settled = true;
         for root in self.models.keys().cloned().collect::<Vec<_>>() {
             self.refresh(&root);
         }
         for path in self.documents.keys().cloned().collect::<Vec<_>>() {
-            let owner = self.find_owner(&path, change);
+            let owner = self.find_owner(&path);
             let model = owner.as_ref().and_then(|root| self.models.get(root));
             let included_as = model.and_then(|model| self.included_as(model, &path));
             if let Some(document) = self.documents.get_mut(&path) {
@@ -196,34 +205,30 @@ impl Workspace {
         self.models.get(root).is_some_and(|model| model.file(path).is_some())
     }
 
-    fn find_owner(&mut self, path: &Path, change: Change) -> Option<PathBuf> {
-        let earlier = self.documents.get(path)?.owner.clone();
+    fn find_owner(&mut self, path: &Path) -> Option<PathBuf> {
+        let document = self.documents.get_mut(path)?;
+        let (earlier, is_asked) =
+            (document.owner.clone(), std::mem::take(&mut document.needs_search));
+        let mut readers = earlier.iter().chain(self.models.keys());
+        let known = readers.find(|root| self.reads(root, path)).cloned();
         // An error may have stopped the model before it came to this file.
         let is_broken =
-            |root: &Path| self.models.get(root).is_some_and(|it| it.compilation.has_errors());
-        let kept = earlier.clone().filter(|root| self.reads(root, path) || is_broken(root));
-        if kept.as_ref().is_some_and(|root| change == Change::Typing || !self.reads(root, path)) {
-            return kept;
+            |root: &PathBuf| self.models.get(root).is_some_and(|it| it.compilation.has_errors());
+        match (&known, earlier) {
+            (None, Some(earlier)) if is_broken(&earlier) => return Some(earlier),
+            (Some(_), _) | (None, None) if !is_asked => return known,
+            _ => {}
         }
-        let reader = || self.models.keys().find(|root| self.reads(root, path)).cloned();
-        let known = kept.or_else(reader);
         let (inputs, folders) = (self.inputs.clone(), self.folders.clone());
         let search = Search::new(&inputs, &folders, path);
-        // Typing in unrelated YAML must not search the disk on every key.
-        if change == Change::Typing && earlier.is_none() {
-            let text = &self.documents.get(path)?.file.text;
-            if known.is_some() || Format::of(path, &Outline::new(text)).is_none() {
-                return known;
-            }
-        }
         let found = search.candidates().find(|root| {
             self.refresh(root);
             self.reads(root, path)
         });
         // Of several templates that share a file, the open one is the one that the user means.
-        match known {
-            Some(root) if root != path && self.documents.contains_key(&root) => Some(root),
-            known => found.or(known),
-        }
+        let is_meant = |root: &PathBuf| {
+            self.documents.contains_key(root) && !found.iter().any(|found| self.reads(found, root))
+        };
+        if known.as_ref().is_some_and(is_meant) { known } else { found.or(known) }
     }
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::Context;
 use super::facts::Declared;
 use crate::diagnostic::words;
-use crate::lsp::syntax::Outline;
+use crate::lsp::syntax::{Outline, ROOT};
 use crate::lsp::text;
 
 const MOST_ADDRESSES: usize = 4;
@@ -18,8 +18,12 @@ pub fn within(context: &Context<'_>, asked: lsp::Range) -> Vec<Value> {
     declared.sort_keys();
     let visible = declared.iter().filter(|(span, _)| text::touches(&asked, span.end as usize));
     let hints = visible.filter_map(|(span, declared)| {
-        let entry = &outline.slots[outline.entry_named_at(span.range())];
-        let label = label(declared, source.get(entry.extent.clone())?)?;
+        let entry = match outline.entry_named_at(span.range()) {
+            // The rows of a spreadsheet have no outline.
+            ROOT => context.file.line_range(context.file.line_index(span.start as usize)),
+            entry => outline.slots[entry].extent.clone(),
+        };
+        let label = label(declared, source.get(entry)?)?;
         let end = span.end as usize;
         let after_colon = end + usize::from(source.get(end..)?.starts_with(':'));
         let position = text::position(context.file, after_colon);

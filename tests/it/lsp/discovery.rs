@@ -30,6 +30,22 @@ fn a_project_beside_the_model_adds_its_settings() {
 }
 
 #[test]
+fn a_new_project_file_takes_its_model_over() {
+    let fixture = template().edit("lab.yaml", "parts/nodes.yaml", "nodes.yaml");
+    let mut editor = Editor::new(&fixture, &["lab.yaml"]);
+    assert_eq!(editor.errors().len(), 1);
+    let project = editor.root.join("rackc.yaml");
+    let event = |kind: u8| json!({"changes": [{"uri": editor.uri("rackc.yaml"), "type": kind}]});
+    let (created, deleted) = (event(1), event(3));
+    std::fs::write(&project, "{model: lab.yaml, include_dirs: [parts]}").unwrap();
+    editor.notify("workspace/didChangeWatchedFiles", created);
+    assert_eq!(editor.errors(), [""; 0]);
+    std::fs::remove_file(&project).unwrap();
+    editor.notify("workspace/didChangeWatchedFiles", deleted);
+    assert_eq!(editor.errors().len(), 1);
+}
+
+#[test]
 fn flags_reach_the_compiler() {
     let fixture = template().edit("lab.yaml", "parts/nodes.yaml", "nodes.yaml").edit(
         "lab.yaml",
