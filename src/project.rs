@@ -8,7 +8,7 @@ use ipnet::IpNet;
 use crate::decode::{
     At, Decode, Def, Map, OneOrMany, Ranged, Shape, Value, record, scalars, unknown,
 };
-use crate::diagnostic::{Code, Reported, Severity};
+use crate::diagnostic::{Code, Levels, Reported, Severity};
 use crate::emit::{lifecycle, triton};
 use crate::ir::{Hypervisor, Protocol, RecordType, names};
 use crate::load::Node;
@@ -275,5 +275,12 @@ impl Project {
     /// Whether the document has any of a project file's keys.
     pub fn recognises(root: &Node) -> bool {
         Project::record().fields.iter().any(|field| root.get(&field.key).is_some())
+    }
+}
+
+impl Lint {
+    pub fn levels(&self, deny_warnings: bool) -> Levels {
+        let names = |codes: &[CodeName]| codes.iter().map(|code| code.0.clone()).collect();
+        Levels { allowed: names(&self.allow), denied: names(&self.deny), deny_warnings }
     }
 }

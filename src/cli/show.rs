@@ -85,6 +85,7 @@ fn node_row(node: &Node) -> [String; 8] {
     let disks = node
         .disks
         .iter()
+        .filter(|disk| !node.is_seed(disk))
         .map(|disk| disk.volume.size.map_or("image".into(), |size| size.to_string()));
     [
         node.name.to_string(),

@@ -242,7 +242,10 @@ impl Reader<'_, '_, '_> {
         let project = self.project;
         let is_empty =
             project.nodes.is_empty() && project.networks.is_empty() && project.inventory.is_none();
-        if is_empty && !self.session.diagnostics.has_errors() {
+        if is_empty
+            && !self.session.diagnostics.has_errors()
+            && !self.session.diagnostics.model_is_partial()
+        {
             let diagnostic =
                 UNKNOWN_MODEL.at(start, "the project has neither a `model` nor any `nodes`");
             return Err(self.session.report(

@@ -10,13 +10,12 @@ pub use api::{Compilation, Diagnostic, Failure, FileMode, Options, OutputFile};
 pub use discover::OUTPUT_MANIFEST;
 
 use crate::decode::Symbols;
-use crate::diagnostic::Levels;
 use crate::emit::{self, Emitted};
 use crate::ir::Planned;
 use crate::normalize::{self, Additions, Model};
 use crate::plan::lock::{self, LOCK_OUTDATED};
 use crate::plan::{self, Lock};
-use crate::project::{CodeName, Project};
+use crate::project::Project;
 use crate::session::Session;
 use crate::source::{FileId, Inputs, Span};
 use crate::{check, load, resolve};
@@ -81,13 +80,7 @@ pub fn compile(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Fa
             &mut session,
         )
     });
-    let names = |codes: &[CodeName]| codes.iter().map(|code| code.0.clone()).collect();
-    let lint = &found.project.lint;
-    let levels = Levels {
-        allowed: names(&lint.allow),
-        denied: names(&lint.deny),
-        deny_warnings: options.deny_warnings,
-    };
+    let levels = found.project.lint.levels(options.deny_warnings);
     let diagnostics = session.diagnostics.finish(&session.sources, &levels, found.start);
     if diagnostics.iter().any(|diagnostic| diagnostic.severity == crate::Severity::Error) {
         (files, lock_file) = (Vec::new(), None);

@@ -8,6 +8,8 @@ use crate::load::Node;
 use crate::session::Session;
 
 impl<T: Decode> Decode for Option<T> {
+    const IS_VERBATIM: bool = T::IS_VERBATIM;
+
     fn decode(value: Value<'_>, session: &mut Session<'_>) -> Result<Self, Reported> {
         T::decode(value, session).map(Some)
     }
@@ -28,7 +30,7 @@ fn kept<T>(item: Result<T, Reported>, session: &mut Session<'_>) -> Option<T> {
 impl<T: Decode> Decode for Vec<T> {
     fn decode(value: Value<'_>, session: &mut Session<'_>) -> Result<Self, Reported> {
         if !value.is_list() {
-            session.lose_track();
+            super::lose(&Self::shape(), session);
             return Err(value.mismatch("a list", session));
         }
         let mut items = Vec::with_capacity(value.node.items().len());
@@ -85,7 +87,7 @@ pub struct Map<K, V>(pub Vec<(K, V)>);
 impl<K: Decode, V: Decode> Decode for Map<K, V> {
     fn decode(value: Value<'_>, session: &mut Session<'_>) -> Result<Self, Reported> {
         if !value.is_map() {
-            session.lose_track();
+            super::lose(&Self::shape(), session);
             return Err(value.mismatch("a mapping", session));
         }
         let entries = value.entries().filter_map(|(key, content)| {

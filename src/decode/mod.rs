@@ -41,6 +41,9 @@ codes! {
 }
 
 pub trait Decode: Sized {
+    /// A variable's text is taken as it is, so what YAML would make of it does not count.
+    const IS_VERBATIM: bool = false;
+
     fn decode(value: Value<'_>, session: &mut Session<'_>) -> Result<Self, Reported>;
 
     /// What a missing or null value means. `None` makes the value required.
@@ -49,6 +52,16 @@ pub trait Decode: Sized {
     }
 
     fn shape() -> Shape;
+}
+
+/// A value of this shape could not be read. Unknown names stay unreported only if it might have
+/// defined them.
+fn lose(shape: &Shape, session: &mut Session<'_>) {
+    if shape.can_define_names() {
+        session.lose_track()
+    } else {
+        session.diagnostics.mark_model_partial()
+    }
 }
 
 /// Decodes a whole document. An empty one counts as absent.
@@ -98,10 +111,20 @@ impl<'a> Value<'a> {
 
     /// Decodes the value, taking null for absent where the type allows it.
     pub fn read<T: Decode>(self, session: &mut Session<'_>) -> Result<T, Reported> {
-        match self.node.is_null().then(T::absent).flatten() {
+        match self.is_absent::<T>(session).then(T::absent).flatten() {
             Some(absent) => Ok(absent),
             None => T::decode(self, session),
         }
+    }
+
+    fn is_absent<T: Decode>(self, session: &Session<'_>) -> bool {
+        let is_set = || {
+            session
+                .sources
+                .variable_at(self.span)
+                .is_some_and(|it| it.value.as_ref().is_some_and(|it| !it.is_empty()))
+        };
+        self.node.is_null() && !(T::IS_VERBATIM && is_set())
     }
 
     /// "`key`", or "this" where there is none.
@@ -161,6 +184,8 @@ impl<T: std::fmt::Display> std::fmt::Display for At<T> {
 }
 
 impl<T: Decode> Decode for At<T> {
+    const IS_VERBATIM: bool = T::IS_VERBATIM;
+
     fn decode(value: Value<'_>, session: &mut Session<'_>) -> Result<Self, Reported> {
         Ok(At::new(value.read(session)?, value.span))
     }

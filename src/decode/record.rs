@@ -1,6 +1,6 @@
 //! Mappings with known keys.
 
-use super::{Decode, MISSING_KEY, Record, Unknown, Value};
+use super::{Decode, MISSING_KEY, Record, Shape, Unknown, Value, lose};
 use crate::diagnostic::{Reported, Severity, codes, words};
 use crate::session::Session;
 
@@ -109,14 +109,14 @@ impl<'a> Fields<'a> {
         session: &mut Session<'_>,
     ) -> Result<Self, Reported> {
         if !value.is_map() {
-            session.lose_track();
+            lose(&Shape::Record(record), session);
             return Err(value.mismatch("a mapping", session));
         }
         let mut slots = vec![Slot::Empty; record.fields.len()];
         let mut strangers = Vec::new();
         for (key, content) in value.entries() {
             match record.fields.iter().position(|field| field.key == content.key) {
-                Some(_) if content.node.is_null() => {}
+                Some(index) if content.node.is_null() && (record.fields[index].is_required)() => {}
                 Some(index) => slots[index] = Slot::Filled(content),
                 None => strangers.push((key, content)),
             }
@@ -152,12 +152,14 @@ impl<'a> Fields<'a> {
         absent: impl FnOnce() -> Option<T>,
     ) -> Result<T, Reported> {
         match self.slots.next() {
-            Some(Slot::Filled(value)) => T::decode(value, session).or_else(|reported| {
-                session.diagnostics.mark_model_partial();
-                absent().ok_or(reported)
-            }),
+            Some(Slot::Filled(value)) if !value.is_absent::<T>(session) => {
+                T::decode(value, session).or_else(|reported| {
+                    session.diagnostics.mark_model_partial();
+                    absent().ok_or(reported)
+                })
+            }
             Some(Slot::Lost) => {
-                session.lose_track();
+                lose(&T::shape(), session);
                 Err(Reported)
             }
             _ => absent().ok_or(Reported),
@@ -208,8 +210,8 @@ fn place_stranger<'a>(
     }
     if required.is_some() || record.unknown == Unknown::Error {
         diagnostic = diagnostic.severity(Severity::Error);
-        if meant.is_some() {
-            session.lose_track();
+        if let Some(index) = meant {
+            lose(&(record.fields[index].shape)(), session);
         }
     } else {
         diagnostic = diagnostic.label("this has no effect");

@@ -22,6 +22,11 @@ pub trait Scalar: Sized {
 
     fn parse(text: &str) -> Option<Self>;
 
+    /// [`Self::WHAT`], in as much detail as a message has room for.
+    fn what() -> String {
+        Self::WHAT.to_owned()
+    }
+
     /// How to write a valid value.
     fn help() -> String;
 }
@@ -34,8 +39,11 @@ impl<T: Scalar> Decode for T {
             _ => return Err(value.mismatch(T::WHAT, session)),
         };
         T::parse(text).ok_or_else(|| {
-            let message =
-                format!("{} needs {}, not `{}`", value.subject(), T::WHAT, words::excerpt(text));
+            let (subject, found) = (value.subject(), words::excerpt(text));
+            let message = match T::CHOICES {
+                [] => format!("{subject} needs {}, not `{found}`", T::what()),
+                _ => format!("{subject} cannot be `{found}`"),
+            };
             let diagnostic = INVALID_VALUE.at(value.span, message);
             session.report(match T::CHOICES {
                 _ if text.contains("{{") => crate::load::unrendered(value.span),
@@ -91,7 +99,7 @@ macro_rules! choice {
         }
 
         impl $crate::decode::Scalar for $name {
-            const WHAT: &'static str = "one of a fixed set of words";
+            const WHAT: &'static str = "one word";
             const CHOICES: &'static [&'static str] = &[$($word $(, $other)*),+];
 
             fn parse(text: &str) -> Option<Self> {
@@ -155,8 +163,8 @@ scalars! {
         |text| text.trim().parse().ok().map(|net: IpNet| net.trunc());
     IpRange: Text, "an address or a range", "write 192.0.2.7 or 192.0.2.10-192.0.2.50",
         |text| text.parse().ok();
-    Mac: Text, "a MAC address", "write six hexadecimal bytes, such as 52:54:00:12:34:56, with an even first byte",
-        |text| text.parse().ok().filter(|mac: &Mac| mac.is_unicast());
+    Mac: Text, "a MAC address", "write six hexadecimal bytes, such as 52:54:00:12:34:56",
+        |text| text.parse().ok();
     Vlan: Integer, "a VLAN id", "write a number from 1 to 4094, or 0 for untagged",
         |text| u16::try_from(whole_number(text)?).ok()?.try_into().ok();
     ByteSize: Text, "a size", "write a number and a unit, such as 512MiB or 20GiB",
@@ -178,15 +186,19 @@ pub struct Lines(pub Arc<str>);
 pub struct Ranged<const LOW: u32, const HIGH: u32>(pub u32);
 
 impl<const LOW: u32, const HIGH: u32> Scalar for Ranged<LOW, HIGH> {
-    const WHAT: &'static str = "a whole number in range";
+    const WHAT: &'static str = "a whole number";
     const JSON: JsonType = JsonType::Integer;
 
     fn parse(text: &str) -> Option<Self> {
         u32::parse(text).filter(|number| (LOW..=HIGH).contains(number)).map(Ranged)
     }
 
+    fn what() -> String {
+        format!("a whole number from {LOW} to {HIGH}")
+    }
+
     fn help() -> String {
-        format!("write a number from {LOW} to {HIGH}, without a unit")
+        "write a number in that range, without a unit".to_owned()
     }
 }
 
@@ -201,6 +213,8 @@ impl std::fmt::Debug for Verbatim {
 }
 
 impl Decode for Verbatim {
+    const IS_VERBATIM: bool = true;
+
     fn decode(value: Value<'_>, session: &mut Session<'_>) -> Result<Self, Reported> {
         session.sources.mark_secret(value.span);
         let set = session.sources.variable_at(value.span).and_then(|found| found.value.clone());
@@ -229,6 +243,8 @@ pub struct Password {
 }
 
 impl Decode for Password {
+    const IS_VERBATIM: bool = true;
+
     fn decode(value: Value<'_>, session: &mut Session<'_>) -> Result<Self, Reported> {
         session.sources.mark_secret(value.span);
         excuse_variable(session, value.span);

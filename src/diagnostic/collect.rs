@@ -71,6 +71,10 @@ impl Diagnostics {
         self.model_is_partial = true;
     }
 
+    pub fn model_is_partial(&self) -> bool {
+        self.model_is_partial
+    }
+
     fn into_counted(mut self) -> Vec<Diagnostic> {
         for &(index, more) in self.shared.values().filter(|(_, more)| *more > 0) {
             let note = format!("the same holds for {}", words::count(more, "more node"));

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-const MOST_LISTED: usize = 8;
+const MOST_LISTED: usize = 10;
 
 pub struct Match<'a> {
     pub word: &'a str,

@@ -250,7 +250,11 @@ impl Node {
     }
 
     pub fn system_disk(&self) -> Option<&Disk> {
-        self.disks.iter().find(|disk| disk.media == super::Media::Disk)
+        self.disks.iter().find(|disk| disk.media == super::Media::Disk && !self.is_seed(disk))
+    }
+
+    pub fn is_seed(&self, disk: &Disk) -> bool {
+        self.seed.as_ref().is_some_and(|seed| seed.disk == disk.name)
     }
 
     pub fn has_role(&self, role: &str) -> bool {

@@ -47,7 +47,7 @@ pub struct Mac(pub [u8; 6]);
 
 impl Mac {
     pub fn is_unicast(self) -> bool {
-        self.0[0] & 1 == 0 && self != Mac::default()
+        self.0[0] & 1 == 0
     }
 
     /// The twelve digits without colons.
@@ -101,8 +101,8 @@ impl FromStr for PciAddress {
     type Err = ();
 
     fn from_str(text: &str) -> Result<Self, ()> {
-        let parts: Vec<&str> = text.trim().split([':', '.']).collect();
-        let [domain, bus, slot, function] = parts[..] else { return Err(()) };
+        let (device, function) = text.trim().split_once('.').ok_or(())?;
+        let [domain, bus, slot] = device.split(':').collect::<Vec<_>>()[..] else { return Err(()) };
         let byte =
             |text, limit| u8::from_str_radix(text, 16).ok().filter(|&n| n <= limit).ok_or(());
         Ok(PciAddress {

@@ -31,19 +31,23 @@ impl Deref for Planned {
 
 impl Planned {
     pub fn new(site: Site, diagnostics: &mut Diagnostics) -> Result<Planned, Reported> {
-        site.verify(diagnostics).map(|()| Planned(site))
+        site.verify(|_, _| site.span, diagnostics).map(|()| Planned(site))
     }
 }
 
 impl Site {
-    /// Reports each reference that leads nowhere.
-    pub fn verify(&self, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
+    /// Reports each reference that leads nowhere. `locate` finds it by its owner and its text.
+    pub fn verify(
+        &self,
+        locate: impl Fn(&str, &str) -> crate::source::Span,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<(), Reported> {
         let mut outcome = Ok(());
         self.references(&mut |owner, noun, name, resolves| {
             if !resolves {
                 let message =
                     format!("`{owner}` refers to the {noun} `{name}`, which is not defined");
-                let diagnostic = INVALID_IR.at(self.span, message);
+                let diagnostic = INVALID_IR.at(locate(owner, name), message);
                 outcome =
                     Err(diagnostics.push(diagnostic.help("define it, or remove the reference")));
             }

@@ -30,6 +30,10 @@ pub trait Meaning {
     fn tag(&mut self, tag: &str, at: Span, node: Node) -> (Node, Measure);
     /// Settles merge keys and repeated keys. Returns the weight of what it had to copy.
     fn mapping(&mut self, entries: &mut Vec<Entry>) -> u64;
+    /// Whether the text only happens to parse as a mapping. If so, this reports it.
+    fn refuses(&mut self, _entries: &[Entry]) -> bool {
+        false
+    }
 }
 
 /// Parses one document. An empty text is null.
@@ -173,8 +177,12 @@ impl Builder<'_> {
                 entries.push(Entry { key, value });
             }
             drop(children);
-            self.weight += self.meaning.mapping(&mut entries);
-            Kind::Map(entries.into())
+            if self.meaning.refuses(&entries) {
+                Kind::Invalid
+            } else {
+                self.weight += self.meaning.mapping(&mut entries);
+                Kind::Map(entries.into())
+            }
         } else {
             Kind::List(self.children.drain(open.first_child..).collect())
         };

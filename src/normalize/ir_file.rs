@@ -61,7 +61,12 @@ pub fn read(file: FileId, session: &mut Session<'_>) -> Result<Site, Reported> {
         check_texts(decode::Value::root(&root), session);
     }
     site.span = start;
-    site.verify(&mut session.diagnostics)?;
+    let locate = |owner: &str, name: &str| {
+        let from = text.find(&format!("\"{owner}\"")).unwrap_or(0);
+        let found = text[from..].find(&format!("\"{name}\"")).map(|at| from + at);
+        found.map_or(start, |at| Span::new(file, at..at + name.len() + 2))
+    };
+    site.verify(locate, &mut session.diagnostics)?;
     Ok(site)
 }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 use super::Resolver;
 use crate::decode::WRONG_TYPE;
 use crate::diagnostic::{codes, words};
-use crate::load::{self, Entry, Kind, Node, Style};
+use crate::load::{Entry, Kind, Node, Style};
 use crate::source::Text;
 
 codes! {
@@ -102,11 +102,12 @@ impl Resolver<'_, '_> {
 
     fn refuse_key(&mut self, key: &Node) {
         self.session.lose_track();
-        // `{{ name }}` is valid YAML: a mapping whose key is a mapping.
-        if matches!(key.kind, Kind::Map(_)) {
-            self.report(load::unrendered(key.span));
-        } else if !key.is_invalid() {
-            self.report(WRONG_TYPE.at(key.span, "a list cannot be a key").help("quote the key"));
+        if !key.is_invalid() {
+            self.report(
+                WRONG_TYPE
+                    .at(key.span, "a key cannot be a list or a mapping")
+                    .help("quote the key"),
+            );
         }
     }
 }

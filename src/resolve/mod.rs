@@ -196,4 +196,13 @@ impl Meaning for Resolver<'_, '_> {
     fn mapping(&mut self, entries: &mut Vec<Entry>) -> u64 {
         self.settle(entries)
     }
+
+    /// `{{ name }}` is valid YAML: a mapping whose key is a mapping.
+    fn refuses(&mut self, entries: &[Entry]) -> bool {
+        let [Entry { key: key @ Node { kind: Kind::Map(_), .. }, .. }] = entries else {
+            return false;
+        };
+        self.report(load::unrendered(key.span));
+        true
+    }
 }

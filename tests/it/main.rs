@@ -2,6 +2,8 @@
 #![allow(clippy::disallowed_methods)]
 
 mod checks;
+mod collins;
+mod command;
 mod devops;
 mod diff;
 mod examples;
@@ -9,10 +11,14 @@ mod golden;
 mod graph;
 mod lab_script;
 mod lifecycle;
+mod loading;
 mod lsp;
 mod plan;
 mod plugins;
 mod rewrite;
+mod robustness;
 mod schemas;
+mod site;
 mod support;
+mod targets;
 mod triton;

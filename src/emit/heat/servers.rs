@@ -167,9 +167,8 @@ fn image<'a>(stack: &mut Stack<'a>, node: &'a Node) -> Value {
 
 /// Each volume with the device that it is to be.
 fn add_volumes<'a>(stack: &mut Stack<'a>, node: &'a Node, stem: &str) -> Vec<(Key, Text)> {
-    let is_seed = |disk: &Disk| node.seed.as_ref().is_some_and(|seed| seed.disk == disk.name);
     let added =
-        node.disks.iter().filter(|disk| disk.media == Media::Disk && !is_seed(disk)).skip(1);
+        node.disks.iter().filter(|disk| disk.media == Media::Disk && !node.is_seed(disk)).skip(1);
     let volumes = added.zip(1..).map(|(disk, position)| {
         // Nova attaches everything as virtio, so a disk that is named for its device is renamed.
         let letters = disk.name.strip_prefix("sd").or(disk.name.strip_prefix("vd")).filter(|_| disk.device.ends_with(&*disk.name));

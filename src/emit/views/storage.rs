@@ -67,9 +67,8 @@ fn content(fstype: &str, mount: Option<&str>) -> Content {
 
 /// A node without a disk has nothing to install on.
 pub fn storage(node: &Node) -> Option<Storage<'_>> {
-    let is_seed = |disk: &Disk| node.seed.as_ref().is_some_and(|seed| seed.disk == disk.name);
     let disks: Vec<&Disk> =
-        node.disks.iter().filter(|disk| disk.media == Media::Disk && !is_seed(disk)).collect();
+        node.disks.iter().filter(|disk| disk.media == Media::Disk && !node.is_seed(disk)).collect();
     let system = *disks.first()?;
     let layout = node.layout.as_deref().cloned().unwrap_or_default();
     let volumes =
@@ -91,7 +90,7 @@ pub fn storage(node: &Node) -> Option<Storage<'_>> {
     let boot = [
         match node.machine.firmware {
             Firmware::Uefi => {
-                lacks("/boot/efi").then(|| on_system(600, content("efi", Some("/boot/efi"))))
+                lacks("/boot/efi").then(|| on_system(256, content("efi", Some("/boot/efi"))))
             }
             Firmware::Bios => Some(on_system(1, content("biosboot", None))),
         },

@@ -5,9 +5,7 @@ use super::networks::{Names, suits};
 use crate::check::{INCOMPLETE, NO_EFFECT};
 use crate::decode::{At, INVALID_VALUE, Ref, unknown};
 use crate::diagnostic::words;
-use crate::ir::{
-    AddressRequest, Bond, Link, Node, Place, Port, Purpose, Site, Vlan, address, number,
-};
+use crate::ir::{AddressRequest, Bond, Link, Node, Place, Port, Purpose, Site, Vlan};
 use crate::session::Session;
 use crate::source::Text;
 
@@ -190,10 +188,10 @@ impl Cabler<'_, '_, '_> {
     }
 }
 
-/// Turns `addresses` into fixed places. `index` is the node's position in its `count`.
+/// Turns `addresses` into fixed places.
 pub fn pin(
     spec: &NodeSpec,
-    index: usize,
+
     node: &Node,
     mut requests: Vec<&mut AddressRequest>,
     site: &Site,
@@ -235,11 +233,8 @@ pub fn pin(
                 .filter(|it| it.fixed.is_none() || places.len() == 1);
             // An index fixes both halves of a dual stack.
             let wanted = if is_dual && matches!(place.value, Place::Index(_)) { 2 } else { 1 };
-            let pinned = open
-                .by_ref()
-                .take(wanted)
-                .map(|request| request.fixed = Some(place.map(|it| raised(it, index))))
-                .count();
+            let pinned =
+                open.by_ref().take(wanted).map(|request| request.fixed = Some(*place)).count();
             if pinned == 0 {
                 session.report(
                     NO_EFFECT
@@ -250,15 +245,6 @@ pub fn pin(
                         .help("remove it"),
                 );
             }
-        }
-    }
-}
-
-fn raised(place: Place, steps: usize) -> Place {
-    match place {
-        Place::Index(index) => Place::Index(index.saturating_add(steps as i128)),
-        Place::Address(first) => {
-            Place::Address(address(number(first).saturating_add(steps as u128), first))
         }
     }
 }

@@ -3,7 +3,7 @@
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
-use super::format::{NodeSpec, UserName, UserSpec};
+use super::format::{Layer, NodeSpec, UserName, UserSpec};
 use crate::check::NO_EFFECT;
 use crate::decode::At;
 use crate::diagnostic::{codes, words};
@@ -45,6 +45,10 @@ impl<'p> Profiles<'p> {
 
     /// `defaults`, then every profile after those that it starts from, then the node's own layers.
     pub fn merge(&self, own: &[&NodeSpec]) -> NodeSpec {
+        self.merge_onto(self.base.clone(), own)
+    }
+
+    pub fn merge_onto(&self, mut merged: NodeSpec, own: &[&NodeSpec]) -> NodeSpec {
         let parents = |spec: &NodeSpec| -> Vec<&'p NodeSpec> {
             spec.profile
                 .iter()
@@ -52,20 +56,22 @@ impl<'p> Profiles<'p> {
                 .filter_map(|name| self.specs.get(&**name).copied())
                 .collect()
         };
-        let roots = std::iter::once(&self.base).chain(own.iter().copied()).flat_map(parents);
+        let roots = std::iter::once(&merged).chain(own.iter().copied()).flat_map(parents);
         let mut waiting: Vec<(&NodeSpec, bool)> = roots.map(|spec| (spec, false)).collect();
         waiting.reverse();
-        let (mut merged, mut seen) = (self.base.clone(), rustc_hash::FxHashSet::default());
+        let mut seen = rustc_hash::FxHashSet::default();
         while let Some((spec, is_ready)) = waiting.pop() {
             if is_ready {
-                merged = merged.with(spec);
+                spec.lay_over(&mut merged);
             } else if seen.insert(std::ptr::from_ref(spec)) {
                 waiting.push((spec, true));
                 waiting.extend(parents(spec).into_iter().rev().map(|parent| (parent, false)));
             }
         }
         merged.count = None;
-        own.iter().fold(merged, |merged, layer| merged.with(layer))
+        own.iter().for_each(|layer| layer.lay_over(&mut merged));
+        merged.profile = None;
+        merged
     }
 }
 

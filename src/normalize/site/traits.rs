@@ -10,20 +10,12 @@ use crate::project::Project;
 use crate::session::Session;
 
 /// The key of `macs` that stands for whichever port boots, and the start of those that count ports.
-pub const BOOT_PORT: &str = "#boot";
-pub const NUMBERED_PORT: &str = "#";
+pub const BOOT_PORT: &str = "boot MAC";
+pub const NUMBERED_PORT: &str = "MAC ";
 
-/// Puts the node in its rack. `index` is its position in its `count`.
-pub fn place(
-    spec: &NodeSpec,
-    index: usize,
-    node: &mut Node,
-    project: &Project,
-    session: &mut Session<'_>,
-) {
-    let Some(rack) =
-        spec.rack.as_ref().and_then(|racks| racks.get(index.checked_rem(racks.len())?))
-    else {
+/// Puts the node in its rack.
+pub fn place(spec: &NodeSpec, node: &mut Node, project: &Project, session: &mut Session<'_>) {
+    let Some(rack) = spec.rack.as_ref().and_then(|racks| racks.first()) else {
         return;
     };
     node.rack = Some(rack.value.clone());
@@ -46,13 +38,7 @@ pub fn place(
     }
 }
 
-pub fn apply(
-    spec: &NodeSpec,
-    index: usize,
-    node: &mut Node,
-    site: &mut Site,
-    session: &mut Session<'_>,
-) {
+pub fn apply(spec: &NodeSpec, node: &mut Node, site: &mut Site, session: &mut Session<'_>) {
     if let Some(hostname) = &spec.hostname {
         (node.hostname, node.fqdn) = (Some(hostname.0.clone()), None);
     }
@@ -71,7 +57,7 @@ pub fn apply(
     storage::apply(spec, node, site, session);
     machine(spec, node);
     ports(spec, node, session);
-    bmc(spec, index, node);
+    bmc(spec, node);
     system(spec, node);
 }
 
@@ -118,16 +104,11 @@ fn ports(spec: &NodeSpec, node: &mut Node, session: &mut Session<'_>) {
     }
 }
 
-/// With `count`, an address rises by one for each node.
-fn bmc(spec: &NodeSpec, index: usize, node: &mut Node) {
+fn bmc(spec: &NodeSpec, node: &mut Node) {
     let spec = &spec.bmc.0;
     if let Some(given) = &spec.address {
-        let raised = given.parse().map(|first| {
-            crate::ir::address(crate::ir::number(first).saturating_add(index as u128), first)
-        });
         let bmc = node.bmc.get_or_insert_default();
-        (bmc.address, bmc.span) =
-            (raised.map_or(given.value.clone(), |it| it.to_string().into()), given.span);
+        (bmc.address, bmc.span) = (given.value.clone(), given.span);
     }
     if let Some(bmc) = &mut node.bmc {
         set_some(&mut bmc.user, spec.user.clone());

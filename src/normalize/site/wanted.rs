@@ -1,0 +1,139 @@
+//! Which nodes a project asks for: those of `nodes`, of each `count`, and of the spreadsheet.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+
+use super::format::NodeSpec;
+use super::profiles::Profiles;
+use crate::decode::{At, INVALID_VALUE, OneOrMany, duplicate};
+use crate::ir::{Place, address, names, number};
+use crate::load::LIMIT_EXCEEDED;
+use crate::normalize::inventory::Inventory;
+use crate::project::Project;
+use crate::session::Session;
+use crate::source::{Span, Text};
+
+const MOST_NODES: usize = 1_000_000;
+
+pub struct Wanted<'p> {
+    pub span: Span,
+    /// What the nodes of its `count` share, and its position among them.
+    counted: Option<(Rc<NodeSpec>, usize)>,
+    /// What is said of this node alone.
+    own: Vec<&'p NodeSpec>,
+}
+
+impl Wanted<'_> {
+    pub fn spec(&self, profiles: &Profiles<'_>) -> Cow<'_, NodeSpec> {
+        match &self.counted {
+            None => Cow::Owned(profiles.merge(&self.own)),
+            Some((shared, index)) if self.own.is_empty() => nth(shared, *index),
+            Some((shared, index)) => {
+                Cow::Owned(profiles.merge_onto(nth(shared, *index).into_owned(), &self.own))
+            }
+        }
+    }
+}
+
+/// Within a `count`, addresses rise by one for each node and racks take turns.
+fn nth(shared: &NodeSpec, index: usize) -> Cow<'_, NodeSpec> {
+    if shared.addresses.is_empty()
+        && shared.bmc.0.address.is_none()
+        && shared.rack.as_ref().is_none_or(|racks| racks.len() < 2)
+    {
+        return Cow::Borrowed(shared);
+    }
+    let mut spec = shared.clone();
+    let raised = |first| address(number(first).saturating_add(index as u128), first);
+    for place in spec.addresses.0.iter_mut().flat_map(|(_, places)| &mut places.0) {
+        place.value = match place.value {
+            Place::Index(first) => Place::Index(first.saturating_add(index as i128)),
+            Place::Address(first) => Place::Address(raised(first)),
+        };
+    }
+    if let Some(bmc) = &mut spec.bmc.0.address
+        && let Ok(first) = bmc.parse()
+    {
+        bmc.value = raised(first).to_string().into();
+    }
+    spec.rack = spec.rack.map(|racks| {
+        OneOrMany(
+            racks.iter().cycle().nth(index % racks.len().max(1)).cloned().into_iter().collect(),
+        )
+    });
+    Cow::Owned(spec)
+}
+
+/// An entry or row that names a node of a `count` adds to that node.
+pub fn all<'p>(
+    project: &'p Project,
+    inventory: &'p Inventory,
+    profiles: &Profiles<'_>,
+    session: &mut Session<'_>,
+) -> IndexMap<Text, Wanted<'p>> {
+    let mut wanted: IndexMap<Text, Wanted<'_>> = IndexMap::new();
+    for (name, spec) in project.nodes.iter() {
+        let Some(count) = spec.count.filter(|_| is_valid_name(name, session)) else { continue };
+        if wanted.len() + count.0 as usize > MOST_NODES {
+            let diagnostic =
+                LIMIT_EXCEEDED.at(count.span, format!("the site has more than {MOST_NODES} nodes"));
+            session.report(diagnostic.help("split it into several projects"));
+            continue;
+        }
+        let shared = Rc::new(profiles.merge(&[spec]));
+        let single =
+            shared.hostname.as_ref().map(|it| it.span).or(shared.macs.first().map(|it| it.1.span));
+        if let Some(single) = single.filter(|_| count.0 > 1) {
+            let diagnostic = INVALID_VALUE
+                .at(single, format!("the {} nodes of `{name}` cannot share this", count.0));
+            session.report(
+                diagnostic
+                    .also(count.span, "the count")
+                    .help(format!("add an entry for each node, such as `{name}-1`")),
+            );
+            session.diagnostics.mark_model_partial();
+            continue;
+        }
+        // The number goes on the first label of a full domain name.
+        let (label, domain) = name.split_at(name.find('.').unwrap_or(name.len()));
+        for index in 0..count.0 as usize {
+            let numbered = smol_str::format_smolstr!("{label}-{}{domain}", index + 1);
+            let node =
+                Wanted { span: name.span, counted: Some((shared.clone(), index)), own: Vec::new() };
+            if let Some(first) = wanted.insert(numbered.clone(), node) {
+                session.report(duplicate("node", &numbered, name.span, first.span));
+            }
+        }
+    }
+    let rows = inventory.rows.iter().map(|row| (&row.name, &row.spec));
+    let singles = project
+        .nodes
+        .iter()
+        .filter(|(_, spec)| spec.count.is_none())
+        .map(|(name, spec)| (name, spec));
+    for (name, spec) in rows.chain(singles).filter(|(name, _)| is_valid_name(name, session)) {
+        wanted
+            .entry(name.value.clone())
+            .or_insert(Wanted { span: name.span, counted: None, own: Vec::new() })
+            .own
+            .push(spec);
+    }
+    // Addresses are given in the order of the text.
+    wanted.sort_by_key(|_, node| node.span.direct());
+    wanted
+}
+
+/// A name in rackc's own files must work in every target as it is.
+fn is_valid_name(name: &At<Text>, session: &mut Session<'_>) -> bool {
+    let is_valid = names::is_dns_name(name);
+    if !is_valid {
+        let message =
+            format!("`{}` cannot be a host name", crate::diagnostic::words::excerpt(name));
+        let help = format!("use letters, digits and hyphens, as in `{}`", names::dns_name(name));
+        session.report(INVALID_VALUE.at(name.span, message).help(help));
+        session.diagnostics.mark_model_partial();
+    }
+    is_valid
+}
