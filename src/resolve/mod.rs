@@ -180,6 +180,7 @@ impl Meaning for Resolver<'_, '_> {
             ("!!int" | "!!float" | "!!bool" | "!!null" | "!!seq" | "!!map" | "!!timestamp", _) => {
                 return (node, Measure::default());
             }
+            ("!!pairs" | "!!omap", Kind::List(_)) => return (node, Measure::default()),
             ("!include" | "!os_env", _) => INVALID_TAG
                 .at(at, format!("`{tag}` takes one line of text, not a list or mapping"))
                 .help("write `!include PATH` or `!os_env NAME, default`"),
