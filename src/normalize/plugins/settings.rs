@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use regex::Regex;
 use serde_json::{Value as Json, json};
 
-use super::condition::Scope;
+use super::condition::{MODELS, Scope, TASK_MODELS};
 use super::config::{Cluster, Entry};
 use super::format::{self, Attribute, Restriction, RestrictionRule, Section, Sections};
 use super::package::{self, Package};
@@ -73,12 +73,11 @@ impl Settings {
     }
 
     pub fn scope(&self, is_strict: bool) -> Scope<'_> {
-        let models = &["settings", "cluster", "version", "networking_parameters"];
-        Scope { data: &self.data, models, is_strict }
+        Scope { data: &self.data, models: MODELS, is_strict }
     }
 
     pub fn task_scope(&self) -> Scope<'_> {
-        Scope { data: &self.data, models: &["settings", "cluster"], is_strict: false }
+        Scope { data: &self.data, models: TASK_MODELS, is_strict: false }
     }
 
     /// The first restriction that applies.

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::condition::{MODELS, TASK_MODELS};
 use super::format::*;
 use super::package::Package;
 use crate::check::{INCOMPLETE, NO_EFFECT};
@@ -44,6 +45,9 @@ pub fn run(package: &Package, session: &mut Session<'_>) {
             let message = format!("`{}` has no usable volume", role.0);
             session.report(INCOMPLETE.at(list.span, message).help("give it `os` at least"));
         }
+    }
+    for restriction in package.roles.iter().flat_map(|(_, role)| &role.restrictions) {
+        restriction.0.condition.check_models(MODELS, session);
     }
     advise_upgrade(package, session);
 }
@@ -183,6 +187,9 @@ fn require_parameters(
 
 fn task(task: &Task, format: PackageVersion, session: &mut Session<'_>) {
     let kind = task.kind;
+    if let Some(condition) = task.condition.as_ref().and_then(OrYaql::known) {
+        condition.check_models(TASK_MODELS, session);
+    }
     require_parameters(kind, task.parameters.as_ref(), needed_parameters(kind.value), session);
     for pattern in task.selector().iter().filter(|it| matches!(it.value, Pattern::Regex(_))) {
         require_format(V4, format, "a `/regex/` role", pattern.span, session);

@@ -40,6 +40,20 @@ impl Scope<'_> {
         }
     }
 
+    /// Looks up every path, whether or not its value would be needed.
+    pub(super) fn probe(self, expression: &Expression, text: &str) -> Result<(), Fault> {
+        match expression {
+            Expression::Literal(_) | Expression::Path(_) => {
+                self.evaluate(expression, text).map(drop)
+            }
+            Expression::Not(inner) => self.probe(inner, text),
+            Expression::Chain(first, rest) => {
+                self.probe(first, text)?;
+                rest.iter().try_for_each(|(.., operand)| self.probe(operand, text))
+            }
+        }
+    }
+
     fn look_up(self, path: &str, start: usize) -> Result<Json, Fault> {
         let (model, keys) = path.split_once(':').unwrap_or_default();
         if !self.models.contains(&model) {

@@ -47,6 +47,10 @@ codes! {
     ");
 }
 
+/// What restrictions and limits can read.
+pub const MODELS: &[&str] = &["settings", "cluster", "version", "networking_parameters"];
+pub const TASK_MODELS: &[&str] = &["settings", "cluster"];
+
 #[derive(Clone, Debug)]
 pub struct Condition {
     pub text: Arc<str>,
@@ -106,6 +110,15 @@ impl Condition {
     /// Like [`Condition::holds`], for a condition whose failure is nobody's concern.
     pub fn surely_holds(&self, scope: Scope<'_>) -> bool {
         scope.evaluate(&self.tree, &self.text).is_ok_and(|value| is_true(&value))
+    }
+
+    /// Reports a path that starts at none of `models`, which is wrong whatever the settings are.
+    pub fn check_models(&self, models: &[&str], session: &mut Session<'_>) {
+        let data = models.iter().map(|model| (*model, serde_json::json!({}))).collect();
+        let scope = Scope { data: &data, models, is_strict: false };
+        if let Err(fault) = scope.probe(&self.tree, &self.text) {
+            fault.report(&self.text, self.span, session);
+        }
     }
 
     pub fn is_constant(&self) -> bool {

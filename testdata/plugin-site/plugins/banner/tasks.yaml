@@ -1,0 +1,3 @@
+- {role: '*', stage: post_deployment/200, type: shell, parameters: {cmd: sh banner.sh ready, timeout: 10}}
+- {role: [compute], stage: post_deployment/-5, type: reboot, parameters: {timeout: 600}}
+- {role: '*', stage: pre_deployment, type: shell, parameters: {cmd: sh banner.sh busy, timeout: 10}}

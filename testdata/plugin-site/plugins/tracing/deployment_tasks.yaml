@@ -1,0 +1,1 @@
+- {id: tracing-agent, type: shell, version: 2.0.0, roles: '*', parameters: {cmd: sh agent.sh}}
