@@ -24,7 +24,7 @@ use crate::source::{FileId, Span};
 
 codes! {
     /// A template cannot be parsed or rendered: a tag is not closed, or it uses a variable, field
-    /// or filter that does not exist. `docs/targets.md` lists what templates can use.
+    /// or filter that does not exist. `docs/own-targets.md` lists what templates can use.
     TEMPLATE_ERROR: Error = "template-error" => Project("
         nodes: {web: {}}
         targets: [motd]

@@ -254,7 +254,7 @@ impl Engine {
         match words::closest(missing, known) {
             Some(meant) => diagnostic.help(format!("did you mean `{}`?", meant.word)),
             None => diagnostic.help(
-                "`docs/targets.md` lists the variables and filters, and `-t ir` shows their fields",
+                "`docs/own-targets.md` lists the variables and filters, and `-t ir` shows their fields",
             ),
         }
     }
