@@ -1,0 +1,13 @@
+<network>
+  <name>orchard_admin</name>
+  <uuid>57b42172-50c0-3f18-9d59-16a0855f7d0a</uuid>
+  <forward mode="nat"/>
+  <bridge name="rk88885cbc" stp="on" delay="0"/>
+  <ip address="10.60.1.1" prefix="24">
+    <dhcp>
+      <range start="10.60.1.100" end="10.60.1.254"/>
+      <host mac="52:75:fc:b0:b0:62" name="master" ip="10.60.1.10"/>
+      <host mac="52:54:00:11:22:33" name="store" ip="10.60.1.100"/>
+    </dhcp>
+  </ip>
+</network>

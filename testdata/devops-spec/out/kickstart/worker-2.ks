@@ -1,0 +1,80 @@
+#version=RHEL9
+# Written by rackc for meadow. Change the model, not this file.
+text
+lang en_US.UTF-8
+keyboard us
+timezone Etc/UTC --utc
+firstboot --disable
+reboot
+
+network --hostname=worker-2.meadow.internal
+network --activate --onboot=yes --device=52:5e:35:f2:34:85 --bootproto=static --ip=10.70.0.4 --netmask=255.255.255.0 --gateway=10.70.0.1 --noipv6 --nameserver=10.70.0.1
+network --activate --onboot=yes --device=bond0 --vlanid=301 --interfacename=bond0.301 --bondslaves=eth1,eth2 --bondopts=mode=active-backup,miimon=100 --bootproto=static --ip=10.70.1.3 --netmask=255.255.255.0 --nodefroute --noipv6
+
+ignoredisk --only-use=/dev/vda
+clearpart --all --initlabel --disklabel=gpt --drives=/dev/vda
+bootloader --boot-drive=/dev/vda
+part biosboot --ondisk=/dev/vda --size=1 --fstype=biosboot
+part /boot --ondisk=/dev/vda --size=1024 --fstype=xfs
+part pv.3 --ondisk=/dev/vda --size=1 --grow
+volgroup system pv.3
+logvol / --vgname=system --name=root --size=1 --grow --fstype=xfs
+
+rootpw --lock
+
+%packages
+@core
+%end
+
+%pre --erroronfail --interpreter=/usr/bin/bash
+# Nothing is cleared unless each disk of the model is exactly one device, and no two are the same.
+claimed=" "
+claim_disk() {
+    local found
+    mapfile -t found < <(compgen -G "$1" | grep -v -e '-part[0-9]*$' | xargs -r readlink -f | sort -u)
+    if [ -z "${found[0]}" ] || [ -n "${found[1]}" ] || [[ $claimed == *" ${found[0]} "* ]]; then
+        echo "$1 must match one disk of its own, but matches: ${found[*]:-nothing}" >&2
+        exit 1
+    fi
+    claimed+="${found[0]} "
+}
+claim_disk /dev/vda
+
+# Bonds and VLANs name their ports, so each port that the installer is not using gets its name in the model.
+name_port() {
+    local device
+    for device in /sys/class/net/*; do
+        if [ -e "$device/device" ] && [ "$(cat "$device/address")" = "$1" ] && [ -z "$(ip -o address show dev "${device##*/}" scope global)" ]; then
+            [ "${device##*/}" = "$2" ] || ip link set dev "${device##*/}" down name "$2" || true
+        fi
+    done
+}
+name_port 52:5e:35:f2:34:85 eth0
+name_port 52:b3:ef:46:33:0a eth1
+name_port 52:57:5b:c1:7d:ea eth2
+%end
+
+%post --erroronfail --interpreter=/usr/bin/bash
+set -e
+mkdir -p /etc/systemd/network
+printf '[Match]\nMACAddress=%s\nType=ether\n[Link]\nName=%s\n' 52:5e:35:f2:34:85 eth0 >/etc/systemd/network/70-rackc-1.link
+printf '[Match]\nMACAddress=%s\nType=ether\n[Link]\nName=%s\n' 52:b3:ef:46:33:0a eth1 >/etc/systemd/network/70-rackc-2.link
+printf '[Match]\nMACAddress=%s\nType=ether\n[Link]\nName=%s\n' 52:57:5b:c1:7d:ea eth2 >/etc/systemd/network/70-rackc-3.link
+
+# Kickstart takes one `network` line for each device, so bond0.302 gets a profile of its own.
+mkdir -p /etc/NetworkManager/system-connections
+install -m 600 /dev/stdin /etc/NetworkManager/system-connections/rackc-6.nmconnection <<'END_OF_PROFILE'
+[connection]
+id=bond0.302
+interface-name=bond0.302
+type=vlan
+[vlan]
+id=302
+parent=bond0
+[ipv4]
+method=manual
+address1=10.70.2.3/24
+[ipv6]
+method=disabled
+END_OF_PROFILE
+%end

@@ -1,0 +1,4 @@
+model: lab.yaml
+lint:
+  # The point of this project is the older spelling.
+  allow: [deprecated-key]
