@@ -3,10 +3,10 @@
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 
-use super::format::{Allocation, LegacyTask, NetworkRole, Role, Task, Vip, Volume};
+use super::format::{Allocation, LegacyTask, NetworkRole, Role, RoleName, Task, Vip, Volume};
 use super::package::Package;
 use crate::check::NO_EFFECT;
-use crate::decode::{duplicate, unknown};
+use crate::decode::{Named, duplicate, unknown};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::session::Session;
 use crate::source::{Span, Text};
@@ -64,6 +64,8 @@ impl<'a> Catalogue<'a> {
             let mut merger = Merger { package, session };
             for (name, role) in package.roles.iter() {
                 merger.add("role", &mut all.roles, &name.0, name.span, role);
+                // For the editor. Names have been checked by now, so this reports nothing.
+                merger.session.symbols.define(RoleName::KIND, name.0.clone(), name.span);
             }
             for it in &package.components {
                 merger.add("component", &mut components, &it.name.0, it.name.span, it);

@@ -1,9 +1,13 @@
 //! `node_roles.yaml` and `network_roles.yaml`
 
 use super::{Lenient, LowerId, Restriction};
-use crate::decode::{At, Ignored, Lines, List, OneOrMany, record};
+use crate::decode::{At, Ignored, Lines, List, OneOrMany, name_kinds, record};
 use crate::normalize::plugins::condition::Condition;
 use crate::source::Text;
+
+name_kinds! {
+    RoleName = "node role",
+}
 
 record! {
     /// A role that nodes can have.
