@@ -9,6 +9,7 @@ use super::formats::{self, Format};
 use super::overlay::Overlay;
 use super::syntax::Outline;
 use crate::compile::OUTPUT_MANIFEST;
+use crate::normalize::plugins::format::METADATA;
 use crate::project::FILE_NAMES;
 use crate::source::Inputs;
 
@@ -62,6 +63,7 @@ impl<'a> Search<'a> {
         let text = self.inputs.text(file)?;
         match Format::of(file, &Outline::new(&text)) {
             Some(format) if format.is_a_model() => Some(file.to_owned()),
+            Some(Format::Plugin(_)) => Some(file.with_file_name(METADATA)),
             Some(Format::Ardana) => self.ardana_folder(file, |it| self.has_cloud_section(it)),
             _ => self.ardana_folder(file, |_| false),
         }

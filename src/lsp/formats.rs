@@ -9,6 +9,7 @@ use super::syntax::{Outline, ROOT};
 use crate::decode::{Decode, Record, Shape};
 use crate::emit::Manifest;
 use crate::normalize::ardana::{self, virt::VirtConfig};
+use crate::normalize::plugins::format::{METADATA, file_shapes};
 use crate::plan::lock::LockFile;
 use crate::project::{FILE_NAMES, LOCK_FILE_NAME, Project};
 
@@ -21,6 +22,8 @@ pub enum Format {
     Ardana,
     VirtConfig,
     Devops,
+    /// One of a plugin's files, by its name.
+    Plugin(&'static str),
 }
 
 impl Format {
@@ -30,6 +33,10 @@ impl Format {
         let keys = || outline.children(ROOT).filter_map(|slot| outline.key(slot));
         let known = |record: &Record| keys().filter(|key| record.field(key).is_some()).count();
         let is_mostly = |record: &Record| known(record) * 3 > keys().count() * 2;
+        let plugin_file = file_shapes().into_iter().find(|(file, _)| *file == name);
+        if let Some((file, _)) = plugin_file.filter(|_| is_in_plugin(path, outline)) {
+            return Some(Format::Plugin(file));
+        }
         Some(match name {
             _ if FILE_NAMES.contains(&name) => Format::Project,
             LOCK_FILE_NAME => Format::Lock,
@@ -72,8 +79,23 @@ impl Format {
             Format::Ardana => ardana::format::File::shape(),
             Format::VirtConfig => VirtConfig::shape(),
             Format::Devops => crate::schema::devops_shape(),
+            Format::Plugin(name) => {
+                let found = file_shapes().into_iter().find(|(file, _)| *file == name);
+                found.map_or(Shape::Any, |(_, shape)| shape)
+            }
         }
     }
+}
+
+/// Many tools have a `metadata.yaml` or a `tasks.yaml`.
+fn is_in_plugin(path: &Path, outline: &Outline<'_>) -> bool {
+    let is_metadata = |it: &Outline<'_>| it.has(&["package_version"]) || it.has(&["fuel_version"]);
+    if path.ends_with(METADATA) {
+        return is_metadata(outline);
+    }
+    let metadata = Some(path.with_file_name(METADATA)).filter(|path| path.is_file());
+    let bytes = metadata.and_then(|path| std::fs::read(path).ok());
+    bytes.is_some_and(|bytes| is_metadata(&Outline::new(&crate::source::decode(bytes).text)))
 }
 
 fn names_a_model(path: &Path, outline: &Outline<'_>) -> bool {

@@ -4,9 +4,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use super::overlay::Overlay;
-use crate::compile::{Compilation, Failure, Options, compile};
+use crate::compile::{Analysis, Compilation, Failure, Options, compile};
 use crate::decode::NameKind;
-use crate::source::{SourceFile, Text};
+use crate::diagnostic::Levels;
+use crate::normalize::plugins::{self, format::METADATA};
+use crate::session::Session;
+use crate::source::{SourceFile, Span, Text};
 
 /// All that is needed to compile a model, on any thread.
 pub struct Job {
@@ -29,11 +32,33 @@ impl Job {
     fn run(&self, targets: Option<Vec<String>>) -> Result<Compilation, Failure> {
         let options =
             Options { model: self.root.clone(), targets, in_editor: true, ..self.options.clone() };
+        let work = || match self.root.parent().filter(|_| self.root.ends_with(METADATA)) {
+            Some(plugin) => Ok(self.check_plugin(plugin)),
+            None => compile(&self.inputs, &options),
+        };
         // A bug in the compiler must not take the editor's server down. Its text is on stderr.
-        let mut compilation = catch_unwind(AssertUnwindSafe(|| compile(&self.inputs, &options)))
+        let mut compilation = catch_unwind(AssertUnwindSafe(work))
             .unwrap_or_else(|_| Err(Failure::new("rackc failed on this model, which is a bug")))?;
         super::stand_ins::excuse(&mut compilation);
         Ok(compilation)
+    }
+
+    /// What `rackc plugin check` finds, for a plugin that no project uses.
+    fn check_plugin(&self, folder: &Path) -> Compilation {
+        let mut session = Session::new(&self.inputs);
+        session.resolve.tolerates_unset_variables = true;
+        session.resolve.confined_to = self.options.confine.then(|| vec![folder.to_owned()]);
+        plugins::check_folder(folder, &mut session);
+        let Session { diagnostics, sources, symbols, .. } = session;
+        let levels = Levels { deny_warnings: self.options.deny_warnings, ..Levels::default() };
+        Compilation {
+            diagnostics: diagnostics.finish(&sources, &levels, Span::NONE),
+            analysis: Analysis { symbols, ..Analysis::default() },
+            sources,
+            files: Vec::new(),
+            targets: Vec::new(),
+            lock_file: None,
+        }
     }
 }
 
@@ -49,9 +74,7 @@ pub struct Model {
 
 impl Model {
     pub fn new(compilation: Compilation, revision: u64, earlier: Option<Model>) -> Model {
-        let is_whole =
-            compilation.analysis.model.is_some() && !compilation.analysis.symbols.is_partial();
-        let earlier_names = match earlier.filter(|_| !is_whole) {
+        let earlier_names = match earlier.filter(|_| !is_whole(&compilation)) {
             Some(earlier) if earlier.earlier_names.is_empty() => earlier.names().collect(),
             Some(earlier) => earlier.earlier_names,
             None => Vec::new(),
@@ -70,4 +93,10 @@ impl Model {
         let defined = self.compilation.analysis.symbols.all.iter().filter(|symbol| symbol.defines);
         defined.map(|it| (it.kind, it.name.clone())).chain(self.earlier_names.iter().cloned())
     }
+}
+
+/// Whether all of the text could be read, so that every name in it is known.
+pub fn is_whole(compilation: &Compilation) -> bool {
+    let analysis = &compilation.analysis;
+    !analysis.symbols.is_partial() && (analysis.model.is_some() || !compilation.has_errors())
 }

@@ -36,7 +36,7 @@ pub struct Workspace {
     pub folders: Vec<PathBuf>,
     /// By located path.
     pub documents: BTreeMap<PathBuf, Document>,
-    /// By root: a project file, a model file or a folder.
+    /// By root: a project file, a model file, an Ardana folder or a plugin's metadata.
     pub models: BTreeMap<PathBuf, Model>,
     pub inputs: Overlay,
     options: Options,

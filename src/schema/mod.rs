@@ -9,7 +9,7 @@ use crate::decode::{Decode, Shape};
 use crate::emit::Manifest;
 use crate::ir::Site;
 use crate::normalize::ardana::{self, virt::VirtConfig};
-use crate::normalize::devops;
+use crate::normalize::{devops, plugins};
 use crate::plan::lock::LockFile;
 use crate::project::Project;
 
@@ -34,7 +34,12 @@ pub fn formats() -> Vec<Format> {
     ];
     let own =
         own.map(|(name, title, shape)| Format { name: name.into(), title: title.into(), shape });
-    own.into_iter().collect()
+    let of_plugins = plugins::format::file_shapes().into_iter().map(|(file, shape)| Format {
+        name: format!("plugin-{}", file.trim_end_matches(".yaml").replace('_', "-")),
+        title: format!("A Fuel plugin's {file}"),
+        shape: Some(shape),
+    });
+    own.into_iter().chain(of_plugins).collect()
 }
 
 /// A template with its `template` section, or the bare settings.

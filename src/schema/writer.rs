@@ -13,12 +13,11 @@ pub fn document(title: &str, shape: &Shape) -> Value {
         Shape::Record(record) => writer.record(record),
         other => writer.schema(other),
     };
+    // An empty file loads as null.
+    let body = if shape.takes_null() { or_null(body) } else { body };
     let mut schema = json!({"$schema": "http://json-schema.org/draft-07/schema#", "title": title});
     for (key, value) in body.as_object().into_iter().flatten() {
         schema[key] = value.clone();
-    }
-    if shape.takes_null() && schema["type"] == "object" {
-        schema["type"] = json!(["object", "null"]);
     }
     writer.definitions.sort_keys();
     schema["definitions"] = writer.definitions.into();
@@ -56,18 +55,8 @@ impl Writer {
     }
 
     fn value(&mut self, shape: &Shape, takes_null: bool) -> Value {
-        let mut schema = self.schema(shape);
-        if !takes_null || schema == json!({}) {
-            return schema;
-        }
-        if let Some(kind) = schema.get_mut("type") {
-            *kind = json!([kind, "null"]);
-        } else if let Some(Value::Array(alternatives)) = schema.get_mut("anyOf") {
-            alternatives.push(json!({"type": "null"}));
-        } else {
-            schema = json!({"anyOf": [schema, {"type": "null"}]});
-        }
-        schema
+        let schema = self.schema(shape);
+        if takes_null { or_null(schema) } else { schema }
     }
 
     fn shared(&mut self, (name, schema): (&str, Value)) -> Value {
@@ -118,6 +107,17 @@ impl Writer {
         }
         schema
     }
+}
+
+fn or_null(mut schema: Value) -> Value {
+    if let Some(kind) = schema.get_mut("type") {
+        *kind = json!([kind, "null"]);
+    } else if let Some(Value::Array(alternatives)) = schema.get_mut("anyOf") {
+        alternatives.push(json!({"type": "null"}));
+    } else if schema != json!({}) {
+        return json!({"anyOf": [schema, {"type": "null"}]});
+    }
+    schema
 }
 
 fn any_spelling(field: &Field) -> Value {

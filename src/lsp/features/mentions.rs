@@ -9,12 +9,14 @@ use crate::normalize::ardana::format::{
     ServerName,
 };
 use crate::normalize::ardana::virt::VirtConfig;
-use crate::normalize::devops::format::{NodeName, PoolName};
+use crate::normalize::devops::format::{Node, NodeName, PoolName};
+use crate::normalize::plugins::format as plugin;
 use crate::normalize::site::format::{self as site, NodeSpec, RackName};
 use crate::project::{Project, Proxy};
 
 /// A project names the networks of whichever model it has.
 const NETWORKS: &[&NameKind] = &[site::NetworkName::KIND, NetworkName::KIND, PoolName::KIND];
+const NODE_ROLES: &[&NameKind] = &[plugin::RoleName::KIND, RoleName::KIND];
 
 /// The kinds of name that the slot's scalar, its list's items or its mapping's keys may be.
 pub fn kinds_within(view: &View<'_>, slot: SlotId) -> &'static [&'static NameKind] {
@@ -29,6 +31,11 @@ pub fn kinds_within(view: &View<'_>, slot: SlotId) -> &'static [&'static NameKin
         "rack" if is(NodeSpec::record()) => &[RackName::KIND, ServerGroupName::KIND],
         "addresses" if is(NodeSpec::record()) => NETWORKS,
         "network" if is(Proxy::record()) => NETWORKS,
+        "role" if is(NodeSpec::record()) || is(Proxy::record()) || is(Node::record()) => NODE_ROLES,
+        "role" | "roles" | "groups" if is(plugin::Task::record()) => NODE_ROLES,
+        "role" if is(plugin::LegacyTask::record()) || is(plugin::CrossRule::record()) => NODE_ROLES,
+        "conflicts" if is(plugin::Role::record()) => NODE_ROLES,
+        "volumes_roles_mapping" if is(plugin::Volumes::record()) => NODE_ROLES,
         _ => &[],
     }
 }

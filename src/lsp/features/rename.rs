@@ -9,11 +9,12 @@ use serde_json::{Value, json};
 use super::navigate::{self, Occurrence, Subject};
 use super::{Context, Place, followers};
 use crate::compile::Compilation;
-use crate::decode::{ANCHOR, Symbol};
+use crate::decode::{ANCHOR, Named, Symbol};
 use crate::diagnostic::Severity;
 use crate::load::scalar;
 use crate::lsp::client::Client;
-use crate::lsp::model::Model;
+use crate::lsp::model::{Model, is_whole};
+use crate::normalize::plugins::format::RoleName;
 use crate::source::Inputs;
 
 /// A place and its new text.
@@ -45,8 +46,7 @@ pub fn edit(
             "`{new}` cannot be the new name: use letters, digits, `-`, `_` and `.`"
         ));
     }
-    let analysis = &model.compilation.analysis;
-    if analysis.model.is_none() || analysis.symbols.is_partial() {
+    if !is_whole(&model.compilation) {
         return Err("part of the model cannot be read, and may use the name: mend it first".into());
     }
     let occurrences = navigate::occurrences(context, &subject);
@@ -74,6 +74,9 @@ fn check_name(
     occurrences: &[Occurrence<'_>],
 ) -> Result<(), String> {
     let (old, Compilation { analysis, sources, .. }) = (&symbol.name, &model.compilation);
+    if symbol.kind == RoleName::KIND {
+        return Err(format!("the scripts and task patterns of its plugin may rely on `{old}`"));
+    }
     let in_scope = |other: &Symbol| *symbol.kind != ANCHOR || other.span.file == symbol.span.file;
     let mut defined = analysis.symbols.all.iter().filter(|it| it.defines && it.kind == symbol.kind);
     if old != new && defined.any(|other| other.name == new && in_scope(other)) {

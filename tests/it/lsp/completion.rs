@@ -17,7 +17,7 @@ fn completions(fixture: &Fixture, path: &str, old: &str, new: &str) -> (Vec<Valu
 }
 
 #[track_caller]
-pub fn offered(fixture: &Fixture, path: &str, old: &str, new: &str) -> Vec<String> {
+fn offered(fixture: &Fixture, path: &str, old: &str, new: &str) -> Vec<String> {
     let (items, _) = completions(fixture, path, old, new);
     items.iter().map(|item| item["label"].as_str().unwrap().to_owned()).collect()
 }

@@ -6,6 +6,7 @@ mod discovery;
 mod editor;
 mod information;
 mod navigation;
+mod plugins;
 mod protocol;
 
 use crate::support::{self, Fixture};

@@ -48,6 +48,9 @@ WRONG_DOCUMENTS: list[tuple[str, Any]] = [
     ("lock", {"version": 1, "vips": {"lb": "nowhere"}}),
     ("target", {"files": [{"template": "a.tera", "path": "a", "for": "rack"}]}),
     ("virt-config", {"disk_size": "large"}),
+    ("plugin-metadata", {"name": "cache"}),
+    ("plugin-node-roles", {"cache": {"name": "C", "description": "", "has_primary": "often"}}),
+    ("plugin-deployment-tasks", [{"type": "shell"}]),
     ("ir", {"format": 2}),
     ("ir", {"format": 1, "nodes": [{"name": "web", "colour": "red"}]}),
 ]
@@ -94,9 +97,7 @@ class Checker:
         self.failures: list[str] = []
 
     def run(self, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(
-            [self.rackc, *arguments], capture_output=True, text=True, check=False, env={}
-        )
+        return subprocess.run([self.rackc, *arguments], capture_output=True, text=True, check=False, env={})
 
     def accepts(self, name: str, data: Any, origin: Path) -> None:
         error = best_match(self.validators[name].iter_errors(data))
