@@ -196,10 +196,10 @@ fn limits(
     let at = culprit.unwrap_or(if role.package.is_built_in { site.span } else { declared });
     let mut diagnostic = ROLE_LIMIT.at(at, message).also(declared, "the limit").severity(severity);
     diagnostic.notes.extend(reason.map(|it| one_line(&it.0)));
-    let remedy = if count < bound { "give the role to" } else { "take the role from" };
-    session.report(
-        diagnostic.help(format!("{remedy} {}", words::count(bound.abs_diff(count), "more node"))),
-    );
+    let (remedy, noun) =
+        if count < bound { ("give the role to", "more node") } else { ("take it from", "node") };
+    let nodes = words::count(bound.abs_diff(count), noun);
+    session.report(diagnostic.help(format!("{remedy} {nodes}")));
 }
 
 fn number(bound: &Condition, settings: &Settings, session: &mut Session<'_>) -> Option<usize> {

@@ -93,8 +93,7 @@ fn metadata(package: &Package, session: &mut Session<'_>) {
     if !missing.is_empty() {
         let message = format!("a plugin of format {format} needs {}", words::listed(&missing));
         let help = format!("add what is missing to `{METADATA}`");
-        let at = format.span;
-        session.report(INCOMPLETE.at(at, message).help(help));
+        session.report(MISSING_KEY.at(format.span, message).help(help));
     }
     for version in outdated_fuel(metadata, format.value) {
         let [major, minor] = format.first_fuel();
@@ -127,7 +126,7 @@ fn supported_release(release: &ReleaseEntry, package: &Package, session: &mut Se
         if !is_given {
             let message = format!("the release `{}` lacks `{key}`", release.version);
             let help = "give each release an `os`, a `version` and a list of `mode`s";
-            session.report(INCOMPLETE.at(release.span, message).help(help));
+            session.report(MISSING_KEY.at(release.span, message).help(help));
         }
     }
     if let Some(os) = release.os.as_ref().filter(|os| !["ubuntu", "centos"].contains(&os.as_str()))
@@ -147,7 +146,7 @@ fn supported_release(release: &ReleaseEntry, package: &Package, session: &mut Se
 
 fn setting(attribute: &Attribute, session: &mut Session<'_>) {
     if attribute.weight.is_none() {
-        let diagnostic = INCOMPLETE.at(attribute.span, "this setting lacks `weight`");
+        let diagnostic = MISSING_KEY.at(attribute.span, "this setting lacks `weight`");
         session.report(diagnostic.help("add a number, which orders the settings in Fuel's form"));
     }
     let default = &attribute.value;
