@@ -5,4 +5,7 @@ set -euo pipefail
 for program in curl jq python3 shellcheck; do
     command -v "$program" >/dev/null || apt-get install -y -qq "$program"
 done
-python3 -B -m unittest discover --start-directory tests/agents
+RACKC=$(realpath "$RACKC")
+export RACKC
+cd tests
+python3 -B -m unittest agents.test_triton agents.test_lifecycle

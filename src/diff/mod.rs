@@ -24,7 +24,7 @@ pub use tree::Difference;
 
 use crate::decode::choice;
 use crate::emit::lifecycle;
-use crate::ir::{Host, Image, Node, Secret, Site, Status};
+use crate::ir::{Host, Image, Node, Secret, Setting, Site, Status};
 use crate::source::{Span, Text};
 
 choice! {
@@ -181,7 +181,8 @@ subjects! {
 pub fn compare(old: &Site, new: &Site) -> Vec<Change> {
     let context = Context::new(old, new);
     let mut changes = Vec::new();
-    let own = tree::differences(&own_settings(old), &own_settings(new));
+    let mut own = tree::differences(&own_settings(old), &own_settings(new));
+    own.extend(changed_secret_settings(old, new));
     changes.extend(context.changed(Kind::Site, &new.name, new.span, own));
     changes.extend(context.each::<Host>(&old.hosts, &new.hosts));
     changes.extend(context.each(&old.networks, &new.networks));
@@ -235,7 +236,9 @@ impl<'a> Context<'a> {
             Pair::Removed(_) => Action::Remove,
             Pair::Kept(old, new) => {
                 let mut differences = tree::differences(&json(old), &json(new));
-                differences.extend(changed_secret(old, new));
+                if let Some(((path, old), (_, new))) = old.secret().zip(new.secret()) {
+                    differences.extend(changed_secret(path, old, new));
+                }
                 return self.changed(T::KIND, name, span, differences);
             }
         };
@@ -273,11 +276,24 @@ impl<'a> Context<'a> {
 }
 
 /// An IR file does not hold a secret's text, so against one a change cannot be seen.
-fn changed_secret<T: Subject>(old: &T, new: &T) -> Option<Difference> {
-    let ((path, old), (_, new)) = (old.secret()?, new.secret()?);
+fn changed_secret(path: &[&str], old: &Secret, new: &Secret) -> Option<Difference> {
     (old.reveal()? != new.reveal()?).then(|| Difference {
-        path: path.iter().map(|key| Text::new_static(key)).collect(),
+        path: path.iter().map(Text::new).collect(),
         old: json(old),
         new: json(new),
+    })
+}
+
+fn changed_secret_settings<'a>(old: &'a Site, new: &'a Site) -> impl Iterator<Item = Difference> {
+    let groups = new.deployment.iter().flat_map(|deployment| &deployment.settings);
+    groups.flat_map(move |(group, settings)| {
+        settings.iter().filter_map(move |(name, after)| {
+            match (old.deployment.as_ref()?.settings.get(group)?.get(name)?, after) {
+                (Setting::Secret(before), Setting::Secret(after)) => {
+                    changed_secret(&["deployment", "settings", group, name], before, after)
+                }
+                _ => None,
+            }
+        })
     })
 }

@@ -8,12 +8,15 @@ use crate::source::Text;
 
 /// The lists of objects whose items have an identity, and the keys that make it up.
 /// Any other object with a `name` is known by that.
-const IDENTITIES: [(&str, &[&str]); 7] = [
+const IDENTITIES: [(&str, &[&str]); 10] = [
     ("addresses", &["network"]),
     ("backends", &["node"]),
+    ("cohorts", &["roles"]),
     ("partitions", &["disk"]),
     ("records", &["name", "type"]),
     ("routes", &["to"]),
+    ("steps", &["task"]),
+    ("tasks", &["id"]),
     ("uplinks", &["segment", "host_interface"]),
     ("routers", &[]),
 ];
@@ -117,7 +120,11 @@ impl Walk {
 
     fn items(&mut self, old: &[Value], new: &[Value], keys: &[&str]) {
         let identity = |item: &Value| {
-            keys.iter().filter_map(|key| item[key].as_str()).collect::<Vec<_>>().join(" ")
+            let parts = keys.iter().flat_map(|key| match &item[key] {
+                Value::Array(several) => several,
+                one => std::slice::from_ref(one),
+            });
+            parts.filter_map(Value::as_str).collect::<Vec<_>>().join(" ")
         };
         // Of several items with one identity, those that are equal belong together wherever they
         // stand. Partitions are the exception: their order is their place on the disk.

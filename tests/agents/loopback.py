@@ -31,9 +31,7 @@ class Handler(BaseHTTPRequestHandler):
         url = urlsplit(self.path)
         headers = {name.lower(): value for name, value in self.headers.items()}
         body = self.rfile.read(int(headers.get("content-length", 0)))
-        status, reply = self.server.answer(
-            Request(url.path, dict(parse_qsl(url.query)), headers, body)
-        )
+        status, reply = self.server.answer(Request(url.path, dict(parse_qsl(url.query)), headers, body))
         if status:
             self.send_response(status)
             self.end_headers()
@@ -70,7 +68,7 @@ class ProjectTest(unittest.TestCase):
 
     def compile(self, project: dict[str, Any], targets: str) -> None:
         (self.folder / "rackc.yaml").write_text(json.dumps(project))
-        ran = self.run_program([os.path.abspath(os.environ["RACKC"]), "compile", "-t", targets])
+        ran = self.run_program([os.environ["RACKC"], "compile", "-t", targets])
         self.assertEqual(ran.returncode, 0, ran.stderr)
 
     def run_program(self, command: list[str], typed: str = "") -> subprocess.CompletedProcess[str]:

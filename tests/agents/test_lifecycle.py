@@ -2,7 +2,7 @@
 
 import subprocess
 
-from loopback import ProjectTest, Reply, Request, Server
+from .loopback import ProjectTest, Reply, Request, Server
 
 SCRIPT = "out/lifecycle/checks/database.sh"
 

@@ -5,8 +5,8 @@ import shutil
 import subprocess
 from typing import Any
 
-from loopback import ProjectTest, Reply
-from triton_agent import Agent, Object
+from .loopback import ProjectTest, Reply
+from .triton_agent import Agent, Object
 
 SERVER = "564df87e-0000-4000-8000-000000000001"
 TWO_NODES: Object = {"web": {"networks": ["a"]}, "db": {"disks": ["9GiB", "5GiB"]}}

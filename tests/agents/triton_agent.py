@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from loopback import Reply, Request, Server
+from .loopback import Reply, Request, Server
 
 Object = dict[str, Any]
 
@@ -21,9 +21,7 @@ BRAND_KEYS = {"bhyve": {"bootrom", "flexible_disk_size"}, "kvm": {"cpu_type"}}
 DISK_MODELS = {"bhyve": {"virtio", "ahci", "nvme"}, "kvm": {"virtio", "ide", "scsi"}}
 NIC_MODELS = {"bhyve": {"virtio"}, "kvm": {"virtio", "e1000", "rtl8139"}}
 NIC_KEYS = {"vlan_id", "primary", "ips", "gateways", "mtu", "allowed_ips", "allow_ip_spoofing"}
-LIST_CHANGES = {
-    f"{verb}_{what}" for verb in ["add", "update", "remove"] for what in ["nics", "disks"]
-}
+LIST_CHANGES = {f"{verb}_{what}" for verb in ["add", "update", "remove"] for what in ["nics", "disks"]}
 MAP_CHANGES = {f"{verb}_{what}" for verb in ["set", "remove"] for what in MAPS}
 
 

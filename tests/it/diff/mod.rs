@@ -191,3 +191,22 @@ fn an_error_in_either_model_stops_the_comparison() {
     }
     assert_eq!(rackc(project(SITE).on_disk(), "diff gone.json .").status, 2);
 }
+
+#[test]
+fn a_plugins_settings_are_compared_one_by_one() {
+    let with = |settings: &str| {
+        crate::support::folder("testdata/plugin-site").edit(
+            "rackc.yaml",
+            "retention_days: 90",
+            settings,
+        )
+    };
+    let (old, new) = ("retention_days: 90, token: hunter2", "retention_days: 30, token: swordfish");
+    let printed = diff(&with(old), &with(new), "").stdout;
+    assert!(
+        printed.contains("~ deployment.settings.metrics.retention_days: 90 -> 30"),
+        "{printed}"
+    );
+    assert!(printed.contains("~ deployment.settings.metrics.token: changed"), "{printed}");
+    assert!(!printed.contains("hunter2") && !printed.contains("swordfish"), "{printed}");
+}
