@@ -46,7 +46,7 @@ pub fn edit(
             "`{new}` cannot be the new name: use letters, digits, `-`, `_` and `.`"
         ));
     }
-    if !is_whole(&model.compilation) {
+    if !is_whole(&model.compilation) || has_unread_text(&model.compilation) {
         return Err("part of the model cannot be read, and may use the name: mend it first".into());
     }
     let occurrences = navigate::occurrences(context, &subject);
@@ -64,6 +64,12 @@ pub fn edit(
             Ok(json!({"changes": changes}))
         }
     }
+}
+
+/// Text that can define no name may still use one.
+fn has_unread_text(compilation: &Compilation) -> bool {
+    const CODES: [&str; 4] = ["yaml-syntax", "invalid-encoding", "unreadable-file", "wrong-type"];
+    compilation.diagnostics.iter().any(|diagnostic| CODES.contains(&diagnostic.code.name))
 }
 
 fn check_name(

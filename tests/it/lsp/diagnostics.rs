@@ -84,6 +84,13 @@ fn an_unset_variable_draws_no_error_wherever_it_stands() {
 }
 
 #[test]
+fn an_unset_variable_in_place_of_a_list_hides_no_unknown_name() {
+    let fixture = project().edit("rackc.yaml", "name: demo", "ssh_keys: !os_env KEYS");
+    let mut editor = Editor::new(&fixture.edit("rackc.yaml", "[lan]", "[wan]"), &["rackc.yaml"]);
+    assert_eq!(editor.errors(), ["rackc.yaml:8 `wan` unknown-name"]);
+}
+
+#[test]
 fn what_the_targets_say_follows_in_a_pause() {
     let fixture = support::project(
         "{networks: {lan: {}}, nodes: {switch: {virtual: false, networks: [lan]}}}",
