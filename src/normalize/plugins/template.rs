@@ -3,7 +3,7 @@
 use super::format::captured;
 use crate::check::INCOMPLETE;
 use crate::decode::{self, At, Map, record};
-use crate::diagnostic::words;
+use crate::diagnostic::{Severity, words};
 use crate::ir::Site;
 use crate::load::Node;
 use crate::normalize::Model;
@@ -22,6 +22,8 @@ const STORAGE_KEYS: [(&str, &str); 6] = [
     ("ephemeral-ceph", "ephemeral_ceph"),
     ("replica-ceph", "osd_pool_size"),
 ];
+
+type Values = Vec<(At<Text>, Node)>;
 
 record! {
     pub struct ClusterTemplate(Kebab, Ignore) {
@@ -59,7 +61,7 @@ pub fn read(model: &Model, is_used: bool, session: &mut Session<'_>) -> Option<C
 
 impl ClusterTemplate {
     /// The built-in settings that the template gives, by group.
-    pub fn settings(&self) -> Vec<(At<Text>, Vec<(At<Text>, Node)>)> {
+    pub fn settings(&self) -> Vec<(At<Text>, Values)> {
         let named = |name: &str, span| At::new(Text::from(name), span);
         let storage = self.settings.storages.iter().filter_map(|(key, value)| {
             let (_, setting) = STORAGE_KEYS.iter().find(|it| it.0 == key.value)?;
@@ -94,7 +96,8 @@ impl ClusterTemplate {
                     words::count(wanted.count, "node")
                 );
                 let help = format!("lower `count`, or add nodes with the role `{UNASSIGNED}`");
-                session.report(INCOMPLETE.at(wanted.span, message).help(help));
+                let diagnostic = INCOMPLETE.at(wanted.span, message).help(help);
+                session.report(diagnostic.severity(Severity::Warning));
             }
         }
     }
