@@ -68,7 +68,18 @@ pub fn edit(
 
 /// Text that can define no name may still use one.
 fn has_unread_text(compilation: &Compilation) -> bool {
-    const CODES: [&str; 4] = ["yaml-syntax", "invalid-encoding", "unreadable-file", "wrong-type"];
+    const CODES: &[&str] = &[
+        "yaml-syntax",
+        "merge-conflict",
+        "unrendered-template",
+        "invalid-tag",
+        "include-cycle",
+        "limit-exceeded",
+        "outside-confinement",
+        "invalid-encoding",
+        "unreadable-file",
+        "wrong-type",
+    ];
     compilation.diagnostics.iter().any(|diagnostic| CODES.contains(&diagnostic.code.name))
 }
 
