@@ -13,7 +13,7 @@ lab() { out/libvirt/lab.sh "$@"; }
 model() { jq -r "$@" out/ir/model.json; }
 
 compile() {
-    "$RACKC" compile -t libvirt,ir --set libvirt.hypervisor=qemu "$@" 2>compile.log || fail "$(<compile.log)"
+    "$RACKC" compile -t libvirt,ir,dhcp --set libvirt.hypervisor=qemu 2>compile.log || fail "$(<compile.log)"
 }
 
 # Usage: same WHAT EXPECTED ACTUAL

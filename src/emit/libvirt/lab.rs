@@ -25,7 +25,6 @@ struct Lab<'a> {
     routers: Vec<wiring::Router<'a>>,
     images: Vec<Volume<'a>>,
     nodes: Vec<Node<'a>>,
-    has_seeds: bool,
     has_logins: bool,
 }
 
@@ -57,6 +56,9 @@ struct Volume<'a> {
     backing: Option<String>,
     /// The folder of the `cloud-init` target whose files the volume holds.
     seed: Option<Cow<'a, str>>,
+    /// The guest opens it through several paths, which QEMU allows only if it is raw and shareable.
+    /// The XML keeps the model's format, as fuel-devops wrote it, and `lab.sh` changes it.
+    multipath: bool,
 }
 
 #[derive(Serialize)]
@@ -119,7 +121,6 @@ pub fn view(site: &Site, _: &mut Diagnostics) -> tera::Value {
             .iter()
             .map(|it| volume(names.image(it), &it.host, &it.volume))
             .collect(),
-        has_seeds: site.nodes.iter().any(|node| node.host.is_some() && node.seed.is_some()),
         has_logins: nodes.iter().any(|node| node.login.is_some()),
         nodes,
     })
@@ -150,7 +151,16 @@ pub fn ssh_destination(uri: &str) -> Option<&str> {
 
 fn volume<'a>(name: String, host: &'a HostId, volume: &'a ir::Volume) -> Volume<'a> {
     let (size, source) = (volume.size.unwrap_or_default().0, volume.source.as_deref());
-    Volume { name, host, format: volume.format, size, source, backing: None, seed: None }
+    Volume {
+        name,
+        host,
+        format: volume.format,
+        size,
+        source,
+        backing: None,
+        seed: None,
+        multipath: false,
+    }
 }
 
 fn node<'a>(
@@ -181,6 +191,9 @@ fn guest<'a>(node: &'a ir::Node, host: &'a HostId, site: &Site, names: &Names<'_
         }
         let image = disk.backing.as_ref().map(|image| names.image(&site.images[image]));
         let backing = image.or(disk.shared_backing.as_ref().map(ToString::to_string));
+        if disk.paths() > 1 && backing.is_none() {
+            return Volume { format: VolumeFormat::Raw, multipath: true, ..plain };
+        }
         let is_as_large_as_its_source = disk.media == Media::Cdrom && plain.source.is_some();
         Volume { backing, size: if is_as_large_as_its_source { 0 } else { plain.size }, ..plain }
     });

@@ -161,6 +161,18 @@ fn check_disks(node: &Node, diagnostics: &mut Diagnostics) {
                 )
             });
         }
+        if disk.paths() > 1 && (disk.backing.is_some() || disk.shared_backing.is_some()) {
+            cannot_express(diagnostics, "libvirt", "layered multipath", || {
+                (
+                    disk.span,
+                    format!(
+                        "QEMU opens a layered disk only once, so `{}` will not start",
+                        node.name
+                    ),
+                    "give the disk a source image, or a single path".into(),
+                )
+            });
+        }
         if !is_word(&disk.serial, "_.+- ") {
             let diagnostic = INVALID_VALUE
                 .at(disk.span, format!("`{}` cannot be a disk's serial number", disk.serial));

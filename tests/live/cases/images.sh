@@ -34,6 +34,7 @@ template:
                 - {name: grown, capacity: 1, source_image: "images/it's & $base.qcow2"}
                 - {name: converted, source_image: "http://127.0.0.1:8000/content.raw"}
                 - {name: plain, capacity: 0.125, format: raw, source_image: content.raw}
+                - {name: multipath, multipath_count: 2, source_image: "images/it's & $base.qcow2"}
                 - {name: shared, shared_backing_store_name: theirs, capacity: 1}
                 - {name: seed, capacity: 1, format: raw, device: cdrom, bus: ide, cloudinit_user_data: "I am at {address}"}
 YAML
@@ -66,7 +67,7 @@ chmod +x failing/virsh
 # From another folder, the images are found in the project's.
 (cd / && /run/case/out/libvirt/lab.sh create)
 lab destroy
-for name in default_base web_layered web_grown web_converted web_plain web_shared; do holds_image "img_$name"; done
+for name in default_base web_layered web_grown web_converted web_plain web_multipath web_shared; do holds_image "img_$name"; done
 same "sizes in MiB" "2 1024 2 128" "$(for name in layered grown converted plain; do size "img_web_$name"; done | xargs)"
 says 'Volume id: cidata' isoinfo -d -i $pool/img_web_seed
 says 'I am at 10.109.0.2' isoinfo -R -x /user-data -i $pool/img_web_seed

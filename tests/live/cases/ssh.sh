@@ -10,6 +10,7 @@ networks:
 nodes:
   web:
     count: 1
+    cpus: 2
     memory: 512MiB
     disks: [4GiB]
     image: images/debian.qcow2

@@ -12,7 +12,7 @@ nodes:
   server:
     {memory: 256MiB, networks: [pxe], firmware: uefi, status: provisioning, os: rocky9, os_url: "http://10.80.0.1/os"}
 YAML
-compile -t dhcp
+compile
 empty=$(host_state)
 own_file=grub.cfg-01-$(model '.nodes[0].ports[0].mac' | tr : -)
 
