@@ -88,27 +88,22 @@ lives_and_dies() {
     same "a second erase does nothing" "" "$(lab erase 2>&1)"
 }
 
-# Stands a network namespace in for a node, with the ports, bonds, VLANs, addresses and routes of the plan.
-# Each port is plugged into the bridge that the node's domain would use.
-impersonate() {
+# Prints commands that stand a network namespace in for a node, with the bonds, VLANs, addresses and
+# routes of the plan. Each port is plugged into the bridge that the node's domain would use.
+impersonation() {
     local node=$1 port mac network bridge
-    ip netns add "$node"
+    echo ip netns add "$node"
     while read -r port mac; do
         network=$(grep -hA1 "\"$mac\"" out/libvirt/domains/*.xml | sed -n 's/.*network="\(.*\)".*/\1/p')
         bridge=$(sed -n 's/.*<bridge name="\([^"]*\)".*/\1/p' "out/libvirt/networks/$network.xml")
-        ip link add "$node-$port" master "$bridge" up type veth peer name "$port" address "$mac" netns "$node"
+        echo ip link add "$node-$port" master "$bridge" up type veth peer name "$port" address "$mac" netns "$node"
     done < <(model --arg node "$node" '.nodes[] | select(.name == $node) | .ports[] | "\(.name) \(.mac)"')
     model --arg node "$node" '.nodes[] | select(.name == $node) |
         (.bonds[] | "link add \(.name) type bond mode \(.mode) miimon 100", "link set \(.ports[]) master \(.name)"),
         ((.ports + .bonds)[] | "link set \(.name) up"),
         (.links[] | select(.vlan > 0) | "link add link \(.device) name \(.name) up type vlan id \(.vlan)"),
         (.addresses[] | select(.link) | "address add \(.ip)/\(.prefix) dev \(.link)"),
-        (.routes[] | "route append \(.to) via \(.via) dev \(.link)")' | ip -netns "$node" -batch -
-}
-
-# Usage: address NODE NETWORK
-address() {
-    model --arg node "$1" --arg network "$2" '.nodes[] | select(.name == $node) | .addresses[] | select(.network == $network) | .ip'
+        (.routes[] | "route append \(.to) via \(.via) dev \(.link)")' | sed "s/^/ip -netns $node /"
 }
 
 # Usage: reaches NAMESPACE ADDRESS
@@ -137,6 +132,6 @@ YAML
 # The two servers reach each other through the host, and see each other's own addresses.
 routes_carry_traffic() {
     ip netns exec worker1 iptables -A INPUT -s 10.78.2.1 -p icmp --icmp-type echo-request -j DROP
-    eventually 20 reaches control1 "$(address worker1 WEST-NET)"
-    eventually 20 reaches worker1 "$(address control1 EAST-NET)"
+    eventually 20 reaches control1 10.78.2.2
+    eventually 20 reaches worker1 10.78.1.2
 }

@@ -15,17 +15,12 @@ tools=$RACKC_LIVE_CACHE/tools
     ipxe-qemu ovmf dnsmasq-base iptables iproute2 iputils-ping genisoimage grub-efi-amd64-bin grub-common \
     debootstrap openssh-client openssh-server jq curl ipmitool python3-libvirt python3-venv busybox-static
 
-has_vlans_and_bonds() {
-    unshare --net sh -c 'ip link add b type bond && ip link add link b name v type vlan id 1' 2>/dev/null
-}
-
 (($#)) || set -- devops ardana site collins images hardware remote uefi trunks
 failed=()
 for name in "$@"; do
-    command=("$live/sandbox.sh" "$tools" bash "$live/cases/$name.sh")
     case $name in
     ssh) [[ -e $RACKC_LIVE_CACHE/debian.qcow2 ]] || "$live/build-image.sh" "$tools" "$RACKC_LIVE_CACHE/debian.qcow2" ;;
-    trunks) has_vlans_and_bonds || command=("$live/with-kernel.sh" "$tools" "${command[@]}") ;;
+    trunks) "$live/fetch.sh" "$RACKC_LIVE_CACHE/kernel" linux-image-amd64 ;;
     hardware)
         [[ -x $RACKC_LIVE_CACHE/vbmc/bin/vbmc ]] || {
             /usr/bin/python3 -m venv --system-site-packages "$RACKC_LIVE_CACHE/vbmc"
@@ -35,7 +30,7 @@ for name in "$@"; do
     esac
     echo "== $name"
     SECONDS=0
-    "${command[@]}" </dev/null || failed+=("$name")
+    "$live/sandbox.sh" "$tools" bash "$live/cases/$name.sh" </dev/null || failed+=("$name")
     echo "== $name took $SECONDS s"
 done
 [[ ! ${failed[*]} ]] || { echo "failed: ${failed[*]}" >&2 && exit 1; }

@@ -1,14 +1,12 @@
 #!/bin/bash
-# Usage: with-kernel.sh TOOLS COMMAND...
+# Usage: with-kernel.sh SCRIPT, from inside the sandbox
 #
-# Runs a command under Debian's kernel, in an emulated machine that has no network and sees this
-# one's files read-only. It is for hosts whose own kernel has no VLANs or bonds.
+# Runs a bash script under Debian's kernel, in an emulated machine that has no network and sees this
+# one's files read-only. The host's own kernel may have no VLANs or bonds.
 set -euo pipefail
 
-tools=$1
 kernel=$RACKC_LIVE_CACHE/kernel
-"$(dirname "$0")/fetch.sh" "$kernel" linux-image-amd64
-busybox=$(PATH=$tools/usr/bin:$PATH command -v busybox)
+busybox=$(command -v busybox)
 version=$(basename "$kernel"/lib/modules/*)
 modules=$kernel/usr/lib/modules/$version
 [[ -e $modules/modules.dep ]] || "$busybox" depmod -b "$kernel" "$version"
@@ -29,23 +27,22 @@ cat >"$work/initrd/init" <<INIT
 #!/bin/busybox sh
 for file in ${early//$'\n'/ }; do busybox insmod "/early/\${file##*/}"; done
 busybox mount -t 9p -o ro,trans=virtio,cache=loose,msize=512000 host /host
-for name in overlay tun; do busybox modprobe \$name; done
+busybox modprobe overlay
 busybox mount -t tmpfs tmpfs /upper
 busybox mkdir /upper/files /upper/work
 busybox mount -t overlay -o lowerdir=/host,upperdir=/upper/files,workdir=/upper/work overlay /root
 busybox mount -t proc proc /root/proc
 busybox mount -t devtmpfs dev /root/dev
-busybox mkdir /root/dev/pts
-busybox mount -t devpts -o ptmxmode=666 devpts /root/dev/pts
+busybox mount -t sysfs sysfs /root/sys
 busybox ln -s /proc/self/fd /root/dev/fd
-busybox chroot /root /usr/bin/env PATH=/usr/sbin:/usr/bin RACKC=${RACKC@Q} ${*:2} && echo 'The command passed.'
+busybox chroot /root /usr/bin/env -C ${PWD@Q} PATH=/usr/sbin:/usr/bin bash ${1@Q} && echo 'The script passed.'
 busybox poweroff -f
 INIT
 chmod +x "$work/initrd/init"
 (cd "$work/initrd" && find . | "$busybox" cpio -o -H newc 2>/dev/null) >"$work/initrd.cpio"
 
-"$(dirname "$0")/sandbox.sh" "$tools" timeout 900 qemu-system-x86_64 -accel tcg -m 2G -nodefaults -no-reboot \
+timeout 900 qemu-system-x86_64 -accel tcg -m 512M -nodefaults -no-reboot \
     -display none -serial stdio -kernel "$kernel/boot/vmlinuz-$version" -initrd "$work/initrd.cpio" \
     -append 'console=ttyS0 loglevel=1 panic=-1 mitigations=off' \
     -virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap | tee "$work/log"
-grep -q '^The command passed' "$work/log"
+grep -q '^The script passed' "$work/log"

@@ -8,7 +8,6 @@ use serde::Serialize;
 
 use super::names::Names;
 use super::{domain, network, wiring};
-use crate::diagnostic::Diagnostics;
 use crate::ir::names::file_name;
 use crate::ir::{self, Bmc, Firmware, HostId, Hypervisor, Media, Site, VolumeFormat};
 
@@ -98,7 +97,7 @@ struct Login<'a> {
     jump: Option<&'a str>,
 }
 
-pub fn view(site: &Site, _: &mut Diagnostics) -> tera::Value {
+pub fn view(site: &Site) -> tera::Value {
     let names = &Names::new(site);
     let own_addresses = site.networks.iter().filter_map(|network| network.router).collect();
     let nodes: Vec<_> = site.nodes.iter().map(|it| node(it, &own_addresses, site, names)).collect();

@@ -22,10 +22,9 @@ lives_and_dies worker2
 
 lab create control1 >/dev/null
 lab destroy
-impersonate control1
-impersonate worker1
+{ impersonation control1 && impersonation worker1; } | sh -e
 routes_carry_traffic
 iptables -D FORWARD 1
-! reaches control1 "$(address worker1 WEST-NET)" || fail "the route works without the lab's rules"
+! reaches control1 10.78.2.2 || fail "the route works without the lab's rules"
 lab apply control1
 routes_carry_traffic

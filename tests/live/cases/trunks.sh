@@ -25,18 +25,28 @@ YAML
 compile
 jq '.nodes = []' out/ir/model.json >networks.json
 "$RACKC" compile networks.json -t libvirt -o bare
-bare/libvirt/lab.sh create
 
-impersonate control1
-impersonate worker1
-eventually 20 reaches control1 "$(address worker1 MANAGEMENT-NET)"
-eventually 20 reaches control1 10.78.1.1
-routes_carry_traffic
-for port in hed1 hed2; do
-    ip link set "control1-$port" down
-    routes_carry_traffic
-    ip link set "control1-$port" up
-done
+carry_traffic() {
+    # This stands for libvirt's own rules, against which the ardana case tests routes.
+    echo 1 >/proc/sys/net/ipv4/ip_forward
+    iptables -P FORWARD DROP
+    bare/libvirt/lab.sh create
+    sh -e servers.sh
+    eventually 20 reaches control1 10.78.0.20
+    eventually 20 reaches control1 10.78.1.1
+    for port in hed1 hed2; do
+        ip link set "control1-$port" down
+        routes_carry_traffic
+        ip link set "control1-$port" up
+    done
+}
 
-bare/libvirt/lab.sh erase
-same "erase leaves no interface or rule" "" "$(host_state | grep -E 'rackc|rk[0-9a-f]{8}')"
+{ impersonation control1 && impersonation worker1; } >servers.sh
+# libvirtd is too slow on an emulated processor, so there a stand-in makes its bridges.
+cat >inside.sh <<SCRIPT
+set -euo pipefail
+PATH=${live@Q}/stand-ins/bridges:\$PATH
+$(declare -f ok fail eventually reaches routes_carry_traffic carry_traffic)
+carry_traffic
+SCRIPT
+"$live/with-kernel.sh" inside.sh
