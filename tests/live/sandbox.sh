@@ -13,6 +13,7 @@ shift 2
 
 mount -t sysfs sysfs /sys
 mount -t tmpfs tmpfs /run
+mkdir /run/lock
 for folder in usr etc; do
     mkdir -p /run/overlay/$folder/{upper,work} "$tools/$folder"
     mount -t overlay overlay "/$folder" \
