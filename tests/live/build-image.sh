@@ -22,8 +22,8 @@ echo '127.0.0.1 localhost' >"$root/etc/hosts"
 rm -f "$root"/etc/ssh/ssh_host_* "$root"/etc/{hostname,resolv.conf} "$root"/var/cache/apt/archives/*.deb
 : >"$root/etc/machine-id"
 echo '/dev/vda1 / ext4 defaults 0 1' >"$root/etc/fstab"
-# An RSA key takes an emulated processor a long time.
-echo 'ssh_genkeytypes: [ed25519]' >"$root/etc/cloud/cloud.cfg.d/90-quick.cfg"
+# An RSA key takes an emulated processor a long time, and the image has no locales to choose from.
+echo '{ssh_genkeytypes: [ed25519], locale: false}' >"$root/etc/cloud/cloud.cfg.d/90-quick.cfg"
 cat >"$root/boot/grub.cfg" <<'CONF'
 set root=hd0,msdos1
 linux /vmlinuz root=/dev/vda1 console=ttyS0

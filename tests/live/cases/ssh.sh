@@ -24,10 +24,10 @@ lab wait --timeout 900 || fail "$(tail -n 60 console.log)"
 
 in_guest() { ssh -F out/libvirt/ssh_config web-1 "$@"; }
 same "the account and host name" "rackc web-1" "$(in_guest 'whoami; hostname -s' | xargs)"
-says 'status: done' in_guest sudo cloud-init status --wait
 says "$(model '.nodes[0].address')/24" in_guest ip address show bond0
 says 'default via 10.77.0.1' in_guest ip route
 says 4G in_guest df --output=size -BG /
 says 'passwordauthentication no' in_guest sudo sshd -T
+says 'status: done' in_guest sudo cloud-init status --wait --long
 says 'web-1: stopped' lab stop --timeout 300
 lab erase
