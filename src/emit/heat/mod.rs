@@ -7,14 +7,13 @@ mod outputs;
 mod ports;
 mod resource;
 mod servers;
+mod writer;
 
 use indexmap::IndexMap;
-use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
-use serde::Serialize;
 use smol_str::format_smolstr;
 
-use super::{Job, cannot_express, yaml};
+use super::{Job, cannot_express};
 use crate::compile::OutputFile;
 use crate::diagnostic::{Diagnostics, codes};
 use crate::ir::{Site, derive};
@@ -31,11 +30,8 @@ codes! {
     ");
 }
 
-const TEMPLATE_VERSION: &str = "2016-10-14";
 const MOST_RESOURCES: usize = 1000;
 const MOST_BYTES: usize = 524_288;
-/// Resources are written in runs of this many, so that large stacks use every core.
-const RUN: usize = 512;
 
 /// The template being built.
 struct Stack<'a> {
@@ -103,7 +99,7 @@ pub fn emit(job: Job<'_>, session: &mut Session<'_>) -> Vec<OutputFile> {
     let fabric = networks::add(&mut stack);
     let servers = servers::add(&mut stack, &fabric);
     outputs::add(&mut stack, &servers);
-    let text = write(&stack);
+    let text = writer::write(&stack);
     let limits = [
         (stack.resources.len(), MOST_RESOURCES, "resources", "max_resources_per_stack"),
         (text.len(), MOST_BYTES, "bytes", "max_template_size"),
@@ -115,39 +111,4 @@ pub fn emit(job: Job<'_>, session: &mut Session<'_>) -> Vec<OutputFile> {
         stack.diagnostics.push(HEAT_LIMIT.at(job.site.span, message).help(help));
     }
     vec![OutputFile::new("heat.yaml", text).private_if(stack.holds_secret)]
-}
-
-fn write(stack: &Stack<'_>) -> String {
-    #[derive(Serialize)]
-    struct Head<'a> {
-        heat_template_version: &'static str,
-        description: &'a str,
-        parameters: &'a IndexMap<Text, Parameter>,
-    }
-
-    #[derive(Serialize)]
-    struct Run<'a> {
-        resources: IndexMap<&'a Key, &'a Resource, FxBuildHasher>,
-    }
-
-    let head = Head {
-        heat_template_version: TEMPLATE_VERSION,
-        description: &stack.site.description,
-        parameters: &stack.parameters,
-    };
-    let starts = (0..stack.resources.len()).into_par_iter().step_by(RUN);
-    let runs: Vec<String> = starts
-        .map(|start| {
-            yaml::to_string(&Run { resources: stack.resources[start..].iter().take(RUN).collect() })
-        })
-        .collect();
-    let (head, outputs) =
-        (yaml::to_string(&head), yaml::to_string(&IndexMap::from([("outputs", &stack.outputs)])));
-    let bodies = runs.iter().map(|run| run.trim_start_matches("resources:\n"));
-    [&head, "resources:\n"]
-        .into_iter()
-        .chain(bodies)
-        .chain([outputs.as_str()])
-        .collect::<Vec<&str>>()
-        .concat()
 }

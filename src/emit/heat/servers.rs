@@ -8,7 +8,7 @@ use smol_str::format_smolstr;
 use super::networks::Fabric;
 use super::resource::{FixedIp, Key, Nic, Properties, Seconds, Server, UserData, Value};
 use super::{Stack, joined, ports};
-use crate::emit::{revealed, yaml};
+use crate::emit::{NOT_EXPRESSIBLE, revealed, yaml};
 use crate::ir::names::{Distinct, slug};
 use crate::ir::{ByteSize, Disk, EmulatedBmcs, Media, Network, Node, Purpose, drive_letters};
 use crate::source::Text;
@@ -72,20 +72,22 @@ pub fn add<'a>(stack: &mut Stack<'a>, fabric: &Fabric<'_>) -> Vec<Instance<'a>> 
 }
 
 fn is_emulated(node: &Node, stack: &mut Stack<'_>) -> bool {
+    if node.host.is_none() {
+        // The model itself says so, so there is nothing to put right.
+        stack.diagnostics.push_shared(&NOT_EXPRESSIBLE, "hardware", |code| {
+            code.at(
+                node.span,
+                format!("heat: `{}` is hardware, so the stack has no server for it", node.name),
+            )
+            .severity(crate::Severity::Note)
+        });
+        return false;
+    }
     let mut leave_out = |cause, span, problem: &str, help: &str| {
         stack.cannot_express(cause, || {
             (span, problem.replace("NODE", &format!("`{}`", node.name)), help.into())
         });
     };
-    if node.host.is_none() {
-        leave_out(
-            "hardware",
-            node.span,
-            "NODE is hardware, so the stack has no server for it",
-            "nothing needs to change if the hardware is not meant to be emulated",
-        );
-        return false;
-    }
     if node.ports.is_empty() {
         leave_out(
             "portless",

@@ -368,7 +368,7 @@ fn root_volumes_move_to_a_disk_after_the_others() {
     assert!(hardware.contains("physical-volumes: [/dev/vdc, /dev/vdb]"), "{hardware}");
     assert!(hardware.contains("size: 5G}, {name: /dev/vdc, size: 9G}]}"), "{hardware}");
     checkout.succeed("compile -t heat");
-    assert_eq!(checkout.text("out/heat/heat.yaml").matches("mountpoint: /dev/vdc").count(), 2);
+    assert_eq!(checkout.text("out/heat/heat.yaml").matches("mountpoint: \"/dev/vdc\"").count(), 2);
 }
 
 #[test]

@@ -1,0 +1,174 @@
+//! Writes the template: one line for each property, and flow style below that.
+//!
+//! JSON's scalars are YAML that no reader takes for another type, so this is serde_json with
+//! YAML's layout. It is many times faster than a YAML writer, which matters at 70,000 resources.
+
+use std::io::{self, Write};
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::ser::Formatter;
+
+use super::Stack;
+
+const TEMPLATE_VERSION: &str = "2016-10-14";
+/// Section, resource, its attributes, its properties.
+const BLOCK_LEVELS: usize = 4;
+/// Resources are written in runs of this many, so that a large stack uses every core.
+const RUN: usize = 512;
+
+pub fn write(stack: &Stack<'_>) -> String {
+    #[derive(Serialize)]
+    struct Head<'a, P> {
+        heat_template_version: &'static str,
+        description: &'a str,
+        parameters: P,
+    }
+
+    let head = Head {
+        heat_template_version: TEMPLATE_VERSION,
+        description: &stack.site.description,
+        parameters: &stack.parameters,
+    };
+    let mut parts = vec![block(&head, 0, BLOCK_LEVELS), "\nresources:".into()];
+    let starts = (0..stack.resources.len()).into_par_iter().step_by(RUN);
+    parts.par_extend(starts.map(|start| {
+        block(
+            &Entries(&stack.resources[start..stack.resources.len().min(start + RUN)]),
+            1,
+            BLOCK_LEVELS,
+        )
+    }));
+    parts.extend([
+        block(&IndexMap::from([("outputs", &stack.outputs)]), 0, BLOCK_LEVELS - 1),
+        "\n".into(),
+    ]);
+    parts[0].remove(0);
+    parts.concat()
+}
+
+struct Entries<'a, K, V>(&'a indexmap::map::Slice<K, V>);
+
+impl<K: Serialize, V: Serialize> Serialize for Entries<'_, K, V> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0)
+    }
+}
+
+/// Each of the mapping's lines starts with a line break.
+fn block(mapping: &impl Serialize, depth: usize, block_levels: usize) -> String {
+    let layout = Layout { depth, block_levels, flow_depth: 0, is_in_key: false, is_empty: false };
+    let mut serializer = serde_json::Serializer::with_formatter(Vec::new(), layout);
+    // Writing to a vector cannot fail, and every key is text.
+    _ = mapping.serialize(&mut serializer);
+    let mut bytes = serializer.into_inner();
+    bytes.shrink_to_fit();
+    String::from_utf8(bytes).unwrap_or_default()
+}
+
+struct Layout {
+    /// How many block mappings are open.
+    depth: usize,
+    block_levels: usize,
+    /// How many flow collections are open.
+    flow_depth: usize,
+    /// Keys are rackc's own words and slugs, which need no quotes.
+    is_in_key: bool,
+    is_empty: bool,
+}
+
+impl Layout {
+    /// A value on its key's line needs a space before it, and a block below the key does not.
+    fn value<W: ?Sized + Write>(
+        &self,
+        out: &mut W,
+        text: impl std::fmt::Display,
+    ) -> io::Result<()> {
+        self.open(out, b"")?;
+        write!(out, "{text}")
+    }
+
+    fn open<W: ?Sized + Write>(&self, out: &mut W, mark: &[u8]) -> io::Result<()> {
+        if self.flow_depth == 0 {
+            out.write_all(b" ")?;
+        }
+        out.write_all(mark)
+    }
+}
+
+macro_rules! plain_values {
+    ($($method:ident: $type:ty),+) => {$(
+        fn $method<W: ?Sized + Write>(&mut self, out: &mut W, value: $type) -> io::Result<()> {
+            self.value(out, value)
+        }
+    )+};
+}
+
+impl Formatter for Layout {
+    plain_values!(write_bool: bool, write_u8: u8, write_u16: u16, write_u32: u32, write_u64: u64);
+
+    fn write_null<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.open(out, b"null")
+    }
+
+    fn begin_string<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        if self.is_in_key { Ok(()) } else { self.open(out, b"\"") }
+    }
+
+    fn end_string<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        if self.is_in_key { Ok(()) } else { out.write_all(b"\"") }
+    }
+
+    fn begin_array<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.open(out, b"[").map(|()| self.flow_depth += 1)
+    }
+
+    fn begin_array_value<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        is_first: bool,
+    ) -> io::Result<()> {
+        if is_first { Ok(()) } else { out.write_all(b", ") }
+    }
+
+    fn end_array<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.flow_depth -= 1;
+        out.write_all(b"]")
+    }
+
+    fn begin_object<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        if self.flow_depth > 0 || self.depth == self.block_levels {
+            return self.open(out, b"{").map(|()| self.flow_depth += 1);
+        }
+        (self.depth, self.is_empty) = (self.depth + 1, true);
+        Ok(())
+    }
+
+    fn begin_object_key<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        is_first: bool,
+    ) -> io::Result<()> {
+        (self.is_in_key, self.is_empty) = (true, false);
+        if self.flow_depth > 0 {
+            self.begin_array_value(out, is_first)
+        } else {
+            out.write_all(&b"\n      "[..2 * self.depth - 1])
+        }
+    }
+
+    fn begin_object_value<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.is_in_key = false;
+        out.write_all(if self.flow_depth > 0 { b": " } else { b":" })
+    }
+
+    fn end_object<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        if self.flow_depth > 0 {
+            self.flow_depth -= 1;
+            return out.write_all(b"}");
+        }
+        self.depth -= 1;
+        if std::mem::take(&mut self.is_empty) { out.write_all(b" {}") } else { Ok(()) }
+    }
+}
