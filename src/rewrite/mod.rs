@@ -16,7 +16,6 @@ use crate::compile::{Compilation, Failure, Options, compile};
 use crate::diagnostic::{Diagnostic, Levels, Severity, codes};
 use crate::ir::Site;
 use crate::normalize::Model;
-use crate::project::CodeName;
 use crate::source::{Inputs, Span};
 use editor::Editor;
 
@@ -177,11 +176,6 @@ fn verify(
 }
 
 fn levels(compilation: &Compilation, deny_warnings: bool) -> Levels {
-    let names = |codes: &[CodeName]| codes.iter().map(|code| code.0.clone()).collect();
-    let lint = compilation.analysis.project.as_ref().map(|project| &project.lint);
-    Levels {
-        allowed: lint.map(|it| names(&it.allow)).unwrap_or_default(),
-        denied: lint.map(|it| names(&it.deny)).unwrap_or_default(),
-        deny_warnings,
-    }
+    let project = compilation.analysis.project.as_ref();
+    project.map(|project| project.lint.levels(deny_warnings)).unwrap_or_default()
 }

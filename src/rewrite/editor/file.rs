@@ -226,6 +226,7 @@ impl FileEditor {
             self.splice(start..start + 1, "{");
             self.splice(end - 1..end, "}");
         }
+        let padding = if list.is_flow { String::new() } else { self.padding(list) };
         for (range, (name, filling)) in list.children.iter().zip(names) {
             let name = manner.scalar(name);
             let filling = filling.as_ref().map(|data| data.inline(manner));
@@ -235,7 +236,6 @@ impl FileEditor {
                 filling.into_iter().for_each(|it| self.splice(range.clone(), it));
                 continue;
             }
-            let padding = if self.is_level_with_key(list) { "  " } else { "" };
             let mut text = format!("{padding}{name}:");
             let after_dash = self.syntax.text[range.start + 1..].trim_start_matches(' ');
             match filling {
@@ -258,8 +258,14 @@ impl FileEditor {
         if word.starts_with('&') { anchor } else { item }
     }
 
-    fn is_level_with_key(&self, list: &Collection) -> bool {
-        let dash = list.children.first().map_or(0, |first| first.start);
-        self.syntax.column(dash) <= self.syntax.column(list.key_start)
+    /// A list may be level with its key, but a mapping must be further in, though not past a list
+    /// that stands below one of the dashes.
+    fn padding(&self, list: &Collection) -> String {
+        let dash = self.syntax.column(list.children.first().map_or(0, |first| first.start));
+        let starts = list.node.items().iter().map(|item| item.span.range().start);
+        let below = starts.filter(|&start| self.syntax.starts_line(start));
+        let is_tight = below.map(|start| self.syntax.column(start)).any(|it| it == dash + 1);
+        let is_level = dash <= self.syntax.column(list.key_start);
+        " ".repeat(if is_level { 2 - usize::from(is_tight) } else { 0 })
     }
 }

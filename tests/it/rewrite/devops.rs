@@ -215,3 +215,9 @@ fn what_cannot_be_rewritten_is_wrong_usage() {
     checkout.read_only("rewrite --legacy-env", 2);
     Checkout::of(&project("nodes: {web: {}}")).read_only("rewrite", 2);
 }
+
+#[test]
+fn a_range_one_column_below_its_dash_stays_in_its_item() {
+    let pool = "a:\n  net: 10.1.0.0/16:24\n  params:\n    ip_ranges:\n    -\n     - 2\n     - 9";
+    assert!(pools(pool).ends_with("ip_ranges:\n       default:\n       - 2\n       - 9\n"));
+}
