@@ -46,6 +46,9 @@ const VERSION: u32 = 1;
 const HEADER: &str = "# rackc compile keeps this file, so that nothing moves when the model changes.\n\
                       # Commit it. Delete an entry to have it allocated afresh.\n";
 
+/// A file that is cut between two entries would otherwise read as a smaller one.
+const FOOTER: &str = "# End of the lock file.";
+
 record! {
     /// What rackc allocated, by name.
     pub struct LockFile(Snake, Error) {
@@ -105,6 +108,8 @@ pub struct Lock {
 impl Lock {
     /// A damaged file is reported, and reads as empty so that checking can go on.
     pub fn read(root: &load::Node, session: &mut Session<'_>) -> Lock {
+        let text = session.sources.file(root.span.file).text.clone();
+        let is_cut = HEADER.lines().all(|line| text.contains(line)) && !text.contains(FOOTER);
         let mut refuse = |span: Span, message: String, help: &str| {
             session.report(INVALID_LOCK.at(span, message).help(help));
             Lock::default()
@@ -120,6 +125,15 @@ impl Lock {
                 let message =
                     format!("this rackc reads lock files of version {VERSION}, not {found}");
                 return refuse(span, message, "use the rackc that wrote it, or a newer one");
+            }
+            Some(_) if is_cut => {
+                let end = text.trim_end().len();
+                let help = format!("restore it from version control; its last line is `{FOOTER}`");
+                return refuse(
+                    Span::new(root.span.file, end..end),
+                    "the lock file is cut short".into(),
+                    &help,
+                );
             }
             Some(_) => {}
         }
@@ -243,5 +257,5 @@ pub fn text(site: &Site, zones: &BTreeMap<Text, ZoneVersion>) -> String {
         roles: site.deployment.iter().flat_map(|it| &it.plugin_roles).collect(),
         zones,
     };
-    format!("{HEADER}{}", crate::emit::yaml::to_string(&written))
+    format!("{HEADER}{}{FOOTER}\n", crate::emit::yaml::to_string(&written))
 }

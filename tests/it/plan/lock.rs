@@ -32,6 +32,7 @@ fn it_is_versioned_and_sorted_by_name() {
       "no":
         addresses:
           lan: "10.0.0.4"
+    # End of the lock file.
     "#);
 }
 
@@ -58,6 +59,7 @@ fn it_records_member_numbers_and_vips() {
     vips:
       main/extlb: "10.78.0.3"
       main/lb: "10.78.0.2"
+    # End of the lock file.
     "#);
 }
 
@@ -193,4 +195,11 @@ fn only_a_successful_compile_writes_it() {
     let failing = "compile -t ir --set used_subnets=[x]";
     let commands = ["check", "show", "compile -t ir --check", failing, "compile -t ir"];
     assert_eq!(commands.map(exists_after), [false, false, false, false, true]);
+}
+
+#[test]
+fn a_lock_that_is_cut_between_entries_is_refused() {
+    let whole = lock_of(&ardana("").emit("ir")).to_string();
+    let cut = whole.split_once("vips:").unwrap().0;
+    assert_eq!(ardana("").with("rackc.lock", cut).emit("ir").codes(), ["invalid-lock"]);
 }
