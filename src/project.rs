@@ -35,7 +35,7 @@ record! {
         /// The time servers that nodes use.
         ntp_servers: Vec<Text>,
         /// Public keys that open the account `rackc` on every node.
-        ssh_keys: Vec<Text>,
+        ssh_keys: Vec<site::SshKey>,
         /// Networks by name.
         networks: site::Networks,
         /// Racks by name. Without any, a node's `rack` is a free label.
@@ -147,7 +147,7 @@ record! {
         name: At<Text>,
         /// The default is `A` or `AAAA` for an address, and `CNAME` for a name.
         kind as "type": Option<RecordType>,
-        /// The data as a zone file has it, such as `10 mail`. For `TXT`, the plain text.
+        /// The data, such as `10 mail`. A name with a dot is a full one. For `TXT`, the plain text.
         value: At<Text>,
     }
 

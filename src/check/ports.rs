@@ -89,9 +89,12 @@ fn check_mtu(link: &Link, node: &Node, site: &Site, diagnostics: &mut Diagnostic
         let code = if base.mtu.is_some() { &CONFLICT } else { &INCONSISTENT };
         diagnostics.push_shared(code, (&tagged.name, &base.name), |code| {
             let (name, device) = (&tagged.name, &link.device);
-            code.at(link.span, format!("`{name}` has the MTU {mtu}, but `{device}` only {limit}"))
-                .also(base.span, format!("`{device}` takes its MTU from this untagged network"))
-                .help(format!("give `{}` an MTU of at least {mtu}", base.name))
+            code.at(
+                link.span,
+                format!("`{name}` has the MTU {mtu}, but `{}` below it only {limit}", base.name),
+            )
+            .also(base.span, format!("this network is untagged on `{device}`"))
+            .help(format!("give `{}` an MTU of at least {mtu}", base.name))
         });
     }
 }

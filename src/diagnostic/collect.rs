@@ -56,12 +56,6 @@ impl Diagnostics {
         }
     }
 
-    pub fn append(&mut self, other: Diagnostics) {
-        for diagnostic in other.into_counted() {
-            self.push(diagnostic);
-        }
-    }
-
     pub fn has_errors(&self) -> bool {
         self.has_errors
     }

@@ -11,17 +11,23 @@ ir! {
     pub struct Dns {
         /// The serial of every zone, in place of the one that the lock file keeps.
         pub serial: Option<u32>,
+        /// How many seconds an answer may be cached.
         pub ttl: Option<u32>,
+        /// Full names of the zones' servers.
         pub nameservers: Vec<Text>,
         /// The mailbox of whoever answers for the zones, as a domain name.
         pub contact: Option<Text>,
+        /// Further records.
         pub records: Vec<DnsRecord>,
+        #[serde(skip)]
+        pub span: Span,
     }
 
     /// A record that the user adds to a zone.
     pub struct DnsRecord {
         /// A full domain name, without the final dot.
         pub name: Text,
+        /// The record's type.
         #[serde(rename = "type")]
         pub kind: RecordType,
         /// The record's data in zone file syntax. For `TXT`, the plain text.

@@ -109,7 +109,7 @@ pub struct NetworkRequest {
     /// The gateway's address may be handed to a node.
     pub gateway_is_free: bool,
     pub router: Option<At<Place>>,
-    /// Where addresses come from. Empty means every host address.
+    /// Where addresses come from. Empty means every host address outside the dynamic range.
     pub pool: Vec<Bounds>,
     /// Addresses in the pool that are only for whoever asks for them by name.
     pub withheld: Vec<At<Place>>,

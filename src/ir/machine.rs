@@ -7,23 +7,35 @@ use crate::source::{Span, Text};
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Machine {
+    /// The number of processors.
     pub cpus: u32,
+    /// In bytes.
     pub memory: ByteSize,
+    /// How processors and memory are divided.
     pub numa: Vec<NumaCell>,
+    /// The processor's kind.
     pub architecture: Architecture,
+    /// BIOS or UEFI.
     pub firmware: Firmware,
+    /// The boot order.
     pub boot: Vec<BootDevice>,
     /// How long the boot menu is shown. 0 hides it.
     pub boot_menu_ms: u32,
     /// How long to wait before trying again when nothing boots.
     pub reboot_timeout_ms: Option<u32>,
+    /// How the guest is run.
     pub hypervisor: Hypervisor,
     /// The guest sees the host's own processor model.
     pub host_cpu: bool,
+    /// Memory is backed by huge pages.
     pub huge_pages: bool,
+    /// The guest has ACPI.
     pub acpi: bool,
+    /// The guest has a high-precision timer.
     pub hpet: bool,
+    /// The guest has a VNC console.
     pub vnc: bool,
+    /// The guest has a video card.
     pub video: bool,
     /// Disk writes are not flushed: fast, but a crash of the host loses data.
     pub unsafe_disk_cache: bool,
@@ -59,10 +71,12 @@ ir! {
     pub struct NumaCell {
         /// Processor numbers and ranges, such as `0,2-3`.
         pub cpus: Text,
+        /// In bytes.
         pub memory: ByteSize,
     }
 
     pub struct ExtraXml {
+        /// One or more elements.
         pub text: String,
         #[serde(skip)]
         pub span: Span,

@@ -56,27 +56,43 @@ ir! {
     pub struct Site {
         /// The version of this format.
         pub format: u32,
+        /// The site's name, which the names of its objects start with.
         pub name: Text,
+        /// One line about the site.
         pub description: Text,
         /// The DNS domain of hosts whose names have no dot.
         pub domain: Text,
+        /// The DNS servers that nodes use.
         pub resolvers: Vec<IpAddr>,
+        /// Further domains that nodes search.
         pub search_domains: Vec<Text>,
+        /// The time servers that nodes use.
         pub ntp_servers: Vec<Text>,
+        /// Where nodes are emulated.
         pub hosts: Table<Host>,
+        /// Subnets and other broadcast domains.
         pub networks: Table<Network>,
+        /// The switches that ports plug into.
         pub segments: Table<Segment>,
+        /// The networks that are joined to each other.
         pub routers: Vec<Router>,
+        /// Volumes that disks are layered on.
         pub images: Table<Image>,
+        /// The servers, in the model's order.
         pub nodes: Table<Node>,
+        /// Addresses that move between nodes.
         pub vips: Vec<Vip>,
+        /// Load balancers and proxies.
         pub balancers: Vec<Balancer>,
         /// Named sets of attributes that belong to no node, such as the current release.
         pub configurations: IndexMap<Text, Attributes>,
         /// The order in which the nodes' roles are deployed, if the project has plugins.
         pub deployment: Option<Deployment>,
+        /// Settings for the zones.
         pub dns: Dns,
+        /// Settings for network installation.
         pub installer: Installer,
+        /// Settings for emulating the site in a cloud.
         pub cloud: Cloud,
         #[serde(skip)]
         pub span: Span,
@@ -84,13 +100,17 @@ ir! {
 
     /// A virtualization host, and how to reach it.
     pub struct Host {
+        /// Unique among its kind.
         pub name: HostId,
         /// A libvirt URI.
         pub connection: Text,
+        /// The libvirt pool that holds the volumes.
         pub storage_pool: Text,
         /// Each network and NIC gets a traffic filter, which tests can later fill.
         pub filters: bool,
+        /// Where consoles listen. The default is loopback.
         pub vnc_listen: Option<IpAddr>,
+        /// The consoles' password.
         pub vnc_password: Option<Secret>,
         #[serde(skip)]
         pub span: Span,
@@ -104,6 +124,7 @@ ir! {
         pub tftp_root: Option<Text>,
         /// The URL under which the kickstart files are served.
         pub kickstart_url: Option<Text>,
+        /// The time zone of installed nodes.
         pub timezone: Option<Text>,
     }
 
@@ -111,6 +132,7 @@ ir! {
     pub struct Cloud {
         /// What the name of each object in the cloud starts with.
         pub prefix: Text,
+        /// The key pair to put on each server.
         pub key_name: Option<Text>,
         /// The resolvers that the cloud's DHCP servers hand out.
         pub resolvers: Vec<IpAddr>,
@@ -125,7 +147,9 @@ ir! {
     pub struct EmulatedBmcs {
         /// The image that makes a node boot from the network.
         pub boot_image: Text,
+        /// The image of each BMC's server.
         pub image: Text,
+        /// The flavor of each BMC's server.
         pub flavor: Text,
     }
 }

@@ -12,7 +12,9 @@ use crate::source::{Span, Text};
 ir! {
     /// A subnet, or a broadcast domain that needs none.
     pub struct Network {
+        /// Unique among its kind.
         pub name: NetworkId,
+        /// The subnet. A network without one is layer 2 only.
         #[schemars(with = "Option<String>")]
         pub cidr: Option<IpNet>,
         /// The tag that the network has on a trunk.
@@ -23,7 +25,9 @@ ir! {
         pub twin_of: Option<NetworkId>,
         /// Networks of one group do the same job in different racks.
         pub group: Option<Text>,
+        /// What the network is for.
         pub purpose: Purpose,
+        /// Who gives nodes their addresses.
         pub assigned_by: Assigner,
         /// Where guests send traffic for other networks. It may be a node.
         pub gateway: Option<IpAddr>,
@@ -43,6 +47,7 @@ ir! {
         pub reserved: IndexMap<Text, IpAddr>,
         /// Ranges that the model has named.
         pub ranges: IndexMap<Text, IpRange>,
+        /// The largest packet, in bytes.
         pub mtu: Option<u32>,
         #[serde(skip)]
         pub span: Span,
@@ -50,6 +55,7 @@ ir! {
 
     /// A switch that ports plug into. Tagged frames pass through it untouched.
     pub struct Segment {
+        /// Unique among its kind.
         pub name: SegmentId,
         /// The host that emulates the segment. A physical switch has none.
         pub host: Option<HostId>,
@@ -57,9 +63,11 @@ ir! {
         pub network: Option<NetworkId>,
         /// The segment exists only to carry tagged networks.
         pub tagged_only: bool,
+        /// How the host passes traffic on. Without it, the segment is isolated.
         pub forward: Option<Forward>,
         /// The platform answers DHCP requests here.
         pub dhcp: bool,
+        /// The bridge runs the spanning tree protocol.
         pub stp: bool,
         /// Links that join the segment to others, or to the host's own interfaces.
         pub uplinks: Vec<Uplink>,
@@ -67,6 +75,7 @@ ir! {
         pub vlan_interfaces: Vec<Vlan>,
         /// The platform's DHCP server offers network boot.
         pub pxe: bool,
+        /// The folder that the platform serves by TFTP.
         pub tftp_root: Option<Text>,
         #[serde(skip)]
         pub span: Span,
@@ -74,7 +83,9 @@ ir! {
 
     /// Exactly one of `segment` and `host_interface` is set.
     pub struct Uplink {
+        /// The other segment.
         pub segment: Option<SegmentId>,
+        /// The host's interface.
         pub host_interface: Option<Text>,
         /// The tag that this segment's traffic has on the other side.
         pub vlan: Vlan,
@@ -82,13 +93,17 @@ ir! {
 
     /// Networks between which the platform forwards traffic.
     pub struct Router {
+        /// The networks that it joins.
         pub networks: Vec<NetworkId>,
     }
 
     /// An address that belongs to a service and can move between nodes.
     pub struct Vip {
+        /// Unique among its kind.
         pub name: Text,
+        /// The network that it is on.
         pub network: NetworkId,
+        /// The address.
         pub ip: Ip,
         /// Its host names. One without a dot is in the site's domain.
         pub names: Vec<Text>,

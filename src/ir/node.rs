@@ -15,6 +15,7 @@ use crate::source::{Span, Text};
 ir! {
     /// A server, physical or virtual.
     pub struct Node {
+        /// Unique among its kind.
         pub name: NodeId,
         /// The host name as the model gives it. An untidy inventory may give none.
         pub hostname: Option<Text>,
@@ -22,36 +23,55 @@ ir! {
         pub fqdn: Option<Text>,
         /// The address that the host name stands for.
         pub address: Option<IpAddr>,
+        /// Where the node is in its life.
         pub status: Status,
         /// The next network boot installs the node, which erases its disks.
         pub install: bool,
         /// The first is the primary role.
         pub roles: Vec<Text>,
+        /// A subgroup of the pool.
         pub secondary_role: Option<Text>,
+        /// The group of nodes that do one job together.
         pub pool: Option<Text>,
+        /// What it is to whoever deploys the site.
         pub duties: Vec<Duty>,
         /// The names of the software components that run on the node.
         pub components: Arc<[Text]>,
+        /// The rack or group that it is in.
         pub rack: Option<Text>,
         /// The failure zone.
         pub zone: Option<Text>,
+        /// Its place in a cluster.
         pub member: Option<Member>,
+        /// Free facts.
         pub attributes: Attributes,
         /// The host that emulates the node. A node that exists only as hardware has none.
         pub host: Option<HostId>,
+        /// Its processor, memory and firmware.
         pub machine: Machine,
+        /// Its management controller.
         pub bmc: Option<Bmc>,
+        /// Its network cards, in order.
         pub ports: Vec<Port>,
+        /// Its bonded ports.
         pub bonds: Vec<Bond>,
+        /// The networks that reach it.
         pub links: Vec<Link>,
+        /// Its addresses.
         pub addresses: Vec<Address>,
+        /// Its routes.
         pub routes: Vec<Route>,
         /// The first disk that is no CD-ROM holds the operating system.
         pub disks: Vec<Disk>,
+        /// How an installer divides its disks.
         pub layout: Option<Arc<Layout>>,
+        /// What to install.
         pub os: Os,
+        /// Its accounts. The first is the one to log in to.
         pub users: Arc<[User]>,
+        /// Its cloud-init data.
         pub seed: Option<Seed>,
+        /// What a cloud needs to emulate it.
         pub instance: Instance,
         #[serde(skip)]
         pub span: Span,
@@ -59,16 +79,21 @@ ir! {
 
     /// A node's place in a cluster or another numbered group.
     pub struct Member {
+        /// The cluster or resource group.
         pub group: Text,
+        /// Counted from 1.
         pub number: u32,
     }
 
     /// A network interface card.
     pub struct Port {
+        /// Unique among its kind.
         pub name: Text,
+        /// The hardware address.
         pub mac: Mac,
         /// rackc made the MAC up, so only an emulated port has it.
         pub mac_is_derived: bool,
+        /// The switch that it plugs into.
         pub segment: Option<SegmentId>,
         /// The bond that the port belongs to.
         pub bond: Option<Text>,
@@ -76,6 +101,7 @@ ir! {
         pub boot: bool,
         /// The card to emulate, such as `virtio` or `e1000`.
         pub model: Text,
+        /// Where the model puts the card.
         pub pci: Option<PciAddress>,
         /// Free labels, such as `sriov`.
         pub features: Vec<Text>,
@@ -86,10 +112,13 @@ ir! {
     }
 
     pub struct Bond {
+        /// Unique among its kind.
         pub name: Text,
+        /// The members.
         pub ports: Vec<Text>,
         /// The mode as Linux names it.
         pub mode: BondMode,
+        /// The preferred member.
         pub primary: Option<Text>,
         /// Further options of the Linux bonding driver.
         pub options: Attributes,
@@ -103,7 +132,9 @@ ir! {
         pub name: Text,
         /// A port or a bond.
         pub device: Text,
+        /// The tag, or 0.
         pub vlan: Vlan,
+        /// The network.
         pub network: NetworkId,
         /// The guest brings the interface up. Otherwise the network is only cabled.
         pub configured: bool,
@@ -112,8 +143,11 @@ ir! {
     }
 
     pub struct Address {
+        /// The address, without its prefix length.
         pub ip: Ip,
+        /// The subnet's prefix length.
         pub prefix: u8,
+        /// The network that it is on.
         pub network: NetworkId,
         /// The link that has the address. A spare address of a bonded port has none.
         pub link: Option<Text>,
@@ -129,7 +163,9 @@ ir! {
         /// A prefix length of 0 makes it a default route.
         #[schemars(with = "String")]
         pub to: IpNet,
+        /// The gateway.
         pub via: Ip,
+        /// The link that the gateway is on.
         pub link: Text,
     }
 
@@ -137,12 +173,15 @@ ir! {
     pub struct Bmc {
         /// An address or a host name.
         pub address: Text,
+        /// The UDP port.
         pub port: Option<u16>,
+        /// The account to log in to.
         pub user: Option<Text>,
         /// The environment variable that the model takes the password from.
         pub password_variable: Option<Text>,
         /// ipmitool's interface, such as `lanplus`.
         pub interface: Option<Text>,
+        /// The IPMI privilege level.
         pub privilege: Option<Text>,
         #[serde(skip)]
         pub span: Span,
@@ -155,13 +194,16 @@ ir! {
         pub enterprise_linux: Option<u32>,
         /// The installation tree.
         pub url: Option<Text>,
+        /// Further arguments for the installer's kernel.
         pub kernel_arguments: Option<Text>,
         #[serde(skip)]
         pub span: Span,
     }
 
     pub struct User {
+        /// Unique among its kind.
         pub name: Text,
+        /// Public keys that open the account.
         pub ssh_keys: Vec<Text>,
         /// The user may become root without a password.
         pub sudo: bool,
@@ -179,9 +221,13 @@ ir! {
 
     /// What a cloud needs to know to emulate the node.
     pub struct Instance {
+        /// The cloud's image.
         pub image: Option<Text>,
+        /// The cloud's flavor.
         pub flavor: Option<Text>,
+        /// The cloud's zone.
         pub availability_zone: Option<Text>,
+        /// Labels for the server.
         pub tags: Vec<Text>,
     }
 }

@@ -7,8 +7,11 @@ use crate::source::{Span, Text};
 ir! {
     /// A volume that disks on one host are layered on.
     pub struct Image {
+        /// Unique among its kind.
         pub name: ImageId,
+        /// The host that holds it.
         pub host: HostId,
+        /// What it holds.
         pub volume: Volume,
         #[serde(skip)]
         pub span: Span,
@@ -18,24 +21,30 @@ ir! {
     pub struct Volume {
         /// Without one, the size is that of the source or of the backing image.
         pub size: Option<ByteSize>,
+        /// How it is stored.
         pub format: VolumeFormat,
         /// A file or URL whose content is copied in.
         pub source: Option<Text>,
     }
 
     pub struct Disk {
+        /// Unique among its kind.
         pub name: Text,
         /// The device that the guest sees, such as `/dev/vdb`.
         pub device: Text,
         /// A path or pattern, such as `/dev/disk/by-id/wwn-0x5000*`, that finds it on real hardware.
         pub selector: Option<Text>,
+        /// A disk or a CD-ROM.
         pub media: Media,
+        /// How it is attached.
         pub bus: Bus,
+        /// What it holds at first.
         pub volume: Volume,
         /// The image that the disk starts as a copy-on-write layer on.
         pub backing: Option<ImageId>,
         /// A volume that the host already has, used in the same way.
         pub shared_backing: Option<Text>,
+        /// The serial number that the guest sees.
         pub serial: Text,
         /// Set if the disk is attached through several paths.
         pub multipath: Option<Multipath>,
@@ -44,13 +53,17 @@ ir! {
     }
 
     pub struct Multipath {
+        /// How many times the disk is attached.
         pub paths: u32,
+        /// The world-wide name that all paths share.
         pub wwn: Text,
     }
 
     /// How an installer divides the disks. Boot partitions are added where they are missing.
     pub struct Layout {
+        /// In the order in which they are made.
         pub partitions: Vec<Partition>,
+        /// The LVM groups.
         pub volume_groups: Vec<VolumeGroup>,
     }
 
@@ -61,22 +74,28 @@ ir! {
         pub size: Option<ByteSize>,
         /// The partition is a physical volume of this group.
         pub volume_group: Option<Text>,
+        /// What it is formatted as.
         pub content: Content,
         /// A GPT partition type.
         pub type_guid: Option<Text>,
     }
 
     pub struct VolumeGroup {
+        /// Unique among its kind.
         pub name: Text,
+        /// Its logical volumes.
         pub volumes: Vec<LogicalVolume>,
     }
 
     /// With neither `size` nor `percent`, the volume takes what is left of its group.
     pub struct LogicalVolume {
+        /// Unique among its kind.
         pub name: Text,
+        /// In bytes.
         pub size: Option<ByteSize>,
         /// A share of the group.
         pub percent: Option<u32>,
+        /// What it is formatted as.
         pub content: Content,
     }
 
@@ -84,7 +103,9 @@ ir! {
     pub struct Content {
         /// A file system, or `swap`. Without one the space stays raw.
         pub fstype: Option<Text>,
+        /// Where it is mounted.
         pub mount: Option<Text>,
+        /// Further arguments for mkfs.
         pub mkfs_options: Option<Text>,
         /// The mode of the mount point, as `chmod` takes it.
         pub mode: Option<Text>,

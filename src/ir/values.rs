@@ -238,7 +238,9 @@ impl Display for ByteSize {
 /// Addresses from `first` to `last`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct IpRange {
+    /// The lowest address.
     pub first: IpAddr,
+    /// The highest address.
     pub last: IpAddr,
 }
 
@@ -258,8 +260,13 @@ impl IpRange {
         self.first <= address && address <= self.last
     }
 
-    pub fn overlaps(self, other: IpRange) -> bool {
-        self.first <= other.last && other.first <= self.last
+    /// What is left below and above `hole`.
+    pub fn without(self, hole: IpRange) -> Vec<IpRange> {
+        let part = |first, last| IpRange::between(first, last, self.first);
+        let below =
+            (self.first < hole.first).then(|| part(number(self.first), number(hole.first) - 1));
+        let above = (hole.last < self.last).then(|| part(number(hole.last) + 1, number(self.last)));
+        below.into_iter().chain(above).collect()
     }
 
     pub fn size(self) -> u128 {

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use super::collins::{self, Assets, UNTIDY_ASSET};
+use super::collins::{Assets, UNTIDY_ASSET};
 use super::site::format::NodeSpec;
 use super::spreadsheet::{self, Row};
 use crate::decode::{At, Value};

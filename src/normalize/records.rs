@@ -12,13 +12,16 @@ pub fn read(record: &RecordSpec, domain: &str, session: &mut Session<'_>) -> Opt
     let kind = record.kind.unwrap_or(match record.value.parse() {
         Ok(IpAddr::V4(_)) => RecordType::A,
         Ok(IpAddr::V6(_)) => RecordType::Aaaa,
+        // A mistyped address must not pass for a name.
+        Err(_) if record.value.chars().all(|c| c.is_ascii_digit() || c == '.') => RecordType::A,
         Err(_) => RecordType::Cname,
     });
     let mut words: Vec<String> = record.value.split_whitespace().map(String::from).collect();
     if let Some(target) =
         words.last_mut().filter(|_| !matches!(kind, RecordType::A | RecordType::Aaaa))
     {
-        *target = absolute(target, domain) + ".";
+        let is_full = target.contains('.') && !target.ends_with('.');
+        *target = if is_full { target.to_lowercase() } else { absolute(target, domain) } + ".";
     }
     let value =
         if kind == RecordType::Txt { record.value.value.clone() } else { words.join(" ").into() };

@@ -77,6 +77,7 @@ fn libvirt(project: &Project, site: &mut Site) {
 
 fn dns(project: &Project, site: &mut Site, session: &mut Session<'_>) {
     let (dns, given) = (&mut site.dns, &project.dns);
+    dns.span = given.span;
     set_some(&mut dns.serial, given.serial);
     set_some(&mut dns.ttl, given.ttl.map(|ttl| ttl.0));
     // A bare label is a host of the site, except for the one that every resolver knows.

@@ -3,13 +3,31 @@
 use std::ops::Range;
 
 use super::site::format::NodeSpec;
-use super::site::{BOOT_PORT, NUMBERED_PORT};
+use super::site::{ANY_NETWORK, BOOT_PORT, NUMBERED_PORT};
+use crate::check::NO_EFFECT;
 use crate::decode::{At, Decode, MISSING_KEY, Value, WRONG_TYPE, duplicate};
+use crate::diagnostic::words;
 use crate::load::{Entry, Kind, Node};
 use crate::session::Session;
 use crate::source::{FileId, Span, Text};
 
-const NAME_HEADERS: [&str; 6] = ["name", "node", "device", "server", "host", "hostname"];
+const NAME_HEADERS: [&str; 7] =
+    ["name", "node", "device", "server", "host", "hostname", "host_name"];
+const PLAIN_KEYS: [&str; 13] = [
+    "rack",
+    "status",
+    "pool",
+    "secondary_role",
+    "firmware",
+    "os",
+    "os_url",
+    "kernel_arguments",
+    "cpus",
+    "memory",
+    "image",
+    "nic_model",
+    "virtual",
+];
 /// How far down the header may be.
 const MOST_TITLE_ROWS: usize = 20;
 
@@ -34,6 +52,7 @@ enum Column {
     Macs,
     /// The address on this network.
     Address(String),
+    BmcUser,
     Attribute(String),
     Secret,
 }
@@ -132,6 +151,15 @@ fn columns(header: &[Cell], session: &mut Session<'_>) -> Vec<Option<Column>> {
         if let Some(first) = names[..index].iter().position(|it| it == name && !name.is_empty()) {
             session.report(duplicate("column", &cell.text, cell.span, header[first].span));
         }
+        let known = PLAIN_KEYS
+            .into_iter()
+            .chain(["profile", "hostname"])
+            .filter(|key| names.iter().all(|it| it != key));
+        if let Some(meant) = words::closest(name, known).filter(|it| it.is_clear) {
+            let diagnostic = NO_EFFECT
+                .at(cell.span, format!("the column `{}` is read as a free attribute", cell.text));
+            session.report(diagnostic.help(format!("did you mean `{}`?", meant.word)));
+        }
         (!name.is_empty()).then(|| {
             if Some(name.as_str()) == name_header { Column::Name } else { column(name, &cell.text) }
         })
@@ -156,12 +184,15 @@ fn column(name: &str, written: &str) -> Column {
         "hostname" | "host_name" | "fqdn" => Column::Key("hostname", false),
         "mac" | "macs" | "mac_address" | "mac_addresses" => Column::Macs,
         "boot_mac" | "pxe_mac" => Column::Mac(BOOT_PORT.into()),
-        "bmc_mac" | "ipmi_mac" | "ip_address" => Column::Attribute(name.into()),
+        "ip" | "ip_address" | "address" | "primary_ip" | "primary_ipv4" | "ipv4_address" => {
+            Column::Address(ANY_NETWORK.into())
+        }
+        "primary_ipv6" | "ipv6_address" => Column::Address(format!("{ANY_NETWORK} (v6)")),
+        "bmc_user" => Column::BmcUser,
+        "bmc_mac" | "ipmi_mac" => Column::Attribute(name.into()),
         _ if super::collins::is_credential(name) => Column::Secret,
         _ => {
-            let key = ["rack", "status", "pool", "secondary_role", "firmware", "os"]
-                .into_iter()
-                .find(|key| *key == name);
+            let key = PLAIN_KEYS.into_iter().find(|key| *key == name);
             let port = name
                 .strip_prefix("mac")
                 .map(|it| it.trim_start_matches("_address").trim_start_matches('_'));
@@ -210,7 +241,14 @@ fn values(cell: &Cell, separators: &[char], session: &Session<'_>) -> Vec<Node> 
 fn row(cells: &[Cell], columns: &[Option<Column>], session: &mut Session<'_>) -> Option<Row> {
     let (mut name, mut keys, mut macs, mut addresses, mut attributes) =
         (None, Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut bmc = Vec::new();
     for (index, cell) in cells.iter().enumerate().filter(|(_, cell)| !cell.text.is_empty()) {
+        let raw = session.sources.text(cell.span);
+        if raw.starts_with('"') && raw.matches('"').count() % 2 == 1 {
+            let diagnostic = WRONG_TYPE
+                .at(cell.span, "this quote is never closed, so the cell takes in the rows below");
+            session.report(diagnostic.help("close it; a quote inside a cell is written twice"));
+        }
         let entry = |key: &str, value| Entry { key: Node::string(cell.span, key), value };
         let plain = |text: &str| Node::string(cell.span, text);
         // NetBox writes an address with its prefix length.
@@ -218,7 +256,8 @@ fn row(cells: &[Cell], columns: &[Option<Column>], session: &mut Session<'_>) ->
         match columns.get(index).and_then(Option::as_ref) {
             Some(Column::Name) => name = Some(plain(&cell.text)),
             Some(Column::Key("status", _)) => keys.push(entry("status", plain(status(&cell.text)))),
-            Some(Column::Key("bmc", _)) => keys.push(entry("bmc", address())),
+            Some(Column::Key("bmc", _)) => bmc.push(entry("address", address())),
+            Some(Column::BmcUser) => bmc.push(entry("user", plain(&cell.text))),
             Some(Column::Key(key, false)) => keys.push(entry(key, plain(&cell.text))),
             Some(Column::Key(key, true)) => keys.push(entry(
                 key,
@@ -259,7 +298,7 @@ fn row(cells: &[Cell], columns: &[Option<Column>], session: &mut Session<'_>) ->
         );
         return None;
     };
-    let maps = [("macs", macs), ("addresses", addresses), ("attributes", attributes)];
+    let maps = [("bmc", bmc), ("macs", macs), ("addresses", addresses), ("attributes", attributes)];
     keys.extend(maps.map(|(key, entries)| Entry {
         key: Node::string(first, key),
         value: Node::map(first, entries),

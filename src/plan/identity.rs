@@ -54,6 +54,16 @@ fn assign_macs(site: &mut Site, diagnostics: &mut Diagnostics) {
     let mut holders: FxHashMap<Mac, (Text, Span)> = FxHashMap::default();
     for node in site.nodes.iter_mut() {
         for port in node.ports.iter_mut().filter(|port| port.mac != Mac::default()) {
+            if !port.mac.is_unicast() {
+                let mac = std::mem::take(&mut port.mac);
+                let diagnostic = crate::decode::INVALID_VALUE
+                    .at(port.span, format!("{mac} is a multicast address, which no port can have"));
+                let diagnostic = diagnostic
+                    .severity(crate::Severity::Warning)
+                    .label(format!("`{}` gets a derived MAC in its place", node.name));
+                diagnostics.push(diagnostic.help("a port's MAC has an even first byte"));
+                continue;
+            }
             let Some((first, first_span)) = holders.get(&port.mac) else {
                 holders.insert(port.mac, (node.name.0.clone(), port.span));
                 continue;

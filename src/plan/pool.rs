@@ -135,7 +135,9 @@ fn open(network: &mut Network, request: &NetworkRequest, places: &mut Places<'_>
     let mut ranges: Vec<IpRange> =
         request.pool.iter().filter_map(|it| places.usable_range(it)).collect();
     if ranges.is_empty() {
-        ranges.push(IpRange::hosts(places.subnet));
+        let hosts = IpRange::hosts(places.subnet);
+        let rest = network.dynamic.map(|kept| hosts.without(kept)).filter(|rest| !rest.is_empty());
+        ranges = rest.unwrap_or(vec![hosts]);
     }
     ranges.sort_by_key(|range| range.first);
     let named = request.ranges.iter();

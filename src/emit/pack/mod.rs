@@ -129,6 +129,26 @@ fn add_own(
             pack.templates.insert(own_name, file);
         }
     }
+    for (name, &file) in &pack.templates {
+        let is_included =
+            pack.templates.values().any(|other| session.sources.file(*other).text.contains(name));
+        let is_own = session.sources.file(file).location.is_some();
+        let is_used =
+            is_included || pack.manifest.files.iter().any(|rule| rule.template.value == *name);
+        // A file of components is used without being named.
+        if is_own && !is_used && !session.sources.file(file).text.contains("endcomponent") {
+            let meant =
+                crate::diagnostic::words::closest(name, pack.templates.keys().map(String::as_str));
+            let help = meant.map_or("list it in `target.yaml`".into(), |it| {
+                format!("did you mean to override `{}`?", it.word)
+            });
+            session.report(
+                crate::check::NO_EFFECT
+                    .at(Span::new(file, 0..0), format!("nothing uses the template `{name}`"))
+                    .help(help),
+            );
+        }
+    }
     Some(())
 }
 

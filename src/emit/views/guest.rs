@@ -139,7 +139,7 @@ pub fn bond_options(bond: &Bond) -> Vec<String> {
         .collect()
 }
 
-/// Without resolvers in the model, an emulated node asks the host, which answers on its networks.
+/// Without resolvers in the model, a guest made from an image asks the host, which answers on its networks.
 pub fn resolvers(node: &Node, link: &Text, site: &Site) -> Vec<IpAddr> {
     let primary = node
         .addresses
@@ -148,7 +148,7 @@ pub fn resolvers(node: &Node, link: &Text, site: &Site) -> Vec<IpAddr> {
     match primary.map(|address| &site.networks[&address.network]) {
         None => Vec::new(),
         Some(network) if site.resolvers.is_empty() => {
-            network.router.filter(|_| network.external).into_iter().collect()
+            network.router.filter(|_| network.external && node.seed.is_some()).into_iter().collect()
         }
         Some(_) => site.resolvers.clone(),
     }

@@ -250,6 +250,16 @@ impl<'a> Builder<'a, '_> {
         for record in dns.records.iter() {
             self.add(&record.name, record.kind, record.value.clone(), OWN_RECORD, record.span);
         }
+        for alias in dns.records.iter().filter(|it| it.kind == RecordType::Cname) {
+            let target = alias.value.trim_end_matches('.');
+            if self.origin_of(target).is_some() && !self.owners.contains_key(target) {
+                let diagnostic = crate::decode::unknown("host", target, alias.span, [])
+                    .severity(crate::Severity::Warning);
+                self.diagnostics.push(
+                    diagnostic.help("point the alias at a node in service, or at another record"),
+                );
+            }
+        }
         let served = dns
             .records
             .iter()
@@ -257,7 +267,7 @@ impl<'a> Builder<'a, '_> {
         let targets = served
             .filter_map(|it| Some((it.value.rsplit(' ').next()?.trim_end_matches('.'), it.span)));
         for (target, span) in
-            targets.chain(dns.nameservers.iter().map(|name| (name.as_str(), Span::NONE)))
+            targets.chain(dns.nameservers.iter().map(|name| (name.as_str(), dns.span)))
         {
             let has_address = self.owners.get(target).is_some_and(|it| {
                 it.kinds.iter().any(|it| matches!(it, RecordType::A | RecordType::Aaaa))

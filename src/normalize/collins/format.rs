@@ -23,7 +23,7 @@ record! {
 
     pub struct Asset(Upper, Ignore) {
         tag: At<Text>,
-        status: Status = Status::Allocated,
+        status: Option<Untidy<Status>>,
         kind as "TYPE": Text = "SERVER_NODE".into(),
     }
 

@@ -9,7 +9,7 @@ pub use model::normalize;
 
 use crate::decode::{At, Decode, Scalar, Value};
 use crate::diagnostic::{codes, words};
-use crate::ir::{Attributes, Bmc, Node};
+use crate::ir::{Attributes, Bmc, Node, Status};
 use crate::load;
 use crate::session::Session;
 use crate::source::{Span, Text};
@@ -34,11 +34,23 @@ codes! {
 }
 
 /// Attributes with one of these in their name are credentials, and never enter the IR.
-const CREDENTIAL_WORDS: [&str; 6] =
-    ["PASSWORD", "PASSWD", "SECRET", "TOKEN", "PRIVATE_KEY", "SYSTEM_USERNAME"];
+const CREDENTIAL_WORDS: [&str; 12] = [
+    "PASSWORD",
+    "PASSWD",
+    "PASSPHRASE",
+    "SECRET",
+    "TOKEN",
+    "CREDENTIAL",
+    "_PASS_",
+    "_PWD_",
+    "_PW_",
+    "_KEY_",
+    "APIKEY",
+    "SYSTEM_USERNAME",
+];
 
 pub fn is_credential(name: &str) -> bool {
-    let name = name.to_uppercase();
+    let name = format!("_{}_", name.to_uppercase().replace('-', "_"));
     CREDENTIAL_WORDS.iter().any(|word| name.contains(word))
 }
 
@@ -173,8 +185,13 @@ impl Asset {
         &self.record.asset.tag
     }
 
-    pub fn status(&self) -> crate::ir::Status {
-        self.record.asset.status
+    /// An asset whose status cannot be read is kept out of service.
+    pub fn status(&self) -> Status {
+        self.record
+            .asset
+            .status
+            .as_ref()
+            .map_or(Status::Allocated, |it| it.get().unwrap_or(Status::Incomplete))
     }
 
     /// Old servers give the type's label, such as `Server Node`.

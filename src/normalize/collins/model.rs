@@ -44,6 +44,22 @@ pub fn normalize(assets: &Assets, diagnostics: &mut Diagnostics) -> Draft {
     drop_stale_addresses(&mut devices, diagnostics);
     let networks = add_networks(devices.iter().flat_map(|(_, addresses)| addresses), &mut draft);
     for (asset, addresses) in &devices {
+        for (address, own) in addresses.iter().filter_map(|it| Some((it, it.source.gateway.0?))) {
+            let shared = draft
+                .site
+                .networks
+                .position(&networks[&address.subnet])
+                .and_then(|at| draft.networks[at].gateway);
+            if shared.map(|it| it.value) != Some(Place::Address(own.value.into())) {
+                untidy(
+                    diagnostics,
+                    asset,
+                    own.span,
+                    "has a gateway that is not its subnet's",
+                    "a subnet has one gateway: the first usable one in the reply",
+                );
+            }
+        }
         let mut node = node(asset, !addresses.is_empty(), diagnostics);
         connect(&mut node, addresses, &networks, &mut draft, diagnostics);
         draft.site.nodes.insert(node);

@@ -2,7 +2,7 @@
 
 use super::super::devops::format::Ends;
 use crate::decode::{
-    At, Decode, Def, Lines, Map, OneOrMany, Password, Ranged, Ref, Scalar, Shape, Value, Verbatim,
+    At, Decode, Def, Lines, Map, OneOrMany, Password, Ranged, Ref, Shape, Value, Verbatim,
     name_kinds, record, scalars,
 };
 use crate::diagnostic::Reported;
@@ -36,6 +36,7 @@ record! {
         routes: Vec<Ref<NetworkName>>,
         /// The tag that the network has where an interface lists it under `vlans`.
         vlan: Option<Vlan>,
+        /// The largest packet, in bytes.
         mtu: Option<Ranged<68, 65535>>,
         /// The first and last address or index that nodes are given.
         pool: Option<Ends>,
@@ -81,11 +82,13 @@ record! {
     }
 
     pub struct DiskSpec(Snake, Error) {
+        /// The default is 20GiB.
         size: Option<ByteSize>,
         /// The default is `system` for the first disk, then `disk2` and so on.
         name: Option<At<Text>>,
         /// How the installer finds it on hardware, such as `/dev/disk/by-id/wwn-0x5000*`.
         find: Option<At<Text>>,
+        /// How an emulated disk is attached.
         bus: Bus = Bus::Virtio,
         /// Without any, the system disk gets a default layout and any other disk stays raw.
         partitions: Vec<VolumeSpec>,
@@ -99,6 +102,7 @@ record! {
         mount: Option<At<Text>>,
         /// The default for a mounted volume is `xfs`.
         fstype: Option<Text>,
+        /// Further arguments for mkfs.
         mkfs_options: Option<Text>,
         /// The mode of the mount point.
         mode: Option<FileMode>,
@@ -109,14 +113,17 @@ record! {
     pub struct BmcSpec(Snake, Error) {
         /// An address or a host name.
         address: Option<At<Text>>,
+        /// The account to log in to.
         user: Option<Text>,
+        /// The UDP port, if it is not 623.
         port: Option<Ranged<1, 65535>>,
         /// `!os_env NAME` tells scripts which variable to read. rackc never writes the password.
         password: Option<Password>,
     }
 
     pub struct UserSpec(Snake, Error) {
-        ssh_keys: Vec<Text>,
+        /// Public keys that open the account.
+        ssh_keys: Vec<SshKey>,
         /// Whether the user may become root without a password.
         sudo: bool = true,
     }
@@ -194,13 +201,17 @@ layered! {
         rack: Option<OneOrMany<At<Text>>>,
         /// One role or several. The first is the primary role.
         role: Option<OneOrMany<Text>>,
+        /// A subgroup of the pool, such as `master`.
         secondary_role: Option<Text>,
+        /// The group of nodes that do one job together.
         pool: Option<Text>,
         /// The default is `allocated`. `provisioning` marks the node for installation.
         status: Option<Status>,
         /// Free facts, for inventories and templates.
         attributes: Map<Text, Text>,
+        /// The number of processors.
         cpus: Option<Ranged<1, 4096>>,
+        /// A size, such as 4GiB.
         memory: Option<ByteSize>,
         /// Each is a size, or a mapping. The default is one disk of 20GiB.
         disks: Option<Vec<At<Short<DiskSpec>>>>,
@@ -222,6 +233,7 @@ layered! {
         bmc: Short<BmcSpec>,
         /// `false` means hardware that is never emulated, and that `lab.sh` powers through its BMC.
         is_virtual as "virtual": Option<bool>,
+        /// The default is `bios`.
         firmware: Option<Firmware>,
         /// The boot order. The default is disk, then network.
         boot: Option<Vec<BootDevice>>,
@@ -325,7 +337,13 @@ impl AsRef<str> for UserName {
     }
 }
 
+/// A public key itself, not the path of one.
+#[derive(Clone, Debug)]
+pub struct SshKey(pub Text);
+
 scalars! {
+    SshKey: Text, "a public key", "write the key's own line, or read it from a file with `!include key.pub`",
+        |text| Text::parse(text.trim()).filter(|key| key.contains(' ') && !key.starts_with(['~', '/', '.', '-'])).map(SshKey);
     Extent: Text, "a size or a percentage", "write a size such as 20GiB, or a share such as 30%",
         |text| match text.strip_suffix('%') {
             Some(share) => Ranged::<1, 100>::parse(share).map(|share| Extent::Percent(share.0)),

@@ -5,7 +5,9 @@ use super::networks::{Names, suits};
 use crate::check::{INCOMPLETE, NO_EFFECT};
 use crate::decode::{At, INVALID_VALUE, Ref, unknown};
 use crate::diagnostic::words;
-use crate::ir::{AddressRequest, Bond, Link, Node, Place, Port, Purpose, Site, Vlan};
+use crate::ir::{
+    AddressRequest, Bond, Link, NetworkRequest, Node, Place, Port, Purpose, Site, Subnet, Vlan,
+};
 use crate::session::Session;
 use crate::source::Text;
 
@@ -188,10 +190,27 @@ impl Cabler<'_, '_, '_> {
     }
 }
 
+/// The start of a key of `addresses` that stands for whichever network holds the address.
+pub const ANY_NETWORK: &str = "IP address";
+
+fn could_hold(request: &AddressRequest, place: Place, subnets: &[NetworkRequest]) -> bool {
+    let own = subnets
+        .iter()
+        .find(|it| it.network == request.address.network)
+        .and_then(|it| it.subnet.as_deref());
+    match own {
+        Some(Subnet::Given(subnet)) => place.within(*subnet).is_some(),
+        Some(Subnet::Within { blocks, .. }) => {
+            blocks.iter().any(|block| place.within(*block).is_some())
+        }
+        None => false,
+    }
+}
+
 /// Turns `addresses` into fixed places.
 pub fn pin(
     spec: &NodeSpec,
-
+    subnets: &[NetworkRequest],
     node: &Node,
     mut requests: Vec<&mut AddressRequest>,
     site: &Site,
@@ -200,6 +219,9 @@ pub fn pin(
     for (name, places) in spec.addresses.iter() {
         let network = |request: &AddressRequest| site.networks.get(&request.address.network);
         let is_named = |request: &AddressRequest| {
+            if name.starts_with(ANY_NETWORK) {
+                return places.iter().any(|place| could_hold(request, place.value, subnets));
+            }
             network(request)
                 .is_some_and(|it| it.domain().0 == name.value || it.group.as_ref() == Some(name))
         };
@@ -213,10 +235,7 @@ pub fn pin(
             session.diagnostics.push_shared(&INCOMPLETE, name.span.direct(), |code| {
                 code.at(
                     name.span,
-                    format!(
-                        "`{}` has an address for `{name}`, but no interface with a subnet there",
-                        node.name
-                    ),
+                    format!("`{}` has no interface with a subnet for `{name}`", node.name),
                 )
                 .help("connect the node to the network")
                 .suggest(name, own)

@@ -18,6 +18,7 @@ use crate::project::Project;
 use crate::session::Session;
 use crate::source::Span;
 use format::NodeSpec;
+pub use interfaces::ANY_NETWORK;
 use profiles::Profiles;
 pub use traits::{BOOT_PORT, NUMBERED_PORT};
 
@@ -58,6 +59,7 @@ pub fn normalize(
         traits::apply(&spec, &mut node, &mut draft.site, session);
         interfaces::pin(
             &spec,
+            &draft.networks,
             &node,
             draft.addresses[first..].iter_mut().collect(),
             &draft.site,
@@ -116,6 +118,7 @@ pub fn overlay(
         traits::apply(spec, node, &mut draft.site, session);
         interfaces::pin(
             spec,
+            &draft.networks,
             node,
             requests.remove(&node.name).unwrap_or_default(),
             &draft.site,

@@ -120,6 +120,16 @@ fn layout(spec: &NodeSpec, node: &Node, session: &mut Session<'_>) -> Option<Lay
     let groups = || spec.volume_groups.iter().map(|(name, _)| name.as_str());
     let mut layout = Layout::default();
     for (source, disk) in spec.disks.iter().flatten().zip(&node.disks) {
+        let needed = ByteSize(
+            source.0.partitions.iter().filter_map(size).fold(0, |sum, it| it.0.saturating_add(sum)),
+        );
+        if let Some(size) = source.0.size.filter(|size| *size < needed) {
+            let diagnostic = crate::check::OUT_OF_RANGE.at(
+                source.span,
+                format!("the partitions of `{}` need {needed}, but it has {size}", disk.name),
+            );
+            session.report(diagnostic.help("make the disk larger, or a partition smaller"));
+        }
         for partition in &source.0.partitions {
             if let Some(group) = partition
                 .volume_group

@@ -129,7 +129,7 @@ fn system(spec: &NodeSpec, node: &mut Node) {
     if !spec.users.is_empty() {
         let users = spec.users.iter().map(|(name, it)| User {
             name: name.0.clone(),
-            ssh_keys: it.ssh_keys.clone(),
+            ssh_keys: it.ssh_keys.iter().map(|key| key.0.clone()).collect(),
             sudo: it.sudo,
         });
         node.users = users.collect();

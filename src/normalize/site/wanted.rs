@@ -15,6 +15,16 @@ use crate::project::Project;
 use crate::session::Session;
 use crate::source::{Span, Text};
 
+crate::diagnostic::codes! {
+    /// An entry is named like the nodes of a `count` but is none of them, so it adds a node where
+    /// it was probably meant to change one.
+    NEAR_COUNT: Warning = "outside-count" => Project("
+        nodes:
+          web: {count: 3}
+          web-03: {memory: 4GiB}
+    ");
+}
+
 const MOST_NODES: usize = 1_000_000;
 
 pub struct Wanted<'p> {
@@ -113,7 +123,22 @@ pub fn all<'p>(
         .iter()
         .filter(|(_, spec)| spec.count.is_none())
         .map(|(name, spec)| (name, spec));
-    for (name, spec) in rows.chain(singles).filter(|(name, _)| is_valid_name(name, session)) {
+    let named: Vec<_> =
+        rows.chain(singles).filter(|(name, _)| is_valid_name(name, session)).collect();
+    for (name, spec) in named {
+        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        let first = wanted
+            .get(format!("{stem}1").as_str())
+            .filter(|it| it.counted.is_some() && stem != name.value);
+        if let Some(first) = first.filter(|_| !wanted.contains_key(&name.value)) {
+            let diagnostic =
+                NEAR_COUNT.at(name.span, format!("`{name}` is a new node, not one of the count"));
+            session.report(
+                diagnostic
+                    .also(first.span, format!("this count starts at `{stem}1`"))
+                    .help("correct the number, or raise the count"),
+            );
+        }
         wanted
             .entry(name.value.clone())
             .or_insert(Wanted { span: name.span, counted: None, own: Vec::new() })

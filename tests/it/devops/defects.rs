@@ -113,7 +113,7 @@ fn what_crashed_is_one_located_error() {
     lab.yaml:7:64: error[incomplete]: the virtual interface `eth0` is plugged into nothing
     lab.yaml:6:26: error[wrong-type]: the l2 network device `spare` has no settings
     lab.yaml:7:56: error[wrong-type]: `interfaces` needs a mapping here, but has nothing
-    lab.yaml:7:104: error[invalid-value]: `memory` needs a whole number in range, not `2G`
+    lab.yaml:7:104: error[invalid-value]: `memory` needs a whole number from 1 to 100000000, not `2G`
     lab.yaml:7:104: error[include-cycle]: `lab.yaml` ends up including itself
     lab.yaml:7:83: error[invalid-value]: `mac_address` needs a MAC address, not `xx:xx:xx:xx:xx:xx`
     lab.yaml:7:104: error[invalid-tag]: unknown tag `!!python/object/apply:os.getpid`

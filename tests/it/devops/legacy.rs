@@ -115,10 +115,10 @@ fn each_bad_variable_is_reported_once_at_its_own_line() {
     let variables = "POOL_DEFAULT=10.0.0.0/24:16 FORWARD_DEFAULT=natt NUMA_NODES=3 \
                      NODE_VOLUME_SIZE=0 IRONIC_NODES_COUNT=2";
     assert_snapshot!(with(Fixture::default(), variables).short(), @r"
-    <environment>:1:17: error[invalid-value]: `FORWARD_DEFAULT` needs one of a fixed set of words, not `natt`
+    <environment>:1:17: error[invalid-value]: `FORWARD_DEFAULT` cannot be `natt`
     <environment>:1:14: error[invalid-value]: `POOL_DEFAULT` needs a subnet, or a block and a prefix, not `10.0.0.0/24:16`
     <environment>:1:10: error[unset-variable]: the variable `ISO_PATH` is not set
-    <environment>:1:18: error[invalid-value]: `NODE_VOLUME_SIZE` needs a whole number in range, not `0`
+    <environment>:1:18: error[invalid-value]: `NODE_VOLUME_SIZE` needs a whole number from 1 to 1000000, not `0`
     <environment>:1:12: error[out-of-range]: 2 CPUs and 3072 MiB cannot be split evenly into 3 NUMA cells
     <environment>:1:20: warning[no-effect]: there is no `ironic` network for these nodes
     ");

@@ -113,6 +113,8 @@ fn mistakes() {
         "nodes: {web: {disks: [{find: sda}]}}",
         "nodes: {web: {}}\ninstall: {nodes: [wbe]}",
         "domain: example.net",
+        "nodes: {web: {}}\nssh_keys: [~/.ssh/id_ed25519.pub]",
+        "nodes: {web: {disks: [{size: 10G, partitions: [{size: 50G, mount: /x}]}]}}",
     ];
     let errors = |model| {
         project(model)
@@ -124,4 +126,15 @@ fn mistakes() {
             .collect::<String>()
     };
     assert_snapshot!(models.map(errors).concat());
+}
+
+#[test]
+fn nodes_keep_out_of_the_dynamic_range_and_off_multicast_macs() {
+    let run = project("networks: {lan: {dynamic: [2, 100]}}\nnodes: {web: {networks: [lan], macs: {eth0: 01:00:5e:00:00:01}}}").emit("ir");
+    assert_eq!(run.codes(), ["invalid-value"]);
+    let ir = run.ir();
+    assert_eq!(
+        json!([ir["nodes"][0]["address"], ir["nodes"][0]["ports"][0]["mac_is_derived"]]),
+        json!(["10.200.0.101", true])
+    );
 }

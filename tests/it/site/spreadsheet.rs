@@ -54,3 +54,38 @@ fn rows_can_be_laid_over_a_model() {
     assert_eq!(run.codes(), ["untidy-asset"]);
     assert_eq!(node(&run.ir(), "node-2")["status"], "cancelled");
 }
+
+#[test]
+fn an_address_finds_its_network_and_node_keys_apply() {
+    let fixture = with_sheet(
+        "Host Name,Profile,Primary IPv4,CPUs,BMC,BMC User,API Key\na,small,10.8.0.50/24,4,10.9.0.1,admin,hunter2",
+    );
+    let run = fixture
+        .clone()
+        .set("networks.lan.cidr", "10.7.0.0/24")
+        .set("networks.san.cidr", "10.8.0.0/24")
+        .emit("ir");
+    let ir = run.ir();
+    let a = node(&ir, "a");
+    assert_eq!(
+        json!([a["addresses"][1]["ip"], a["machine"]["cpus"], a["bmc"]["user"], a["attributes"]]),
+        json!(["10.8.0.50", 4, "admin", {}])
+    );
+    assert_eq!(fixture.emit("ir").codes(), ["no-effect", "incomplete"]);
+}
+
+#[test]
+fn slips_that_would_lose_data_are_reported() {
+    assert!(
+        with_sheet("name,profile,note\na,small,\"19 inch\nb,small,x\n")
+            .emit("ir")
+            .short()
+            .contains("never closed")
+    );
+    assert!(
+        with_sheet("name,profile,staus\na,small,cancelled")
+            .emit("ir")
+            .human()
+            .contains("did you mean `status`?")
+    );
+}

@@ -82,6 +82,8 @@ fn names_are_adapted_and_a_clash_is_an_error() {
 #[test]
 fn records_that_a_name_server_would_refuse() {
     let records = [
+        "{name: a, value: 10.0.0.300}",
+        "{name: a, value: nobody}",
         "{name: a_b, value: 10.0.0.9}",
         "{name: mail, type: MX, value: mail}",
         "{name: web, value: elsewhere.example.}",

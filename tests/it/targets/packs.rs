@@ -48,6 +48,10 @@ fn one_template_of_a_built_in_target_can_be_overridden() {
     let fixture = folder("testdata/laptop-lab")
         .set("targets", "[own/kickstart]")
         .with("own/kickstart/storage.tera", "autopart # {{ node.name }}");
+    assert_eq!(
+        fixture.clone().with("own/kickstart/storge.tera", "").emit("kickstart").codes(),
+        ["no-effect"]
+    );
     let run = fixture.emit("kickstart");
     let file = run.file("kickstart/db.ks");
     assert!(
