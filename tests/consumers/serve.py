@@ -146,8 +146,8 @@ def main() -> None:
         out = compile_site(sys.argv[1], folder, port, backend_port)
         seen = start_backends(backend_port)
         check_proxy(port, seen, "/usr/sbin/haproxy", "-db", "-f", out / "haproxy/shop.cfg")
-        check_proxy(port, seen, "/usr/sbin/varnishd", "-F", "-j", "none", "-T", "none", "-n", folder / "varnish",
-                    "-a", f"127.0.0.1:{port}", "-f", out / "varnish/shop.vcl")
+        check_proxy(port, seen, "/usr/sbin/varnishd", "-F", "-j", "none", "-T", "none",
+                    "-n", folder / "varnish", "-a", f"127.0.0.1:{port}", "-f", out / "varnish/shop.vcl")
         check_dns(folder, out)
     print("3 passed, 0 failed")
 
