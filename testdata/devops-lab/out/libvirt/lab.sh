@@ -19,7 +19,7 @@ declare -a hosts=() networks=() filters=() links=() routers=() images=() nodes=(
 declare -A host_uri=() host_pool=() host_folder=() host_ssh=()
 declare -A network_host=() filter_host=() image_host=() router_host=() router_legs=()
 declare -A link_host=() link_kind=() link_name=() link_parent=() link_vlan=() link_bridge=() link_mtu=()
-declare -A volume_format=() volume_size=() volume_source=() volume_backing=() volume_seed=() volume_keys=()
+declare -A volume_format=() volume_size=() volume_source=() volume_backing=() volume_seed=() volume_keys=() volume_multipath=()
 declare -A node_uefi=() node_install=() node_address=() node_alias=() node_opens=()
 declare -A guest_host=() guest_domain=() guest_hypervisor=() guest_system=() guest_volumes=() guest_filters=()
 declare -A bmc_address=() bmc_port=() bmc_user=() bmc_variable=() bmc_interface=() bmc_privilege=()
@@ -622,6 +622,7 @@ define_volume() {
         path=$(virsh vol-path --pool "$pool" "${volume_backing[$1]}")
         xml="${xml%%<path>*}<path>$(xml_escape "$path")</path>${xml#*</path>}"
     fi
+    [[ ! ${volume_multipath[$1]-} ]] || xml=${xml/\"qcow2\"/\"raw\"}
     # User data may hold secrets.
     [[ ! ${volume_seed[$1]-} ]] || xml=${xml/<mode>0644/<mode>0600}
     say "$xml" >"$scratch/volume.xml"
@@ -697,17 +698,25 @@ erase_volumes() {
 # Where a domain keeps the checksum of the file that it was defined from.
 readonly metadata_uri=urn:rackc:lab
 
-# Prints a domain's XML with its volumes named by path. AppArmor, as Debian and Ubuntu set it up,
-# denies QEMU a disk that is named by pool and volume.
+# Prints a domain's XML as this host can run it. Each <source> follows its <disk> and <driver>.
 domain_xml() {
-    local lines at path pattern='<source pool="[^"]*" volume="([^"]*)"/>'
+    local lines at volume path pattern='<source pool="[^"]*" volume="([^"]*)"/>'
     mapfile -t lines <"$1"
     for at in "${!lines[@]}"; do
-        [[ ${lines[at]} =~ $pattern && ${volume_format[${BASH_REMATCH[1]}]-} ]] || continue
-        path=$(virsh vol-path --pool "$pool" "${BASH_REMATCH[1]}")
-        [[ $path == /* && $path != /dev/* && ${lines[at - 2]} == *'<disk type="volume"'* ]] || continue
-        lines[at - 2]=${lines[at - 2]/volume/file}
-        lines[at]="<source file=\"$(xml_escape "$path")\"/>"
+        [[ ${lines[at]} =~ $pattern ]] || continue
+        volume=${BASH_REMATCH[1]}
+        [[ ${volume_format[$volume]-} && ${lines[at - 2]} == *'<disk type="volume"'* ]] || continue
+        # AppArmor, as Debian and Ubuntu set it up, denies QEMU a disk that is named by its volume.
+        path=$(virsh vol-path --pool "$pool" "$volume")
+        if [[ $path == /* && $path != /dev/* ]]; then
+            lines[at - 2]=${lines[at - 2]/volume/file}
+            lines[at]="<source file=\"$(xml_escape "$path")\"/>"
+        fi
+        # QEMU opens a disk twice only if it is raw and shareable.
+        if [[ ${volume_multipath[$volume]-} ]]; then
+            lines[at - 1]=${lines[at - 1]/qcow2/raw}
+            lines[at]+='<shareable/>'
+        fi
     done
     printf '%s\n' "${lines[@]}"
 }
@@ -944,12 +953,13 @@ check_virtual_bmc() {
 }
 
 start_virtual_bmc() {
-    local domain=${guest_domain[$1]} state words
+    local domain=${guest_domain[$1]} state words own_uri=$uri
     [[ ${bmc_address[$1]-} ]] || return 0
     state=$(virtual_bmc_state "$domain")
     if [[ ! $state ]]; then
+        [[ ! ${host_ssh[$host]-} ]] || own_uri=qemu:///system
         words=(add "$domain" --address "${bmc_address[$1]}" --port "${bmc_port[$1]}" "--username=${bmc_user[$1]-admin}"
-            "--password=$(bmc_password "$1")" --libvirt-uri "${uri/*:\/\/*\//qemu:///}")
+            "--password=$(bmc_password "$1")" --libvirt-uri "$own_uri")
         # vbmc takes a password only as an argument, so its own interpreter gets them on standard input.
         printf '%s\0' "${words[@]}" | on_host sh -c 'exec $(sed -n "1s/^#!//p" "$(command -v vbmc)") -c "$1"' sh \
             'import sys; from virtualbmc.cmd.vbmc import main; sys.exit(main(sys.stdin.read().split("\0")[:-1]))'
@@ -1240,7 +1250,7 @@ add volume orchard_master_seed format=raw size=0 seed=master
 add node store address=10.60.1.100 alias=store
 add guest store host=near domain=orchard_store hypervisor=kvm volumes='orchard_store_system orchard_store_san' filters='orchard_admin_525400112233 orchard_storage_5295cc4ca5d9'
 add volume orchard_store_system format=qcow2 size=21474836480
-add volume orchard_store_san format=qcow2 size=107374182400
+add volume orchard_store_san format=raw size=107374182400 multipath=yes
 
 add node proxy address=10.60.3.2 alias=proxy
 add guest proxy host=far domain=orchard_proxy hypervisor=kvm volumes='orchard_proxy_system'

@@ -8,7 +8,7 @@ firstboot --disable
 reboot
 
 network --hostname=master.meadow.internal
-network --activate --onboot=yes --device=52:1b:b7:65:02:96 --bootproto=static --ip=10.70.0.2 --netmask=255.255.255.0 --gateway=10.70.0.1 --noipv6 --nameserver=10.70.0.1
+network --activate --onboot=yes --device=52:1b:b7:65:02:96 --bootproto=static --ip=10.70.0.2 --netmask=255.255.255.0 --gateway=10.70.0.1 --noipv6
 network --activate --onboot=yes --device=52:1b:a8:cc:a6:10 --bootproto=static --ip=203.0.113.2 --netmask=255.255.255.192 --nodefroute --noipv6
 
 ignoredisk --only-use=/dev/vda

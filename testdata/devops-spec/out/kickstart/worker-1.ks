@@ -8,7 +8,7 @@ firstboot --disable
 reboot
 
 network --hostname=worker-1.meadow.internal
-network --activate --onboot=yes --device=52:79:26:16:4c:a8 --bootproto=static --ip=10.70.0.3 --netmask=255.255.255.0 --gateway=10.70.0.1 --noipv6 --nameserver=10.70.0.1
+network --activate --onboot=yes --device=52:79:26:16:4c:a8 --bootproto=static --ip=10.70.0.3 --netmask=255.255.255.0 --gateway=10.70.0.1 --noipv6
 network --activate --onboot=yes --device=bond0 --vlanid=301 --interfacename=bond0.301 --bondslaves=eth1,eth2 --bondopts=mode=active-backup,miimon=100 --bootproto=static --ip=10.70.1.2 --netmask=255.255.255.0 --nodefroute --noipv6
 
 ignoredisk --only-use=/dev/vda

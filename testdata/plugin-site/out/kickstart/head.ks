@@ -9,7 +9,7 @@ reboot
 
 network --hostname=head.observatory.internal
 network --activate --onboot=yes --device=52:72:95:92:27:1c --bootproto=static --ip=10.60.0.3 --netmask=255.255.255.0 --nodefroute --noipv6
-network --activate --onboot=yes --device=52:5b:cd:db:58:b1 --bootproto=static --ip=192.0.2.2 --netmask=255.255.255.0 --gateway=192.0.2.1 --noipv6 --nameserver=192.0.2.1
+network --activate --onboot=yes --device=52:5b:cd:db:58:b1 --bootproto=static --ip=192.0.2.2 --netmask=255.255.255.0 --gateway=192.0.2.1 --noipv6
 
 ignoredisk --only-use=/dev/vda
 clearpart --all --initlabel --disklabel=gpt --drives=/dev/vda

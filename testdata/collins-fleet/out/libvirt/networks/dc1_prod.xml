@@ -1,0 +1,17 @@
+<network>
+  <name>dc1_prod</name>
+  <uuid>0653d88d-0ec7-3ca1-b7fb-1a41c0cba94e</uuid>
+  <forward mode="nat"/>
+  <bridge name="rk55723749" stp="off" delay="0"/>
+  <ip address="10.20.0.1" prefix="22">
+    <dhcp>
+      <host mac="02:00:00:00:01:0b" name="web-1" ip="10.20.0.11"/>
+      <host mac="02:00:00:00:01:0c" name="web-2" ip="10.20.0.12"/>
+      <host mac="02:00:00:00:01:0d" name="web-3" ip="10.20.0.13"/>
+      <host mac="02:00:00:00:01:0e" name="web-4" ip="10.20.0.14"/>
+      <host mac="02:00:00:00:01:15" name="db-1" ip="10.20.0.21"/>
+      <host mac="02:00:00:00:01:16" name="db-2" ip="10.20.0.22"/>
+      <host mac="02:00:00:00:01:20" name="web-0" ip="10.20.0.32"/>
+    </dhcp>
+  </ip>
+</network>
