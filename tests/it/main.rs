@@ -4,6 +4,7 @@
 mod checks;
 mod collins;
 mod command;
+mod compatibility;
 mod devops;
 mod diff;
 mod examples;
@@ -13,6 +14,7 @@ mod lab_script;
 mod lifecycle;
 mod loading;
 mod lsp;
+mod manual;
 mod plan;
 mod plugins;
 mod rewrite;
