@@ -837,8 +837,9 @@ find_strays() {
 
 # Where no key is known to open an account, any answer from the server will do.
 answers_ssh() {
-    local answer
-    answer=$(ssh -F "$here/ssh_config" -n -o BatchMode=yes -o ConnectTimeout=10 "${node_alias[$1]}" true 2>&1) && return
+    # cloud-init restarts the SSH server, so a login counts only once it has finished.
+    local answer probe='test ! -e /run/cloud-init/status.json || test -e /run/cloud-init/result.json || ! echo cloud-init is still running'
+    answer=$(ssh -F "$here/ssh_config" -n -o BatchMode=yes -o ConnectTimeout=10 "${node_alias[$1]}" "$probe" 2>&1) && return
     last_answer[$1]=${answer//$'\r'/}
     [[ ! ${node_opens[$1]-} && $answer =~ Permission\ denied|Host\ key\ verification ]]
 }
