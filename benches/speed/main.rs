@@ -144,7 +144,7 @@ impl Bench {
         {
             return println!("Skipping netlab, which is not on the path.");
         }
-        self.run(1, "none", &["netlab", "usage", "stop"]);
+        self.run(1, "none", &["netlab", "usage", "stop", "--yes"]);
         let own =
             self.compile(20, &self.model(models::own_format, 100), &["-t", "libvirt,inventory"]);
         models::netlab(self.scratch.path(), 100);

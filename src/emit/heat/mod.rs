@@ -10,7 +10,7 @@ mod servers;
 mod writer;
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHashSet;
 use smol_str::format_smolstr;
 
 use super::{Job, cannot_express};
@@ -20,6 +20,7 @@ use crate::ir::{Site, derive};
 use crate::session::Session;
 use crate::source::{Span, Text};
 use resource::{Key, Output, Parameter, Properties, Resource, Value};
+use writer::Writer;
 
 codes! {
     /// The stack is larger than Heat accepts by default: 1000 resources, or 524288 bytes of
@@ -38,8 +39,11 @@ struct Stack<'a> {
     site: &'a Site,
     diagnostics: &'a mut Diagnostics,
     parameters: IndexMap<Text, Parameter>,
-    resources: IndexMap<Key, Resource, FxBuildHasher>,
+    resources: FxHashSet<Key>,
+    writer: Writer,
     outputs: IndexMap<&'static str, Output>,
+    /// Whether any subnet is attached to a router.
+    is_routed: bool,
     holds_secret: bool,
 }
 
@@ -53,11 +57,11 @@ impl Stack<'_> {
         properties: impl FnOnce(Text) -> Properties,
     ) -> Key {
         let mut key = wanted;
-        while self.resources.contains_key(&key) {
+        while !self.resources.insert(key.clone()) {
             key = format_smolstr!("{key}_{}", derive::hex(&[&key], 4));
         }
         let properties = properties(self.named(&key));
-        self.resources.insert(key.clone(), Resource { depends_on, properties });
+        self.writer.resource(&key, &Resource { depends_on, properties });
         key
     }
 
@@ -92,14 +96,16 @@ pub fn emit(job: Job<'_>, session: &mut Session<'_>) -> Vec<OutputFile> {
         site: job.site,
         diagnostics: &mut session.diagnostics,
         parameters: IndexMap::new(),
-        resources: IndexMap::default(),
+        resources: FxHashSet::default(),
+        writer: Writer::default(),
         outputs: IndexMap::new(),
+        is_routed: false,
         holds_secret: false,
     };
     let fabric = networks::add(&mut stack);
     let servers = servers::add(&mut stack, &fabric);
     outputs::add(&mut stack, &servers);
-    let text = writer::write(&stack);
+    let text = stack.writer.finish(&job.site.description, &stack.parameters, &stack.outputs);
     let limits = [
         (stack.resources.len(), MOST_RESOURCES, "resources", "max_resources_per_stack"),
         (text.len(), MOST_BYTES, "bytes", "max_template_size"),

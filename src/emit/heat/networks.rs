@@ -252,6 +252,7 @@ fn apart<'f>(
 }
 
 fn attach(stack: &mut Stack<'_>, key: Key, router: &Key, to: &Attachment) {
+    stack.is_routed = true;
     stack.add(key, vec![], |_| Properties::RouterInterface {
         router: Value::of(router),
         subnet: Value::of(&to.subnet),

@@ -15,9 +15,11 @@ pub fn add(stack: &mut Stack<'_>, instances: &[Instance<'_>]) {
         with(Duty::Admin).chain(routed.filter(|_| !has_duties)).find_map(|it| it.conf.as_ref());
     let mut outputs = Vec::new();
     if let Some((port, network)) = admin {
-        let is_routed = stack.resources.values().any(|it| is_attached(&it.properties));
         // Neutron floats only IPv4 addresses.
-        if is_routed && network.external && network.cidr.is_some_and(|cidr| cidr.addr().is_ipv4()) {
+        if stack.is_routed
+            && network.external
+            && network.cidr.is_some_and(|cidr| cidr.addr().is_ipv4())
+        {
             let floating_network = Value::parameter("floating_network");
             let address = stack.add("admin_floating_ip".into(), vec![], |_| {
                 Properties::FloatingIp { floating_network }
@@ -66,8 +68,4 @@ pub fn add(stack: &mut Stack<'_>, instances: &[Instance<'_>]) {
     stack.outputs.extend(
         outputs.into_iter().map(|(name, description, value)| (name, Output { description, value })),
     );
-}
-
-fn is_attached(properties: &Properties) -> bool {
-    matches!(properties, Properties::RouterInterface { .. })
 }

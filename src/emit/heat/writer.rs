@@ -6,65 +6,50 @@
 use std::io::{self, Write};
 
 use indexmap::IndexMap;
-use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
-use super::Stack;
+use super::resource::{Output, Parameter, Resource};
+use crate::source::Text;
 
 const TEMPLATE_VERSION: &str = "2016-10-14";
 /// Section, resource, its attributes, its properties.
 const BLOCK_LEVELS: usize = 4;
-/// Resources are written in runs of this many, so that a large stack uses every core.
-const RUN: usize = 512;
 
-pub fn write(stack: &Stack<'_>) -> String {
-    #[derive(Serialize)]
-    struct Head<'a, P> {
-        heat_template_version: &'static str,
-        description: &'a str,
-        parameters: P,
+/// Each resource is written when it is made, so that a large stack is never held as values.
+#[derive(Default)]
+pub struct Writer(Vec<u8>);
+
+impl Writer {
+    pub fn resource(&mut self, key: &str, resource: &Resource) {
+        self.entry(key, resource, 1, BLOCK_LEVELS);
     }
 
-    let head = Head {
-        heat_template_version: TEMPLATE_VERSION,
-        description: &stack.site.description,
-        parameters: &stack.parameters,
-    };
-    let mut parts = vec![block(&head, 0, BLOCK_LEVELS), "\nresources:".into()];
-    let starts = (0..stack.resources.len()).into_par_iter().step_by(RUN);
-    parts.par_extend(starts.map(|start| {
-        block(
-            &Entries(&stack.resources[start..stack.resources.len().min(start + RUN)]),
-            1,
-            BLOCK_LEVELS,
-        )
-    }));
-    parts.extend([
-        block(&IndexMap::from([("outputs", &stack.outputs)]), 0, BLOCK_LEVELS - 1),
-        "\n".into(),
-    ]);
-    parts[0].remove(0);
-    parts.concat()
-}
-
-struct Entries<'a, K, V>(&'a indexmap::map::Slice<K, V>);
-
-impl<K: Serialize, V: Serialize> Serialize for Entries<'_, K, V> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0)
+    pub fn finish(
+        mut self,
+        description: &str,
+        parameters: &IndexMap<Text, Parameter>,
+        outputs: &IndexMap<&str, Output>,
+    ) -> String {
+        let mut head = Writer::default();
+        head.entry("heat_template_version", &TEMPLATE_VERSION, 0, BLOCK_LEVELS);
+        head.entry("description", &description, 0, BLOCK_LEVELS);
+        head.entry("parameters", parameters, 0, BLOCK_LEVELS);
+        head.0.extend(b"\nresources:");
+        self.0.splice(..0, head.0.drain(1..));
+        self.entry("outputs", outputs, 0, BLOCK_LEVELS - 1);
+        self.0.push(b'\n');
+        String::from_utf8(self.0).unwrap_or_default()
     }
-}
 
-/// Each of the mapping's lines starts with a line break.
-fn block(mapping: &impl Serialize, depth: usize, block_levels: usize) -> String {
-    let layout = Layout { depth, block_levels, flow_depth: 0, is_in_key: false, is_empty: false };
-    let mut serializer = serde_json::Serializer::with_formatter(Vec::new(), layout);
-    // Writing to a vector cannot fail, and every key is text.
-    _ = mapping.serialize(&mut serializer);
-    let mut bytes = serializer.into_inner();
-    bytes.shrink_to_fit();
-    String::from_utf8(bytes).unwrap_or_default()
+    /// Each of the entry's lines starts with a line break.
+    fn entry(&mut self, key: &str, value: &impl Serialize, depth: usize, block_levels: usize) {
+        let layout =
+            Layout { depth, block_levels, flow_depth: 0, is_in_key: false, is_empty: false };
+        let mut serializer = serde_json::Serializer::with_formatter(&mut self.0, layout);
+        // Writing to a vector cannot fail, and every key is text.
+        _ = serde::Serializer::collect_map(&mut serializer, [(key, value)]);
+    }
 }
 
 struct Layout {
