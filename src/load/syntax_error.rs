@@ -33,6 +33,8 @@ codes! {
     ");
 }
 
+const NO_BREAK_SPACE: char = '\u{a0}';
+
 pub enum Fault {
     TooDeep(u32),
     TooHeavy(u64),
@@ -72,6 +74,14 @@ pub fn diagnose(
             .at(span(faulty.0 + tab..faulty.0 + tab + 1), "a tab is used for indentation")
             .help("indent with spaces; YAML does not say how wide a tab is");
     }
+    if let Some(start) = stray_no_break_space(text, faulty.0..faulty.0 + faulty.1.len()) {
+        return YAML_SYNTAX
+            .at(
+                span(start..start + NO_BREAK_SPACE.len_utf8()),
+                "a no-break space stands where YAML needs a plain one",
+            )
+            .help("type the space again; this kind comes with text pasted from a web page");
+    }
     let here = span(at);
     match fault {
         Fault::SecondDocument => YAML_SYNTAX
@@ -99,6 +109,13 @@ pub fn diagnose(
             .label("the limit is passed here")
             .help("look for aliases or includes that multiply one another"),
     }
+}
+
+/// One that indents, or follows a colon. The parser may notice only on the next line.
+fn stray_no_break_space(text: &str, line: Range<usize>) -> Option<usize> {
+    let from = text[..line.start].trim_end().rfind('\n').map_or(0, |at| at + 1);
+    let mut found = text[from..line.end].match_indices(NO_BREAK_SPACE).map(|(at, _)| from + at);
+    found.find(|at| text[..*at].trim_end_matches(' ').ends_with([':', '\n']))
 }
 
 pub fn unrendered(at: Span) -> Diagnostic {

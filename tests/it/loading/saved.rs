@@ -95,3 +95,9 @@ fn ambiguous_files_name_their_cause() {
     let said = texts.map(|text| resaved(&project(""), |_| text.to_vec()).compile().short());
     assert_snapshot!(said.concat());
 }
+
+#[test]
+fn a_pasted_no_break_space_is_named() {
+    let said = project("name:\u{a0}lab\nnodes: {web: }").compile().short();
+    assert!(said.starts_with("rackc.yaml:1:6: error[yaml-syntax]: a no-break space"), "{said}");
+}
