@@ -9,14 +9,14 @@ use super::output::Replacement;
 use super::{Outcome, report, show};
 use crate::compile::{Compilation, Failure, FileMode, Options, compile};
 use crate::decode::Scalar;
-use crate::diagnostic::render::{Findings, Format};
-use crate::diagnostic::{Diagnostic, Levels, Severity, words};
+use crate::diagnostic::render::Format;
+use crate::diagnostic::{Severity, words};
 use crate::normalize::plugins::format::{LowerId, METADATA};
 use crate::normalize::plugins::release::Platform;
 use crate::normalize::plugins::{self, Package};
 use crate::project::FILE_NAMES;
 use crate::session::Session;
-use crate::source::{Sources, Span, tidy_path};
+use crate::source::{Span, tidy_path};
 
 static STARTER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/stdlib/plugin-starter");
 
@@ -141,38 +141,20 @@ fn find(path: &Path, format: Format, inputs: &DiskInputs) -> Result<Found, Failu
     Ok(Found { project: Some(compilation), plugins })
 }
 
-/// The diagnostics of one plugin, and the text that they point at.
-struct Checked(Vec<Diagnostic>, Sources);
-
-impl Checked {
-    fn of(session: Session<'_>, deny_warnings: bool) -> Checked {
-        let levels = Levels { deny_warnings, ..Levels::default() };
-        Checked(session.diagnostics.finish(&session.sources, &levels, Span::NONE), session.sources)
-    }
-
-    fn has_errors(&self) -> bool {
-        self.0.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
-    }
-
-    fn findings(&self) -> Findings<'_> {
-        Findings { diagnostics: &self.0, sources: &self.1 }
-    }
-}
-
 fn check(chosen: &Chosen, deny_warnings: bool, inputs: &DiskInputs) -> Result<Outcome, Failure> {
     let mut checked = Vec::new();
     for path in &chosen.folders {
         for (folder, _) in find(path, chosen.format, inputs)?.plugins {
             let mut session = Session::new(inputs);
             plugins::check_folder(&folder, &mut session);
-            checked.push(Checked::of(session, deny_warnings));
+            checked.push(Compilation::of_checks(session, deny_warnings));
         }
     }
-    let all: Vec<_> = checked.iter().map(Checked::findings).collect();
+    let all: Vec<_> = checked.iter().map(Compilation::findings).collect();
     report::diagnostics(chosen.format, &all)?;
     let tally = report::tally(&all).unwrap_or("no problems".into());
     report::say(&format!("Checked {}: {tally}.", words::count(checked.len(), "plugin")));
-    Ok(Outcome::refused_if(checked.iter().any(Checked::has_errors)))
+    Ok(Outcome::refused_if(checked.iter().any(Compilation::has_errors)))
 }
 
 fn list(chosen: &Chosen, release: Option<&str>, inputs: &DiskInputs) -> Result<Outcome, Failure> {
@@ -186,7 +168,7 @@ fn list(chosen: &Chosen, release: Option<&str>, inputs: &DiskInputs) -> Result<O
             let mut session = Session::new(inputs);
             let named_at = Span::new(session.sources.add_text("command line", ""), 0..0);
             let package = Package::read(folder, named_at, &mut session);
-            let mut checked = Checked::of(session, false);
+            let mut checked = Compilation::of_checks(session, false);
             let state = match is_enabled {
                 _ if checked.has_errors() => "invalid",
                 Some(true) => "enabled",
@@ -194,15 +176,15 @@ fn list(chosen: &Chosen, release: Option<&str>, inputs: &DiskInputs) -> Result<O
                 None => "available",
             };
             rows.extend(package.map(|package| row(&package, asked.or(own), state)));
-            checked.0.retain(|diagnostic| diagnostic.severity == Severity::Error);
-            broken.extend(Some(checked).filter(Checked::has_errors));
+            checked.diagnostics.retain(|diagnostic| diagnostic.severity == Severity::Error);
+            broken.extend(Some(checked).filter(Compilation::has_errors));
         }
     }
     let header = ["PLUGIN", "VERSION", "FORMAT", "STATE", "COMPATIBLE", "RELEASES", "ROLES"];
     if chosen.format.is_for_machines() || !broken.is_empty() {
         report::diagnostics(
             chosen.format,
-            &broken.iter().map(Checked::findings).collect::<Vec<_>>(),
+            &broken.iter().map(Compilation::findings).collect::<Vec<_>>(),
         )?;
     }
     match show::table(header, rows.into_iter()) {

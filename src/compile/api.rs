@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use super::Analysis;
 use crate::diagnostic::render::{self, Findings, Format};
-use crate::diagnostic::{self, Severity};
-use crate::source::Sources;
+use crate::diagnostic::{self, Levels, Severity};
+use crate::session::Session;
+use crate::source::{Sources, Span};
 
 /// What to compile. Start from `Options::default()` and set the fields that you need.
 #[derive(Clone, Debug, Default)]
@@ -93,6 +94,20 @@ pub struct Compilation {
 }
 
 impl Compilation {
+    /// What a session found when it checked files that are no model, such as a plugin's.
+    pub(crate) fn of_checks(session: Session<'_>, deny_warnings: bool) -> Compilation {
+        let Session { diagnostics, sources, symbols, .. } = session;
+        let levels = Levels { deny_warnings, ..Levels::default() };
+        Compilation {
+            diagnostics: diagnostics.finish(&sources, &levels, Span::NONE),
+            analysis: Analysis { symbols, ..Analysis::default() },
+            sources,
+            files: Vec::new(),
+            targets: Vec::new(),
+            lock_file: None,
+        }
+    }
+
     /// The targets' files, sorted by path. There are none after an error.
     pub fn files(&self) -> &[OutputFile] {
         &self.files

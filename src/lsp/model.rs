@@ -4,12 +4,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use super::overlay::Overlay;
-use crate::compile::{Analysis, Compilation, Failure, Options, compile};
+use crate::compile::{Compilation, Failure, Options, compile};
 use crate::decode::NameKind;
-use crate::diagnostic::Levels;
 use crate::normalize::plugins::{self, format::METADATA};
 use crate::session::Session;
-use crate::source::{SourceFile, Span, Text};
+use crate::source::{SourceFile, Text};
 
 /// All that is needed to compile a model, on any thread.
 pub struct Job {
@@ -49,16 +48,7 @@ impl Job {
         session.resolve.tolerates_unset_variables = true;
         session.resolve.confined_to = self.options.confine.then(|| vec![folder.to_owned()]);
         plugins::check_folder(folder, &mut session);
-        let Session { diagnostics, sources, symbols, .. } = session;
-        let levels = Levels { deny_warnings: self.options.deny_warnings, ..Levels::default() };
-        Compilation {
-            diagnostics: diagnostics.finish(&sources, &levels, Span::NONE),
-            analysis: Analysis { symbols, ..Analysis::default() },
-            sources,
-            files: Vec::new(),
-            targets: Vec::new(),
-            lock_file: None,
-        }
+        Compilation::of_checks(session, self.options.deny_warnings)
     }
 }
 
