@@ -27,7 +27,12 @@ fn add(root: &Path, path: &Path, inputs: &mut MemoryInputs) {
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut inputs = PROJECT.0.clone();
     inputs.set_file(&PROJECT.1, bytes);
-    if let Ok(compilation) = rackc::compile(&inputs, &Options::default()) {
+    let mut options = Options::default();
+    // The targets cost far more than the stages before them, so only some inputs go on to them.
+    if !bytes.len().is_multiple_of(8) {
+        options.targets = Some(Vec::new());
+    }
+    if let Ok(compilation) = rackc::compile(&inputs, &options) {
         compilation.render(Format::Human);
         compilation.render(Format::Json);
     }

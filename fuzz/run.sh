@@ -27,5 +27,6 @@ for name in "${cases[@]}"; do
     cp --backup=numbered "$project/$file" "${seeds[@]}" "fuzz/corpus/$name"
     # rackc has no unsafe code for a sanitizer to watch, and without one the stable compiler will do.
     FUZZ_PROJECT=$project FUZZ_FILE=$file RAYON_NUM_THREADS=1 \
-        cargo fuzz run --sanitizer none compile "fuzz/corpus/$name" -- -max_total_time="$seconds" -max_len=16384
+        cargo fuzz run --sanitizer none --codegen-units 16 compile "fuzz/corpus/$name" -- \
+        -max_total_time="$seconds" -max_len=16384 -timeout=10 -print_final_stats=1
 done
