@@ -110,7 +110,12 @@ impl<'s> Editor<'s> {
     pub fn substitute(&mut self, span: Span, old: &str, new: &str) {
         let written = self.sources.text(span);
         self.edit(span, &format!("write `{new}` for `{old}`"), |file| {
-            written.contains(old).then(|| file.splice(span.range(), written.replace(old, new)))
+            // One splice for each, so that a secret elsewhere in the scalar keeps its mask.
+            for (offset, _) in written.match_indices(old) {
+                let start = span.range().start + offset;
+                file.splice(start..start + old.len(), new);
+            }
+            written.contains(old).then_some(())
         });
     }
 

@@ -63,12 +63,17 @@ fn a_diff_shows_no_password() {
             ip-addr: 10.78.0.32
             role: WORKER-ROLE
             ilo-password: 'hunter3'
+        pass-through:
+          global:
+            journal: |
+              device=/dev/sdb
+              password=hunter4
     ";
     let checkout = Checkout::of(&cloud(text));
     let diff = checkout.read_only("rewrite --check", 1).stdout;
     assert!(diff.contains("+++ zz.yml") && !diff.contains("hunter"), "{diff}");
     checkout.settle("rewrite");
-    assert_eq!(checkout.text("zz.yml").matches("hunter").count(), 2);
+    assert_eq!(checkout.text("zz.yml").matches("hunter").count(), 3);
 }
 
 #[test]
