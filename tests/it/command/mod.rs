@@ -86,10 +86,16 @@ fn output_is_the_same_from_anywhere_and_with_any_number_of_threads() {
 #[test]
 fn an_ardana_folder_never_reads_its_own_output() {
     let site = folder("stdlib/starters/ardana").on_disk();
-    for arguments in ["compile", "compile -o build", "compile", "check"] {
+    for arguments in ["compile", "compile -o build", "compile", "compile -o .", "check"] {
         let ran = rackc(&site, &format!("{arguments} --deny-warnings"));
         assert_eq!(ran.status, 0, "{}", ran.stderr);
     }
+}
+
+#[test]
+fn a_mistake_in_a_setting_of_an_ardana_model_is_reported_once() {
+    let run = folder("stdlib/starters/ardana").set("dns_servers", "[10.0.0.2").compile();
+    assert_eq!(run.codes(), ["yaml-syntax"]);
 }
 
 #[test]
