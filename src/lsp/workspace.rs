@@ -146,7 +146,7 @@ impl Workspace {
         owned.or_else(|| self.models.iter().find(|(_, model)| model.file(path).is_some()))
     }
 
-    /// A text that stands, or could stand, at `path`, seen as the format that the file has.
+    /// The text of the file at `path`, seen as the format that the file has.
     pub fn view<'a>(&self, path: &Path, text: &'a str) -> Option<View<'a>> {
         let model = self.model_of(path).map(|(_, model)| model);
         self.view_in(model, path, text)

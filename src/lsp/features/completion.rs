@@ -19,8 +19,8 @@ const TAGS: [(&str, &str); 2] =
 pub fn items(context: &Context<'_>, cursor: usize) -> Option<Vec<lsp::CompletionItem>> {
     let (before, after) = context.file.text.split_at(cursor);
     let probed = [before, PROBE, after].concat();
-    // The probe may spoil the very key that tells the format.
-    let view = context.workspace.view(&context.path, &probed).or_else(|| context.view())?;
+    // The probe may spoil the very key that tells the format, so the buffer decides that.
+    let view = context.view()?.with_text(&probed);
     let id = view.slot_at(cursor);
     let slot = &view.slots[id];
     let typed = |part: &Option<Range<usize>>| {

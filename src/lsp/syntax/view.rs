@@ -39,6 +39,11 @@ impl<'a> View<'a> {
         View { known: RefCell::new(vec![None; outline.slots.len()]), outline, root, aliases }
     }
 
+    /// Another text in the same format.
+    pub fn with_text<'b>(self, text: &'b str) -> View<'b> {
+        View::new(Outline::new(text), self.root)
+    }
+
     /// What the slot's value may be. There is nothing where the format does not say.
     pub fn shapes(&self, slot: SlotId) -> Rc<[Shape]> {
         self.shapes_within(slot, MOST_STEPS)

@@ -86,3 +86,10 @@ fn an_item_replaces_the_word_and_adds_only_a_missing_colon() {
         assert!(text.contains(&format!("small\n    {expected}    networks")), "{text}");
     }
 }
+
+#[test]
+fn a_key_that_tells_the_format_is_replaced_whole() {
+    let fixture = Fixture::default().with("virt.yml", "images: {}\nflavors: {}\ndisks: {}");
+    let (items, text) = completions(&fixture, "virt.yml", "disks", "di|sks");
+    assert_eq!(&text[bytes(&text, &items[0]["textEdit"]["range"])], "disks");
+}
