@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::builder::{EnumValueParser, TypedValueParser};
+
 use super::disk::DiskInputs;
 use crate::compile::{Failure, Options};
 use crate::diagnostic::render::Format;
@@ -10,7 +12,7 @@ use crate::diagnostic::render::Format;
 #[command(next_help_heading = "Reading the model")]
 pub struct ModelArgs {
     /// How to print diagnostics
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_parser = formats(), default_value = "human")]
     pub format: Format,
     #[command(flatten)]
     pub input: InputArgs,
@@ -46,6 +48,31 @@ pub struct InputArgs {
     /// Treat warnings as errors
     #[arg(long)]
     deny_warnings: bool,
+}
+
+/// [`Format`] is public, and deriving this there would make clap part of the library's interface.
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum FormatName {
+    /// Source excerpts with labels and help
+    Human,
+    /// One line each
+    Short,
+    /// An array of LSP PublishDiagnosticsParams
+    Json,
+    /// A SARIF 2.1.0 log
+    Sarif,
+    /// GitHub Actions workflow annotations
+    Github,
+}
+
+pub fn formats() -> impl TypedValueParser<Value = Format> {
+    EnumValueParser::<FormatName>::new().map(|name| match name {
+        FormatName::Human => Format::Human,
+        FormatName::Short => Format::Short,
+        FormatName::Json => Format::Json,
+        FormatName::Sarif => Format::Sarif,
+        FormatName::Github => Format::Github,
+    })
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {

@@ -84,6 +84,9 @@ impl Outcome {
 }
 
 /// Runs the `rackc` command with this process's arguments and environment.
+///
+/// It is public only so that the binary can call it, and is no part of the library's interface.
+#[doc(hidden)]
 pub fn main() -> ExitCode {
     let result: Result<Outcome, Failure> = match Cli::parse().command {
         Command::Compile(args) => compile::run(&args),

@@ -60,7 +60,7 @@ struct Chosen {
     #[arg(value_name = "DIR", default_value = ".")]
     folders: Vec<PathBuf>,
     /// How to print diagnostics
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_parser = super::args::formats(), default_value = "human")]
     format: Format,
 }
 

@@ -15,7 +15,7 @@ pub use collect::{Diagnostics, Levels};
 use crate::source::Span;
 
 /// How much a diagnostic matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Severity {
     /// The model cannot be compiled.

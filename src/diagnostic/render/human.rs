@@ -21,7 +21,7 @@ pub fn render(Findings { diagnostics, sources }: Findings<'_>, colour: bool) -> 
     let (mut files, mut ids) = (SimpleFiles::new(), HashMap::new());
     // Errors come last, where the eye lands, and are the last to be cut.
     let mut shown: Vec<_> = diagnostics.iter().collect();
-    shown.sort_by_key(|diagnostic| diagnostic.severity);
+    shown.sort_by_key(|diagnostic| diagnostic.severity as u8);
     shown.truncate(MOST_SHOWN);
     shown.sort_by_key(|diagnostic| diagnostic.severity == Severity::Error);
     for diagnostic in shown {

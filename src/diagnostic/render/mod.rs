@@ -14,19 +14,19 @@ use super::Diagnostic;
 use crate::source::{Position, Sources, Span};
 
 /// A way to print diagnostics.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
-    /// Source excerpts with labels and help
+    /// Source excerpts with labels and help.
     #[default]
     Human,
-    /// One line each
+    /// One line each.
     Short,
-    /// An array of LSP PublishDiagnosticsParams
+    /// An array of LSP `PublishDiagnosticsParams`.
     Json,
-    /// A SARIF 2.1.0 log
+    /// A SARIF 2.1.0 log.
     Sarif,
-    /// GitHub Actions workflow annotations
+    /// GitHub Actions workflow annotations.
     Github,
 }
 

@@ -89,7 +89,10 @@ impl<T: Decode> Decode for Lenient<T> {
     fn decode(value: Value<'_>, session: &mut Session<'_>) -> Result<Self, Reported> {
         let (read, found) = captured(session, |session| T::decode(value, session));
         for diagnostic in found {
-            let severity = diagnostic.severity.max(Severity::Warning);
+            let severity = match diagnostic.severity {
+                Severity::Error => Severity::Warning,
+                milder => milder,
+            };
             session.report(diagnostic.severity(severity));
         }
         Ok(Lenient(read.ok()))
