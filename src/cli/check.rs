@@ -47,11 +47,8 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
     }
     super::rewrite::save(&workspace)?;
     applied.iter().for_each(|line| report::say(line));
-    let all: Vec<_> = checked.iter().map(Compilation::findings).collect();
-    report::diagnostics(args.common.format, &all)?;
-    let tally = report::tally(&all).unwrap_or("no problems".into());
-    report::say(&format!("Checked {}: {tally}.", count(checked.len(), "model")));
-    let fixes = all.iter().flat_map(|it| it.diagnostics).filter_map(|it| it.fix.as_ref());
+    report::checked(args.common.format, &checked, "model")?;
+    let fixes = checked.iter().flat_map(|it| &it.diagnostics).filter_map(|it| it.fix.as_ref());
     let safe = fixes.filter(|fix| fix.safe).count();
     if args.fix {
         report::say(&fix_summary(applied.len(), held_back));

@@ -16,6 +16,13 @@ pub struct DiskInputs {
     pub sees_environment: bool,
 }
 
+impl DiskInputs {
+    /// For the commands that take no flags about variables.
+    pub fn with_environment() -> DiskInputs {
+        DiskInputs { variables: HashMap::new(), sees_environment: true }
+    }
+}
+
 impl Inputs for DiskInputs {
     fn kind(&self, path: &Path) -> io::Result<EntryKind> {
         let kind = std::fs::metadata(path)?.file_type();

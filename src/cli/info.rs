@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::disk::DiskInputs;
-use super::{Outcome, report};
+use super::{Outcome, report, table};
 use crate::compile::{Failure, Options, compile};
 use crate::diagnostic::{Code, explain, words};
 use crate::emit;
 use crate::project::FILE_NAMES;
-use crate::source::{Inputs, MemoryInputs};
+use crate::source::MemoryInputs;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -24,58 +24,56 @@ pub struct TargetsArgs {
 }
 
 pub fn targets(args: &TargetsArgs) -> Result<Outcome, Failure> {
-    let Some(target) = &args.target else { return list_targets() };
-    let files: Vec<_> = emit::built_in_files(target).collect();
-    let text = match &args.file {
-        _ if files.is_empty() => {
-            Err(Failure::new(format!("`{target}` is no built-in target with templates"))
-                .help("`rackc targets` lists the targets"))
-        }
-        None => Ok(files.iter().map(|(name, _)| format!("{name}\n")).collect()),
-        Some(wanted) => {
-            let found = files
-                .iter()
-                .find(|(name, _)| Path::new(name) == wanted)
-                .map(|(_, text)| (*text).to_owned());
-            found.ok_or_else(|| {
-                Failure::new(format!("`{target}` has no file `{}`", wanted.display()))
-                    .help(format!("`rackc targets {target}` lists them"))
-            })
-        }
+    let text = match &args.target {
+        Some(target) => templates(target, args.file.as_deref())?,
+        None => known_targets()?,
     };
-    report::print(&text?).map(|()| Outcome::Success)
+    report::print(&text).map(|()| Outcome::Success)
 }
 
-fn list_targets() -> Result<Outcome, Failure> {
-    let (disk, mut empty) = (
-        DiskInputs { variables: Default::default(), sees_environment: true },
-        MemoryInputs::default(),
-    );
-    empty.set_file(FILE_NAMES[0], "");
-    let inputs: &dyn Inputs =
-        if FILE_NAMES.iter().any(|name| Path::new(name).exists()) { &disk } else { &empty };
-    let known = compile(inputs, &Options { targets: Some(Vec::new()), ..Options::default() })?
-        .analysis
-        .known_targets;
-    let width = known.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
-    let lines = known
-        .iter()
-        .map(|(name, summary)| format!("{}\n", format!("{name:width$}  {summary}").trim_end()));
-    report::print(&lines.collect::<String>()).map(|()| Outcome::Success)
+/// The text of the target's `wanted` file, or else the names of all its files.
+fn templates(target: &str, wanted: Option<&Path>) -> Result<String, Failure> {
+    let files: Vec<_> = emit::built_in_files(target).collect();
+    if files.is_empty() {
+        let failure = Failure::new(format!("`{target}` is no built-in target with templates"));
+        return Err(failure.help("`rackc targets` lists the targets"));
+    }
+    let Some(wanted) = wanted else {
+        return Ok(files.iter().map(|(name, _)| format!("{name}\n")).collect());
+    };
+    let found = files.iter().find(|(name, _)| Path::new(name) == wanted);
+    found.map(|(_, text)| (*text).to_owned()).ok_or_else(|| {
+        Failure::new(format!("`{target}` has no file `{}`", wanted.display()))
+            .help(format!("`rackc targets {target}` lists them"))
+    })
+}
+
+/// Outside a project, an empty one gives the built-in targets.
+fn known_targets() -> Result<String, Failure> {
+    let options = Options { targets: Some(Vec::new()), ..Options::default() };
+    let compilation = if FILE_NAMES.iter().any(|name| Path::new(name).exists()) {
+        compile(&DiskInputs::with_environment(), &options)?
+    } else {
+        compile(MemoryInputs::default().set_file(FILE_NAMES[0], ""), &options)?
+    };
+    let known = compilation.analysis.known_targets;
+    Ok(table::aligned(known.into_iter().map(|(name, summary)| [name, summary])))
 }
 
 pub fn explain(name: Option<&str>) -> Result<Outcome, Failure> {
     let text = match name {
+        Some(name) => explain::section(code_named(name)?),
         None => explain::reference(),
-        Some(name) => explain::section(Code::named(name).ok_or_else(|| {
-            let meant = words::closest(name, Code::all().into_iter().map(|code| code.name));
-            let help = meant.map_or("`rackc explain` alone prints them all".into(), |it| {
-                format!("did you mean `{}`?", it.word)
-            });
-            Failure::new(format!("there is no diagnostic code `{name}`")).help(help)
-        })?),
     };
     report::print(&text).map(|()| Outcome::Success)
+}
+
+fn code_named(name: &str) -> Result<&'static Code, Failure> {
+    Code::named(name).ok_or_else(|| {
+        let meant = words::did_you_mean(name, Code::all().into_iter().map(|code| code.name));
+        let help = meant.unwrap_or("`rackc explain` alone prints them all".into());
+        Failure::new(format!("there is no diagnostic code `{name}`")).help(help)
+    })
 }
 
 pub fn completions(

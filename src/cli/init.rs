@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 
-use super::output::Replacement;
-use super::{Outcome, report};
-use crate::compile::{Failure, FileMode};
+use super::{Outcome, files, report};
+use crate::compile::Failure;
 use crate::diagnostic::words;
+use crate::source::tidy_path;
 
 static STARTERS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/stdlib/starters");
+const FORMATS: [&str; 3] = ["rackc", "devops", "ardana"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,28 +18,19 @@ pub struct Args {
     #[arg(default_value = ".")]
     folder: PathBuf,
     /// The format of the model
-    #[arg(long, value_name = "FORMAT", default_value = "rackc", value_parser = ["rackc", "devops", "ardana"])]
+    #[arg(long, value_name = "FORMAT", default_value = "rackc", value_parser = FORMATS)]
     from: String,
 }
 
 pub fn run(args: &Args) -> Result<Outcome, Failure> {
-    let files: Vec<_> = STARTERS.get_dir(&args.from).into_iter().flat_map(Dir::files).collect();
-    let place = |path: &Path| {
-        crate::source::tidy_path(&args.folder.join(path.file_name().unwrap_or_default()))
-    };
-    if let Some(taken) =
-        files.iter().map(|file| place(file.path())).find(|path| path.symlink_metadata().is_ok())
-    {
-        let failure = Failure::new(format!("`{}` already exists", taken.display()));
-        return Err(failure.help("start in another folder, as in `rackc init lab`"));
-    }
-    std::fs::create_dir_all(&args.folder)
-        .map_err(|error| Failure::io("create", &args.folder, &error))?;
-    let staged = files
-        .iter()
-        .map(|file| Replacement::prepare(&place(file.path()), file.contents(), FileMode::Plain));
-    staged.collect::<Result<Vec<_>, _>>()?.into_iter().try_for_each(Replacement::commit)?;
-    let names: Vec<_> = files.iter().map(|file| place(file.path()).display().to_string()).collect();
+    let starter: Vec<_> = STARTERS.get_dir(&args.from).into_iter().flat_map(Dir::files).collect();
+    let place = |path: &Path| tidy_path(&args.folder.join(path.file_name().unwrap_or_default()));
+    let paths: Vec<_> = starter.iter().map(|file| place(file.path())).collect();
+    let help = "start in another folder, as in `rackc init lab`";
+    files::ensure_free(paths.iter().map(PathBuf::as_path), help)?;
+    files::create_folder(&args.folder)?;
+    files::write_all(paths.iter().zip(starter.iter().map(|file| file.contents())))?;
+    let names: Vec<_> = paths.iter().map(|path| path.display()).collect();
     let go_there = if args.folder == Path::new(".") {
         String::new()
     } else {

@@ -6,6 +6,7 @@ mod check;
 mod compile;
 mod diff;
 pub mod disk;
+mod files;
 mod info;
 mod init;
 mod lsp;
@@ -15,12 +16,11 @@ mod report;
 mod rewrite;
 mod schema;
 mod show;
+mod table;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-
-use crate::compile::Failure;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -88,7 +88,7 @@ impl Outcome {
 /// It is public only so that the binary can call it, and is no part of the library's interface.
 #[doc(hidden)]
 pub fn main() -> ExitCode {
-    let result: Result<Outcome, Failure> = match Cli::parse().command {
+    let result = match Cli::parse().command {
         Command::Compile(args) => compile::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Show(args) => show::run(&args),

@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, DirEntry, include_dir};
 
 use super::disk::DiskInputs;
-use super::output::Replacement;
-use super::{Outcome, report, show};
-use crate::compile::{Compilation, Failure, FileMode, Options, compile};
+use super::{Outcome, files, report, table};
+use crate::compile::{Compilation, Failure, Options, compile};
 use crate::decode::Scalar;
+use crate::diagnostic::Severity;
 use crate::diagnostic::render::Format;
-use crate::diagnostic::{Severity, words};
 use crate::normalize::plugins::format::{LowerId, METADATA};
 use crate::normalize::plugins::release::Platform;
 use crate::normalize::plugins::{self, Package};
@@ -65,7 +64,7 @@ struct Chosen {
 }
 
 pub fn run(args: &Args) -> Result<Outcome, Failure> {
-    let inputs = DiskInputs { variables: Default::default(), sees_environment: true };
+    let inputs = DiskInputs::with_environment();
     match &args.command {
         Command::New { folder } => new(folder),
         Command::Check { chosen, deny_warnings } => check(chosen, *deny_warnings, &inputs),
@@ -86,23 +85,19 @@ fn new(folder: &Path) -> Result<Outcome, Failure> {
         let failure = Failure::new(format!("the built-in roles already use the name `{name}`"));
         return Err(failure.help(format!("choose another, such as `my-{name}`")));
     }
-    let (mut files, mut pending) = (Vec::new(), STARTER.entries().iter().collect::<Vec<_>>());
+    let (mut starter, mut pending) = (Vec::new(), STARTER.entries().iter().collect::<Vec<_>>());
     while let Some(entry) = pending.pop() {
         match entry {
             DirEntry::Dir(inner) => pending.extend(inner.entries()),
-            DirEntry::File(file) => files.push((folder.join(file.path()), file.contents_utf8())),
+            DirEntry::File(file) => {
+                let text = file.contents_utf8().unwrap_or_default().replace(PLACEHOLDER, name);
+                starter.push((folder.join(file.path()), text));
+            }
         }
     }
-    if let Some((taken, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
-        let failure = Failure::new(format!("`{}` already exists", taken.display()));
-        return Err(failure.help("name a new folder"));
-    }
-    for (path, text) in files {
-        let parent = path.parent().unwrap_or(folder);
-        std::fs::create_dir_all(parent).map_err(|error| Failure::io("create", parent, &error))?;
-        let text = text.unwrap_or_default().replace(PLACEHOLDER, name);
-        Replacement::prepare(&path, text.as_bytes(), FileMode::Plain)?.commit()?;
-    }
+    files::ensure_free(starter.iter().map(|(path, _)| path.as_path()), "name a new folder")?;
+    starter.iter().filter_map(|(path, _)| path.parent()).try_for_each(files::create_folder)?;
+    files::write_all(starter)?;
     let shown = folder.display();
     report::say(&format!(
         "Wrote the plugin `{name}`. Next: rackc plugin check {shown} && rackc compile {}",
@@ -150,10 +145,7 @@ fn check(chosen: &Chosen, deny_warnings: bool, inputs: &DiskInputs) -> Result<Ou
             checked.push(Compilation::of_checks(session, deny_warnings));
         }
     }
-    let all: Vec<_> = checked.iter().map(Compilation::findings).collect();
-    report::diagnostics(chosen.format, &all)?;
-    let tally = report::tally(&all).unwrap_or("no problems".into());
-    report::say(&format!("Checked {}: {tally}.", words::count(checked.len(), "plugin")));
+    report::checked(chosen.format, &checked, "plugin")?;
     Ok(Outcome::refused_if(checked.iter().any(Compilation::has_errors)))
 }
 
@@ -182,14 +174,11 @@ fn list(chosen: &Chosen, release: Option<&str>, inputs: &DiskInputs) -> Result<O
     }
     let header = ["PLUGIN", "VERSION", "FORMAT", "STATE", "COMPATIBLE", "RELEASES", "ROLES"];
     if chosen.format.is_for_machines() || !broken.is_empty() {
-        report::diagnostics(
-            chosen.format,
-            &broken.iter().map(Compilation::findings).collect::<Vec<_>>(),
-        )?;
+        let all: Vec<_> = broken.iter().map(Compilation::findings).collect();
+        report::diagnostics(chosen.format, &all)?;
     }
-    match show::table(header, rows.into_iter()) {
-        Some(table) if chosen.format.is_for_machines() => report::say(table.trim_end()),
-        Some(table) => report::print(&table)?,
+    match table::with_header(header, rows) {
+        Some(table) => report::result(chosen.format, &table)?,
         None => report::say("No plugins."),
     }
     Ok(Outcome::refused_if(!broken.is_empty()))

@@ -1,7 +1,10 @@
 //! Everything that the command prints.
 
 use std::io::{self, IsTerminal, Write};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::compile::{Compilation, Failure};
 use crate::diagnostic::render::{self, Findings, Format};
@@ -21,6 +24,15 @@ pub fn print(text: &str) -> Result<(), Failure> {
 /// Prints a line to standard error. If that fails there is nobody left to tell.
 pub fn say(line: &str) {
     _ = writeln!(io::stderr(), "{line}");
+}
+
+/// Prints what was asked for. A machine format owns standard output, so then it goes beside that.
+pub fn result(format: Format, text: &str) -> Result<(), Failure> {
+    if format.is_for_machines() {
+        say(text.trim_end());
+        return Ok(());
+    }
+    print(text)
 }
 
 fn has_colour() -> bool {
@@ -60,6 +72,15 @@ pub fn accepted(format: Format, compilation: &Compilation) -> Result<bool, Failu
     Ok(!compilation.has_errors())
 }
 
+/// Prints the diagnostics of several models or plugins, and their sum.
+pub fn checked(format: Format, checked: &[Compilation], noun: &str) -> Result<(), Failure> {
+    let all: Vec<_> = checked.iter().map(Compilation::findings).collect();
+    diagnostics(format, &all)?;
+    let tally = tally(&all).unwrap_or("no problems".into());
+    say(&format!("Checked {}: {tally}.", words::count(checked.len(), noun)));
+    Ok(())
+}
+
 pub fn failure(failure: &Failure) {
     let mut diagnostic = miette::MietteDiagnostic::new(failure.message.clone());
     diagnostic.help.clone_from(&failure.help);
@@ -77,28 +98,27 @@ pub fn with_progress<T>(activity: &'static str, work: impl FnOnce() -> T) -> T {
     if !io::stderr().is_terminal() {
         return work();
     }
-    let (done, waiting) = std::sync::mpsc::channel::<()>();
+    let (done, waiting) = mpsc::channel();
     std::thread::scope(|scope| {
-        scope.spawn(move || {
-            let is_running = |wait| {
-                waiting.recv_timeout(wait) == Err(std::sync::mpsc::RecvTimeoutError::Timeout)
-            };
-            if is_running(Duration::from_secs(1)) {
-                let style = indicatif::ProgressStyle::with_template("{spinner} {msg} ({elapsed})");
-                let spinner = indicatif::ProgressBar::new_spinner()
-                    .with_message(activity)
-                    .with_elapsed(Duration::from_secs(1));
-                spinner.set_style(
-                    style.unwrap_or_else(|_| indicatif::ProgressStyle::default_spinner()),
-                );
-                while is_running(Duration::from_millis(100)) {
-                    spinner.tick();
-                }
-                spinner.finish_and_clear();
-            }
-        });
+        scope.spawn(move || spin(activity, &waiting));
         let result = work();
         drop(done);
         result
     })
+}
+
+/// Spins until the sender of `done` is dropped.
+fn spin(activity: &'static str, done: &Receiver<()>) {
+    const DELAY: Duration = Duration::from_secs(1);
+    let is_running = |wait| done.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
+    if !is_running(DELAY) {
+        return;
+    }
+    let style = ProgressStyle::with_template("{spinner} {msg} ({elapsed})");
+    let spinner = ProgressBar::new_spinner().with_message(activity).with_elapsed(DELAY);
+    spinner.set_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+    while is_running(Duration::from_millis(100)) {
+        spinner.tick();
+    }
+    spinner.finish_and_clear();
 }

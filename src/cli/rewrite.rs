@@ -6,9 +6,8 @@ use std::time::Duration;
 use similar::{DiffableStr, TextDiff};
 
 use super::args::ModelArgs;
-use super::output::Replacement;
-use super::{Outcome, report};
-use crate::compile::{Compilation, Failure, FileMode};
+use super::{Outcome, files, report};
+use crate::compile::{Compilation, Failure};
 use crate::diagnostic::words::count;
 use crate::rewrite::{Revision, Workspace, rewrite};
 
@@ -57,10 +56,7 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
         report::say(&format!("Nothing to rewrite{tally}."));
     } else if args.check {
         let text: String = workspace.revisions().map(diff).collect();
-        match args.common.format.is_for_machines() {
-            true => report::say(text.trim_end()),
-            false => report::print(&text)?,
-        }
+        report::result(args.common.format, &text)?;
         report::say(&format!("{files} would change{tally}. Run without `--check` to accept."));
     } else {
         save(&workspace)?;
@@ -73,14 +69,11 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
     Ok(Outcome::refused_if(args.check && changed > 0))
 }
 
-/// No file is replaced until all have been written beside their places.
 pub fn save(workspace: &Workspace<'_>) -> Result<(), Failure> {
     let mut revisions: Vec<_> = workspace.revisions().collect();
     // New files go first, so that a run that is killed leaves no reference to nothing.
     revisions.sort_by_key(|revision| revision.old.is_some());
-    let prepare = |it: &Revision| Replacement::prepare(&it.path, &it.bytes(), FileMode::Plain);
-    let prepared: Vec<_> = revisions.into_iter().map(prepare).collect::<Result<_, _>>()?;
-    prepared.into_iter().try_for_each(Replacement::commit)
+    files::write_all(revisions.into_iter().map(|revision| (&revision.path, revision.bytes())))
 }
 
 fn diff(revision: &Revision) -> String {

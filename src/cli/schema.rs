@@ -1,6 +1,6 @@
 //! `rackc schema`
 
-use super::{Outcome, report};
+use super::{Outcome, report, table};
 use crate::compile::Failure;
 use crate::diagnostic::words;
 use crate::schema::{self, Format};
@@ -19,20 +19,15 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
     let formats = schema::formats();
     let text = match &args.name {
         Some(name) => format!("{:#}\n", named(&formats, name)?.schema()),
-        None => {
-            let width = formats.iter().map(|format| format.name.len()).max().unwrap_or(0);
-            formats.iter().map(|it| format!("{:width$}  {}\n", it.name, it.title)).collect()
-        }
+        None => table::aligned(formats.into_iter().map(|format| [format.name, format.title])),
     };
     report::print(&text).map(|()| Outcome::Success)
 }
 
 fn named<'a>(formats: &'a [Format], name: &str) -> Result<&'a Format, Failure> {
     formats.iter().find(|format| format.name == name).ok_or_else(|| {
-        let meant = words::closest(name, formats.iter().map(|format| format.name.as_str()));
-        let help = meant.map_or("`rackc schema` alone lists them".into(), |it| {
-            format!("did you mean `{}`?", it.word)
-        });
+        let meant = words::did_you_mean(name, formats.iter().map(|format| format.name.as_str()));
+        let help = meant.unwrap_or("`rackc schema` alone lists them".into());
         Failure::new(format!("there is no schema `{name}`")).help(help)
     })
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::PathBuf;
 
 use super::args::ModelArgs;
-use super::{Outcome, report};
+use super::{Outcome, report, table};
 use crate::compile::{Failure, compile};
 use crate::ir::{Network, Node, Site};
 
@@ -55,15 +55,15 @@ fn tables(site: &Site) -> String {
         ]
     });
     let tables = [
-        table(
+        table::with_header(
             ["NETWORK", "SUBNET", "VLAN", "GATEWAY", "TRAITS"],
             site.networks.iter().map(network_row),
         ),
-        table(
+        table::with_header(
             ["NODE", "HOST NAME", "ROLES", "RACK", "STATUS", "CPUS", "MEMORY", "DISKS"],
             site.nodes.iter().map(node_row),
         ),
-        table(["HOLDER", "NETWORK", "ADDRESS", "INTERFACE", "MAC"], held.chain(vips)),
+        table::with_header(["HOLDER", "NETWORK", "ADDRESS", "INTERFACE", "MAC"], held.chain(vips)),
     ];
     tables.into_iter().flatten().collect::<Vec<_>>().join("\n")
 }
@@ -106,21 +106,4 @@ fn cell(value: Option<impl Display>) -> String {
 fn list(items: impl IntoIterator<Item = impl Display>) -> String {
     let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     if items.is_empty() { "-".into() } else { items.join(",") }
-}
-
-/// Aligned columns, or nothing if there are no rows.
-pub fn table<const COLUMNS: usize>(
-    header: [&str; COLUMNS],
-    rows: impl Iterator<Item = [String; COLUMNS]>,
-) -> Option<String> {
-    let rows: Vec<_> = std::iter::once(header.map(String::from)).chain(rows).collect();
-    let widths: [usize; COLUMNS] = std::array::from_fn(|column| {
-        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)
-    });
-    let lines = rows.iter().map(|row| {
-        let line: String =
-            row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
-        format!("{}\n", line.trim_end())
-    });
-    (rows.len() > 1).then(|| lines.collect())
 }

@@ -30,6 +30,14 @@ pub fn closest<'a>(written: &str, candidates: impl Iterator<Item = &'a str>) -> 
     Some(Match { word, is_clear: is_alone && is_slip })
 }
 
+/// "did you mean `a`?", if any candidate is close.
+pub fn did_you_mean<'a>(
+    written: &str,
+    candidates: impl Iterator<Item = &'a str>,
+) -> Option<String> {
+    closest(written, candidates).map(|meant| format!("did you mean `{}`?", meant.word))
+}
+
 /// "`a`, `b` or `c`"
 pub fn alternatives(words: &[impl Display]) -> String {
     joined(words, "or")
