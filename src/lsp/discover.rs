@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
 use walkdir::{DirEntry, WalkDir};
 
 use super::formats::{self, Format};
@@ -118,31 +119,34 @@ impl<'a> Search<'a> {
 
     fn linking(&self) -> &[(PathBuf, String)] {
         self.linking.get_or_init(|| {
-            let workspace = self.folders.iter().find(|folder| self.file.starts_with(folder));
-            let nearby = self.file.ancestors().take(3).filter(|it| it.parent().is_some()).last();
-            let top = workspace.map(PathBuf::as_path).or(nearby).unwrap_or(self.file);
-            let mut files = indexmap::IndexSet::<PathBuf>::new();
-            files.extend(self.inputs.buffers.keys().cloned());
-            // From the file outwards, so that the bound cuts off what is far away.
-            let mut searched = self.file;
-            let folders = self.file.ancestors().skip(1).take_while(|it| it.starts_with(top));
-            let entries = folders.flat_map(|folder| {
-                let done = std::mem::replace(&mut searched, folder);
-                let walk = WalkDir::new(folder).sort_by_file_name().into_iter();
-                walk.filter_entry(move |entry| entry.path() != done && is_source(entry))
+            let mut files: IndexSet<PathBuf> = self.inputs.buffers.keys().cloned().collect();
+            files.extend(self.yaml_nearby());
+            let read = files.into_iter().filter_map(|path| {
+                let text = self.inputs.text(&path)?;
+                (is_project(&path) || text.contains("!include")).then_some((path, text))
             });
-            let is_small = |entry: &DirEntry| {
-                entry.metadata().is_ok_and(|metadata| metadata.len() <= LARGEST_SEARCHED_FILE)
-            };
-            let entries = entries.take(MOST_ENTRIES).flatten();
-            let yaml = entries.filter(|entry| formats::is_yaml(entry.path()) && is_small(entry));
-            files.extend(yaml.map(DirEntry::into_path));
-            let read = files.into_iter().filter_map(|it| Some((self.inputs.text(&it)?, it)));
-            read.filter(|(text, path)| is_project(path) || text.contains("!include"))
-                .map(|(text, path)| (path, text))
-                .collect()
+            read.collect()
         })
     }
+
+    /// From the file outwards, so that the bound cuts off what is far away.
+    fn yaml_nearby(&self) -> impl Iterator<Item = PathBuf> {
+        let workspace = self.folders.iter().find(|folder| self.file.starts_with(folder));
+        let nearby = self.file.ancestors().take(3).filter(|it| it.parent().is_some()).last();
+        let top = workspace.map(PathBuf::as_path).or(nearby).unwrap_or(self.file);
+        let folders = self.file.ancestors().skip(1).take_while(move |it| it.starts_with(top));
+        let entries = folders.zip(self.file.ancestors()).flat_map(|(folder, searched)| {
+            let walk = WalkDir::new(folder).sort_by_file_name().into_iter();
+            walk.filter_entry(move |entry| entry.path() != searched && is_source(entry))
+        });
+        let entries = entries.take(MOST_ENTRIES).flatten();
+        let yaml = entries.filter(|entry| formats::is_yaml(entry.path()) && is_small(entry));
+        yaml.map(DirEntry::into_path)
+    }
+}
+
+fn is_small(entry: &DirEntry) -> bool {
+    entry.metadata().is_ok_and(|metadata| metadata.len() <= LARGEST_SEARCHED_FILE)
 }
 
 fn is_project(path: &Path) -> bool {

@@ -65,7 +65,7 @@ fn collect(workspace: &Workspace) -> BTreeMap<PathBuf, Vec<Value>> {
             let source = sources.file(span.file);
             let mut value = converted(diagnostic, sources);
             if source.location.is_none() {
-                // An editor cannot show built-in data or a flag, so the model's first file stands in.
+                // An editor cannot show built-in data or a flag, so the first file stands in.
                 value["range"] = json!(gen_lsp_types::Range::default());
                 let message = value["message"].as_str().unwrap_or_default();
                 value["message"] = format!("in {}: {message}", source.path.display()).into();

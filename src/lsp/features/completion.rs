@@ -103,13 +103,11 @@ impl Offer<'_> {
         let (view, shapes) = (self.view, self.view.shapes(slot));
         shapes.iter().for_each(|shape| self.value(shape));
         let is_text = shapes.iter().any(|shape| matches!(shape, Shape::Scalar { .. }));
-        let mention =
-            mentions::at(view, slot).filter(|it| view.slots[slot].scalar == Some(it.0.clone()));
-        mention
-            .filter(|_| is_text)
-            .into_iter()
-            .flat_map(|it| it.1)
-            .for_each(|kind| self.names(kind));
+        if let Some((range, kinds)) = mentions::at(view, slot).filter(|_| is_text)
+            && view.slots[slot].scalar == Some(range)
+        {
+            kinds.iter().for_each(|kind| self.names(kind));
+        }
     }
 
     fn value(&mut self, shape: &Shape) {

@@ -4,7 +4,7 @@ use gen_lsp_types as lsp;
 use serde_json::{Value, json};
 
 use super::Context;
-use super::facts::Declared;
+use super::declared::Declared;
 use crate::diagnostic::words;
 use crate::lsp::syntax::{Outline, ROOT};
 use crate::lsp::text;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use gen_lsp_types as lsp;
 
-use super::facts::Declared;
+use super::declared::Declared;
 use super::navigate::{self, Subject};
 use super::{Context, markdown};
 use crate::decode::{ANCHOR, Field, Shape};

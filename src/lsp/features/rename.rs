@@ -7,10 +7,10 @@ use gen_lsp_types as lsp;
 use serde_json::{Value, json};
 
 use super::navigate::{self, Occurrence, Subject};
-use super::{Context, Place, followers};
+use super::{Context, Place, derived_keys};
 use crate::compile::Compilation;
 use crate::decode::{ANCHOR, Named, Symbol};
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Code, Severity};
 use crate::load::scalar;
 use crate::lsp::client::Client;
 use crate::lsp::model::{Model, is_whole};
@@ -57,9 +57,9 @@ pub fn edit(
         Subject::Name(symbol) => {
             check_name(context, model, symbol, new, &occurrences)?;
             let before = &model.compilation;
-            edits.extend(followers::pins(context, before, symbol, new));
+            edits.extend(derived_keys::pins(context, before, symbol, new));
             let after = trial(context, before, &edits)?;
-            edits.extend(followers::lock_entries(context, [before, &after], &symbol.name)?);
+            edits.extend(derived_keys::lock_entries(context, [before, &after], &symbol.name)?);
             let changes: BTreeMap<_, _> = text_edits(context, &edits).collect();
             Ok(json!({"changes": changes}))
         }
@@ -80,6 +80,7 @@ fn has_unread_text(compilation: &Compilation) -> bool {
         "unreadable-file",
         "wrong-type",
     ];
+    debug_assert!(CODES.iter().all(|name| Code::named(name).is_some()));
     compilation.diagnostics.iter().any(|diagnostic| CODES.contains(&diagnostic.code.name))
 }
 
@@ -103,8 +104,8 @@ fn check_name(
         return Err(format!("`{old}` is also in rackc's built-in data or in a flag"));
     }
     // A variable's default is text like any other, but its value is out of reach.
-    let variables = occurrences.iter().filter_map(|it| sources.variable_at(it.symbol?.span));
-    match variables.into_iter().find(|it| it.value.is_some() || !it.has_default) {
+    let mut variables = occurrences.iter().filter_map(|it| sources.variable_at(it.symbol?.span));
+    match variables.find(|it| it.value.is_some() || !it.has_default) {
         Some(variable) => Err(format!("`{old}` comes from the variable `{}`", variable.name)),
         None => Ok(()),
     }
@@ -157,7 +158,8 @@ fn file_edit(
     }
     let texts = text_edits(context, edits)
         .map(|(uri, edits)| json!({"textDocument": {"uri": uri, "version": null}, "edits": edits}));
-    let file = json!({"kind": "rename", "oldUri": workspace.uri(path), "newUri": workspace.uri(&new_path)});
+    let (old_uri, new_uri) = (workspace.uri(path), workspace.uri(&new_path));
+    let file = json!({"kind": "rename", "oldUri": old_uri, "newUri": new_uri});
     Ok(json!({"documentChanges": texts.chain([file]).collect::<Vec<_>>()}))
 }
 
