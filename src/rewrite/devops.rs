@@ -1,7 +1,8 @@
 //! Moves a devops template from the dialect of the specification to the one that was shipped.
 
+use super::RANGE_FROZEN;
 use super::editor::{Data, Editor};
-use super::{RANGE_FROZEN, State, Step, same_output};
+use super::step::{State, Step, same_output};
 use crate::decode::At;
 use crate::ir::{Place, Subnet, subnets_overlap};
 use crate::load::{Entry, Kind, Node};

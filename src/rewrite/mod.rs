@@ -7,17 +7,18 @@ mod ardana;
 mod devops;
 mod editor;
 pub mod fix;
+mod step;
 mod workspace;
 
 pub use editor::Revision;
 pub use workspace::Workspace;
 
 use crate::compile::{Compilation, Failure, Options, compile};
-use crate::diagnostic::{Diagnostic, Levels, Severity, codes};
-use crate::ir::Site;
+use crate::diagnostic::{Diagnostic, Levels, codes};
 use crate::normalize::Model;
-use crate::source::{Inputs, Span};
+use crate::source::Span;
 use editor::Editor;
+use step::State;
 
 codes! {
     /// `rackc rewrite` would change this value but cannot do so safely, most often because it
@@ -38,38 +39,6 @@ codes! {
 fn refusal(at: Span, reason: impl std::fmt::Display) -> Box<Diagnostic> {
     let diagnostic = UNSAFE_EDIT.at(at, format!("the model cannot be edited safely: {reason}"));
     diagnostic.help("`rackc explain unsafe-edit` lists the usual causes and their remedies").into()
-}
-
-/// A model that compiles, before or after a step.
-#[derive(Clone, Copy)]
-struct State<'c> {
-    compilation: &'c Compilation,
-    model: &'c Model,
-    site: &'c Site,
-    inputs: &'c dyn Inputs,
-}
-
-impl<'c> State<'c> {
-    fn of(compilation: &'c Compilation, inputs: &'c dyn Inputs) -> Option<Self> {
-        let analysis = Some(&compilation.analysis).filter(|_| !compilation.has_errors())?;
-        let (model, site) = (analysis.model.as_ref()?, analysis.site.as_ref()?);
-        Some(State { compilation, model, site, inputs })
-    }
-}
-
-/// One set of edits, and what must hold afterwards besides that nothing is left to edit.
-struct Step {
-    edit: fn(State<'_>, &mut Editor<'_>),
-    verify: fn(State<'_>, State<'_>) -> Result<(), String>,
-}
-
-fn same_output(old: State<'_>, new: State<'_>) -> Result<(), String> {
-    let (old, new) = (old.compilation.files(), new.compilation.files());
-    let differing = old.iter().zip(new).find(|(old, new)| old != new).map(|(old, _)| old);
-    match differing.or(old.get(new.len())).or(new.get(old.len())) {
-        Some(file) => Err(format!("the output `{}` would change", file.path.display())),
-        None => Ok(()),
-    }
 }
 
 /// Rewrites the model in `workspace`, which must not be written if any report has an error.
@@ -113,7 +82,7 @@ pub fn rewrite(
         let before = workspace.clone();
         let Some(state) = State::of(&current, &before) else { break };
         let mut editor = Editor::new(&current.sources);
-        let next = take(step, state, &mut editor, workspace, &options)?;
+        let next = step.apply(state, &mut editor, workspace, &options)?;
         let levels = levels(&current, deny_warnings);
         current.diagnostics = editor.diagnostics.finish(&current.sources, &levels, Span::NONE);
         let is_refused = current.has_errors();
@@ -126,53 +95,6 @@ pub fn rewrite(
     }
     reports.extend(Some(current).filter(Compilation::has_errors));
     Ok(reports)
-}
-
-/// Makes the step's edits. Gives the compilation of the result, if there is one and it is right.
-fn take(
-    step: &Step,
-    old: State<'_>,
-    editor: &mut Editor<'_>,
-    workspace: &mut Workspace<'_>,
-    options: &Options,
-) -> Result<Option<Compilation>, Failure> {
-    (step.edit)(old, editor);
-    let Some(at) = editor.first_change() else { return Ok(None) };
-    let refusal = match editor.revisions() {
-        Ok(revisions) => {
-            workspace.add(revisions);
-            let result = compile(workspace, options)?;
-            match verify(step, old, &result, workspace) {
-                Ok(()) => return Ok(Some(result)),
-                Err(reason) => refusal(Span::new(at.file, 0..0), reason),
-            }
-        }
-        Err(refusal) => refusal,
-    };
-    editor.diagnostics.push(*refusal);
-    Ok(None)
-}
-
-fn verify(
-    step: &Step,
-    old: State<'_>,
-    result: &Compilation,
-    inputs: &dyn Inputs,
-) -> Result<(), String> {
-    let Some(new) = State::of(result, inputs) else {
-        let first = result.diagnostics.iter().find(|it| it.severity == Severity::Error);
-        let message = first.map(|it| it.message.as_str()).unwrap_or_default();
-        return Err(format!("it would no longer compile ({message})"));
-    };
-    (step.verify)(old, new)?;
-    let mut again = Editor::new(&result.sources);
-    (step.edit)(new, &mut again);
-    again.first_change().map_or(Ok(()), |at| {
-        Err(format!(
-            "an edit in `{}` would not take effect",
-            result.sources.file(at.file).path.display()
-        ))
-    })
 }
 
 fn levels(compilation: &Compilation, deny_warnings: bool) -> Levels {

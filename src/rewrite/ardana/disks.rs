@@ -7,8 +7,8 @@ use crate::normalize::ardana::Model;
 use crate::normalize::ardana::disks::ROOT_SUFFIX;
 use crate::normalize::ardana::format::DiskModel;
 use crate::normalize::ardana::virt::PerKey;
-use crate::rewrite::State;
 use crate::rewrite::editor::{Data, Editor};
+use crate::rewrite::step::State;
 
 pub const SCSI: &str = "/dev/sd";
 pub const VIRTIO: &str = "/dev/vd";
@@ -27,9 +27,8 @@ pub fn stale_size(model: &Model) -> Option<String> {
     model.virt.disks.iter().find_map(|(disk_model, sizes)| {
         let PerKey::Each(sizes) = sizes else { return None };
         let letters = sizes.iter().find_map(|(name, _)| name.strip_prefix("sd"))?;
-        Some(format!(
-            "the virtual configuration sizes `sd{letters}` of `{disk_model}`, which must be called `vd{letters}` there"
-        ))
+        let given = format!("the virtual configuration sizes `sd{letters}` of `{disk_model}`");
+        Some(format!("{given}, which must be called `vd{letters}` there"))
     })
 }
 

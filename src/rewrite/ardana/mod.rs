@@ -8,7 +8,7 @@ use serde_json::Value;
 pub(super) use nic_mappings::complete as complete_mappings;
 
 use super::editor::{Data, Editor};
-use super::{State, Step, same_output};
+use super::step::{State, Step, same_output};
 use crate::load::{Kind, Node};
 use crate::normalize::{self, ardana::Model};
 

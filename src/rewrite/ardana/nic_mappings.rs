@@ -10,8 +10,8 @@ use crate::ir::{self, PciAddress};
 use crate::load::Node;
 use crate::normalize::ardana::Model;
 use crate::normalize::ardana::format::{InterfaceModel, NicMapping, PhysicalPort, Server};
-use crate::rewrite::State;
 use crate::rewrite::editor::{Data, Editor};
+use crate::rewrite::step::State;
 use crate::source::Span;
 
 const PREFIX: &str = "HEAT-";

@@ -60,7 +60,7 @@ impl<'s> Editor<'s> {
         self.diagnostics.push(LEFT_UNCHANGED.at(span, message).help(help));
     }
 
-    /// Runs `edit` on the file that holds `span`. If it cannot be done, `wish` tells the user what to do.
+    /// Runs `edit` on the file that holds `span`. If that fails, `wish` tells the user what to do.
     fn edit(&mut self, span: Span, wish: &str, edit: impl FnOnce(&mut FileEditor) -> Option<()>) {
         if let Some(variable) = self.sources.variable_at(span) {
             let reason = format!("it comes from the variable `{}`", variable.name);
@@ -151,15 +151,15 @@ impl<'s> Editor<'s> {
 
     /// Makes `key` of the resolved mapping say `data`, wherever its value is written.
     pub fn assign(&mut self, map: &Node, key: &str, data: &Data) {
-        match map.get(key) {
-            Some(old) if data.is(old) => {}
-            Some(old) => match self.variable_in(old) {
-                Some(variable) => {
-                    let wish = format!("make `{key}` say `{}`", data.inline(Manner::default()));
-                    self.edit(variable, &wish, |_| None);
-                }
-                None => self.set(map.span, key, data),
-            },
+        let old = map.get(key);
+        if old.is_some_and(|old| data.is(old)) {
+            return;
+        }
+        match old.and_then(|old| self.variable_in(old)) {
+            Some(variable) => {
+                let wish = format!("make `{key}` say `{}`", data.inline(Manner::default()));
+                self.edit(variable, &wish, |_| None);
+            }
             None => self.set(map.span, key, data),
         }
     }
