@@ -1,6 +1,7 @@
-//! What it costs to bring a running site in line with a change. In doubt, the grade is the worse one.
+//! What it costs to bring a running site in line with a change. In doubt, the worse grade holds.
 
-use super::{Action, Context, Difference, Kind};
+use super::compare::Context;
+use super::{Action, Difference, Kind};
 use crate::decode::choice;
 use crate::ir::{Media, Node, Status};
 
@@ -71,8 +72,8 @@ impl Context<'_> {
     /// A new disk, a CD-ROM and a cloud-init seed hold nothing that could be lost.
     fn holds_data(&self, node: &str, disk: &str) -> bool {
         self.old.nodes.get(node).is_some_and(|node| {
-            let is_seed = node.seed.as_ref().is_some_and(|seed| seed.disk == disk);
-            !is_seed && node.disks.iter().any(|it| it.name == disk && it.media == Media::Disk)
+            let mut named = node.disks.iter().filter(|it| it.name == disk);
+            named.any(|it| it.media == Media::Disk && !node.is_seed(it))
         })
     }
 }

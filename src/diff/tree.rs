@@ -7,7 +7,7 @@ use super::{Action, Pair, pairs};
 use crate::source::Text;
 
 /// The lists of objects whose items have an identity, and the keys that make it up.
-/// Any other object with a `name` is known by that.
+/// A list without keys is a set. Any other object with a `name` is known by that.
 const IDENTITIES: [(&str, &[&str]); 10] = [
     ("addresses", &["network"]),
     ("backends", &["node"]),
