@@ -1,10 +1,10 @@
 //! Hands each asset to the agent that its status calls for.
 
 use super::decommissioner::{self, Cancelled};
-use super::machine::Agent::Reconciler;
-use super::machine::Event;
 use super::provider::{self, Provider, Standing};
 use super::settings::Time;
+use super::states::Agent::Reconciler;
+use super::states::Event;
 use super::step::{Action, Move, Step};
 use super::{checks, provisioner};
 use crate::ir::{Node, Site, Status};

@@ -1,4 +1,4 @@
-//! What stands between provisioned and allocated: the checks that rackc makes, and scripts for the rest.
+//! What stands between provisioned and allocated: rackc's own checks, and scripts for the rest.
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;

@@ -1,8 +1,8 @@
 //! The wiping of cancelled assets, one phase a day.
 
-use super::machine::Agent::Decommissioner;
-use super::machine::{Attempt, Operation, Phase};
 use super::settings::Time;
+use super::states::Agent::Decommissioner;
+use super::states::{Attempt, Operation, Phase};
 use super::step::{Action, Step, attribute};
 use crate::decode::Scalar;
 use crate::ir::{Node, Status};
@@ -72,8 +72,8 @@ impl<'a> Cancelled<'a> {
 
 /// An old phase would let a later cancellation skip the day without power.
 pub fn leftover(node: &Node) -> Option<Step> {
-    let is_in_service = !matches!(node.status, Status::Cancelled | Status::Decommissioned);
-    let phase = attribute(node, PHASE).filter(|_| is_in_service)?;
+    let is_uncancelled = !matches!(node.status, Status::Cancelled | Status::Decommissioned);
+    let phase = attribute(node, PHASE).filter(|_| is_uncancelled)?;
     let reason = format!(
         "it is {}, but {PHASE} is {phase}; remove that, or a cancellation resumes the wipe there",
         node.status

@@ -3,10 +3,10 @@
 mod agents;
 mod checks;
 mod decommissioner;
-mod machine;
 mod provider;
 mod provisioner;
 mod settings;
+mod states;
 mod step;
 
 use std::borrow::Cow;
@@ -14,8 +14,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-pub use machine::objection;
 pub use settings::Settings;
+pub use states::objection;
 
 use self::provider::Provider;
 use self::settings::Time;

@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 
 use super::decommissioner::{PHASE, PHASE_TIME};
-use super::machine::Agent::Reconciler;
 use super::settings::Settings;
+use super::states::Agent::Reconciler;
 use super::step::{Action, Step, attribute};
 use crate::diagnostic::words;
 use crate::ir::{Node, Site, Status};

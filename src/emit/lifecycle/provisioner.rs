@@ -1,7 +1,7 @@
 //! How an asset is installed.
 
 use super::checks::class;
-use super::machine::Agent;
+use super::states::Agent;
 use super::step::{Action, Stage, Step};
 use crate::ir::{Node, names};
 

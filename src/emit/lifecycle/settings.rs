@@ -7,6 +7,8 @@ use crate::decode::{At, Lines, Map, record, scalars};
 use crate::project::FilePath;
 use crate::source::Text;
 
+const PROVIDER_ATTRIBUTES: [&str; 3] = ["ROOM", "RACK_POSITION", "SYSTEM_COST"];
+
 record! {
     /// What the agents of the asset lifecycle know besides the inventory.
     pub struct Settings(Snake, Error) {
@@ -18,7 +20,7 @@ record! {
         provider_assets: Map<Text, Text>,
         /// The attributes to compare with the provider's. The default is `ROOM`, `RACK_POSITION`
         /// and `SYSTEM_COST`.
-        provider_attributes: Vec<Text> = ["ROOM", "RACK_POSITION", "SYSTEM_COST"].map(Text::new).into(),
+        provider_attributes: Vec<Text> = PROVIDER_ATTRIBUTES.map(Text::new).into(),
         /// The URL above Nagios's `cgi-bin`, for the check scripts.
         nagios_url: Option<Text>,
         /// The URL of OpenTSDB, for the check scripts.
@@ -54,7 +56,8 @@ impl Time {
 }
 
 scalars! {
-    Time: Text, "a time in UTC", "write a time such as 2026-03-01T12:00:00Z, as `date -u +%FT%TZ` prints it",
+    Time: Text, "a time in UTC",
+        "write a time such as 2026-03-01T12:00:00Z, as `date -u +%FT%TZ` prints it",
         Time::read;
 }
 

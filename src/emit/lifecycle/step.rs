@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::machine::{Agent, Attempt, Event, Phase};
 use super::settings::Time;
+use super::states::{Agent, Attempt, Event, Phase};
 use crate::ir::{Node, NodeId, Status};
 use crate::source::Text;
 

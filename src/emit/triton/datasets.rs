@@ -5,18 +5,17 @@ use std::collections::BTreeMap;
 use uuid::Uuid;
 
 use super::payload::{Flat, Task, flat};
+use super::placed::PlacedSite;
 use super::plan::Step;
 use super::settings::Server;
-use super::vm::Deployment;
 use crate::source::Text;
 
 /// By compute node and name, so that a parent comes before its children.
-fn datasets<'a>(deployment: &Deployment<'a>) -> BTreeMap<(Uuid, &'a Text), (Server<'a>, Flat)> {
-    let of_servers =
-        deployment.settings.servers().map(|server| (server, &server.settings.datasets));
-    let of_nodes = deployment.nodes().filter_map(|node| {
-        Some((deployment.server(node), &deployment.own_settings(node)?.datasets))
-    });
+fn datasets<'a>(placed: &PlacedSite<'a>) -> BTreeMap<(Uuid, &'a Text), (Server<'a>, Flat)> {
+    let of_servers = placed.settings.servers().map(|server| (server, &server.settings.datasets));
+    let of_nodes = placed
+        .nodes()
+        .filter_map(|node| Some((placed.server(node), &placed.own_settings(node)?.datasets)));
     let mut all = BTreeMap::new();
     for (server, datasets) in of_servers.chain(of_nodes) {
         for (name, properties) in datasets.iter() {
@@ -28,7 +27,7 @@ fn datasets<'a>(deployment: &Deployment<'a>) -> BTreeMap<(Uuid, &'a Text), (Serv
 }
 
 /// A dataset is destroyed only on request.
-pub fn steps<'a>(old: Option<&Deployment<'a>>, new: &Deployment<'a>) -> Vec<Step<'a>> {
+pub fn steps<'a>(old: Option<&PlacedSite<'a>>, new: &PlacedSite<'a>) -> Vec<Step<'a>> {
     let existing = old.map(datasets).unwrap_or_default();
     let mut steps = Vec::new();
     for (key @ (_, name), (server, mut properties)) in datasets(new) {

@@ -18,10 +18,9 @@ impl<'a> Builder<'a, '_> {
     /// Each disk with its name in the model. The first has an image, as the agent demands.
     pub fn disks(&mut self) -> Option<Vec<(&'a Text, payload::Disk)>> {
         let node = self.node;
-        // Metadata takes the place of a seed.
-        let is_seed = |disk: &&Disk| node.seed.as_ref().is_some_and(|seed| seed.disk == disk.name);
         let mut disks = Vec::new();
-        for disk in node.disks.iter().filter(|disk| !is_seed(disk)) {
+        // Metadata takes the place of a seed.
+        for disk in node.disks.iter().filter(|disk| !node.is_seed(disk)) {
             if disk.media == Media::Cdrom {
                 let problem = format!("gets no CD-ROM `{}`", disk.name);
                 self.warn(&problem, "the agent cannot copy an ISO file to a compute node");
@@ -74,14 +73,12 @@ impl<'a> Builder<'a, '_> {
 
     /// The disk's image, or `Some(None)` for a blank disk.
     fn image(&mut self, disk: &Disk, is_first: bool) -> Option<Option<Uuid>> {
-        let (deployment, node) = (self.deployment, self.node);
-        let settings = deployment.settings;
-        if let Some(own) =
-            deployment.own_settings(node).and_then(|it| it.image).filter(|_| is_first)
-        {
+        let (placed, node) = (self.placed, self.node);
+        let settings = placed.settings;
+        if let Some(own) = placed.own_settings(node).and_then(|it| it.image).filter(|_| is_first) {
             return Some(Some(own));
         }
-        let backing = disk.backing.as_ref().map(|image| &deployment.site.images[image]);
+        let backing = disk.backing.as_ref().map(|image| &placed.site.images[image]);
         let of_disk = [
             backing.and_then(|image| image.volume.source.as_ref()),
             backing.map(|image| &image.name.0),

@@ -5,6 +5,7 @@ mod disks;
 mod handover;
 mod nics;
 mod payload;
+mod placed;
 mod plan;
 mod requests;
 mod settings;
@@ -14,9 +15,9 @@ mod wire;
 
 pub use settings::Settings;
 
+use self::placed::PlacedSite;
 use self::requests::Requests;
 use self::settings::Transport;
-use self::vm::Deployment;
 use super::Job;
 use crate::check::INCOMPLETE;
 use crate::compile::OutputFile;
@@ -36,7 +37,7 @@ pub fn emit(job: Job<'_>, session: &mut Session<'_>) -> Vec<OutputFile> {
 
 fn tasks(job: Job<'_>, session: &mut Session<'_>) -> Option<OutputFile> {
     let settings = job.project.triton.as_ref();
-    let Some(new) = settings.and_then(|settings| Deployment::new(job.site, settings)) else {
+    let Some(new) = settings.and_then(|settings| PlacedSite::new(job.site, settings)) else {
         let at = settings.map_or(job.site.span, |settings| settings.span);
         let help =
             "give `triton.owner` and `triton.compute_nodes`; `docs/triton.md` has an example";
@@ -48,7 +49,7 @@ fn tasks(job: Job<'_>, session: &mut Session<'_>) -> Option<OutputFile> {
     let previous = previous.transpose().ok()?;
     // An IR file does not say how it was placed, so today's settings stand in for its own.
     let old = previous.as_ref().and_then(|previous| {
-        Deployment::new(&previous.site, previous.project.triton.as_ref().unwrap_or(settings))
+        PlacedSite::new(&previous.site, previous.project.triton.as_ref().unwrap_or(settings))
     });
     let diagnostics = &mut session.diagnostics;
     let sites: Vec<&Site> = old.iter().chain([&new]).map(|it| it.site).collect();
@@ -56,7 +57,7 @@ fn tasks(job: Job<'_>, session: &mut Session<'_>) -> Option<OutputFile> {
     check_servers(settings, diagnostics);
 
     let mut plan = plan::plan(old.as_ref(), &new, diagnostics);
-    let mut requests = Requests { deployment: &new, standing: &plan.standing, diagnostics };
+    let mut requests = Requests { placed: &new, standing: &plan.standing, diagnostics };
     plan.steps.extend(settings.requests.iter().filter_map(|request| requests.step(request)));
     let content = wire::document(&job.site.name, settings, &plan.steps);
     Some(OutputFile::new("tasks.json", content).private_if(plan.holds_secret))

@@ -40,7 +40,7 @@ impl Builder<'_, '_> {
     }
 
     fn nic(&mut self, link: &Link) -> Option<Nic> {
-        let (site, node) = (self.deployment.site, self.node);
+        let (site, node) = (self.placed.site, self.node);
         let network = &site.networks[&link.network];
         let port = node.leading_port(&link.device)?;
         let nic_tag = self.nic_tag(network)?;
@@ -74,7 +74,7 @@ impl Builder<'_, '_> {
     }
 
     fn nic_tag(&mut self, network: &Network) -> Option<Text> {
-        let settings = self.deployment.settings;
+        let settings = self.placed.settings;
         let names = [Some(&network.name.0), Some(&network.domain().0), network.group.as_ref()];
         let tag_of = |name: &Text| settings.nic_tags.iter().find(|(key, _)| key.value == *name);
         let named = names.into_iter().flatten().find_map(tag_of);
@@ -127,11 +127,11 @@ impl Builder<'_, '_> {
 
     /// The VIPs that the node may come to hold on the link.
     fn floating_addresses(&self, link: &Link) -> Vec<IpAddr> {
-        let (site, node) = (self.deployment.site, self.node);
+        let (site, node) = (self.placed.site, self.node);
         let halves = || node.links.iter().filter(|other| other.name == link.name);
         let is_here = |ip: &IpAddr| halves().any(|half| site.networks[&half.network].holds(*ip));
         let is_own = |ip: &IpAddr| node.addresses.iter().any(|own| own.ip.0 == *ip);
-        let bound = self.deployment.floating.get(&*node.name).into_iter().flatten().copied();
+        let bound = self.placed.floating.get(&*node.name).into_iter().flatten().copied();
         let mut addresses: Vec<_> = bound.filter(|ip| is_here(ip) && !is_own(ip)).collect();
         addresses.sort_unstable();
         addresses.dedup();

@@ -6,8 +6,9 @@ use uuid::Uuid;
 
 use super::handover::{self, Handover, holdings};
 use super::payload::{Disk, Flat, Power, Task, Update};
+use super::placed::PlacedSite;
 use super::settings::Server;
-use super::vm::{Deployment, USER_DATA, Vm};
+use super::vm::{USER_DATA, Vm};
 use super::{datasets, update};
 use crate::diagnostic::Diagnostics;
 use crate::diff::{Impact, Pair, pairs};
@@ -29,7 +30,7 @@ impl<'a> Step<'a> {
         Step { server, tasks: vec![(summary, task)], impact: Impact::Live, loss: None }
     }
 
-    pub fn after(mut self, summary: String, task: Task) -> Self {
+    pub fn preceded_by(mut self, summary: String, task: Task) -> Self {
         self.tasks.insert(0, (summary, task));
         self
     }
@@ -63,8 +64,8 @@ struct Planner<'a, 'd> {
 }
 
 pub fn plan<'a>(
-    old: Option<&Deployment<'a>>,
-    new: &Deployment<'a>,
+    old: Option<&PlacedSite<'a>>,
+    new: &PlacedSite<'a>,
     diagnostics: &mut Diagnostics,
 ) -> Plan<'a> {
     let mut planner = Planner {
@@ -77,11 +78,11 @@ pub fn plan<'a>(
         holds_secret: false,
     };
     let mut standing = FxHashSet::default();
-    for pair in pairs(old.into_iter().flat_map(Deployment::nodes), new.nodes(), |node| &node.name) {
+    for pair in pairs(old.into_iter().flat_map(PlacedSite::nodes), new.nodes(), |node| &node.name) {
         let before = old.zip(pair.before());
         // What the old site lacked was said when it was compiled.
-        let old_vm = before.and_then(|(old, node)| old.vm(node, &mut Diagnostics::default()));
-        let new_vm = pair.after().and_then(|node| new.vm(node, planner.diagnostics));
+        let old_vm = before.and_then(|(old, node)| Vm::of(node, old, &mut Diagnostics::default()));
+        let new_vm = pair.after().and_then(|node| Vm::of(node, new, planner.diagnostics));
         standing.extend(
             pair.after().filter(|_| old_vm.is_some() || new_vm.is_some()).map(|it| &*it.name),
         );
@@ -165,7 +166,7 @@ impl<'a> Planner<'a, '_> {
     }
 
     /// Destroying a VM that does not exist succeeds, so it is asked for even without `vm`.
-    fn destroy(&mut self, old: &Deployment<'a>, node: &Node, vm: Option<&Vm<'a>>, reason: &str) {
+    fn destroy(&mut self, old: &PlacedSite<'a>, node: &Node, vm: Option<&Vm<'a>>, reason: &str) {
         let (name, uuid) = (&node.name, old.uuid(node));
         if node.host.is_none() {
             return;
@@ -175,7 +176,7 @@ impl<'a> Planner<'a, '_> {
                 .losing(format!("deletes {name} with all its disks, because {reason}"));
         // For the same reason, asking the wrong compute node would go unnoticed.
         if vm.is_some() && old.settings.compute_nodes.len() > 1 {
-            step = step.after(format!("find {name}"), Task::MachineLoad { uuid });
+            step = step.preceded_by(format!("find {name}"), Task::MachineLoad { uuid });
         }
         self.destructions.push((step, vm.into_iter().flat_map(holdings).collect()));
     }
@@ -222,11 +223,10 @@ impl<'a> Planner<'a, '_> {
 fn update_step<'a>(vm: &Vm<'a>, mut update: Update) -> Step<'a> {
     let (name, uuid) = (&vm.node.name, update.uuid);
     let (stops, reboots) = (update.needs_stopped_vm(), update.reboots());
-    let effect = match () {
-        () if stops => "",
-        () if reboots => ", which reboots it",
-        () if update.waits_for_boot() => ", for its next boot",
-        () => "",
+    let effect = match (stops, reboots) {
+        (false, true) => ", which reboots it",
+        (false, false) if update.waits_for_boot() => ", for its next boot",
+        _ => "",
     };
     let mut tasks = Vec::new();
     if stops {

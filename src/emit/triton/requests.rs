@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 use smol_str::format_smolstr;
 
 use super::payload::{Manifest, Power, PropertyQuery, Task, flat};
+use super::placed::PlacedSite;
 use super::plan::Step;
 use super::settings::{Request, Requested, Server};
-use super::vm::Deployment;
 use crate::check::NO_EFFECT;
 use crate::decode::{At, INVALID_VALUE, MISSING_KEY, unknown};
 use crate::diagnostic::{Diagnostics, words};
@@ -38,7 +38,7 @@ impl Requested {
 }
 
 pub struct Requests<'a, 'b> {
-    pub deployment: &'b Deployment<'a>,
+    pub placed: &'b PlacedSite<'a>,
     /// The nodes that have a VM.
     pub standing: &'b FxHashSet<&'a str>,
     pub diagnostics: &'b mut Diagnostics,
@@ -106,7 +106,7 @@ impl<'a> Requests<'a, '_> {
     }
 
     fn node(&mut self, name: &At<Text>) -> Option<&'a Node> {
-        let nodes = &self.deployment.site.nodes;
+        let nodes = &self.placed.site.nodes;
         let diagnostic = match nodes.get(name) {
             Some(node) if self.standing.contains(&*node.name) => return Some(node),
             Some(_) => INVALID_VALUE
@@ -119,10 +119,10 @@ impl<'a> Requests<'a, '_> {
     }
 
     fn server(&mut self, request: &Request, node: Option<&Node>) -> Option<Server<'a>> {
-        let settings = self.deployment.settings;
+        let settings = self.placed.settings;
         match (&request.compute_node, node) {
             (Some(name), _) => settings.server(name),
-            (None, Some(node)) => Some(self.deployment.server(node)),
+            (None, Some(node)) => Some(self.placed.server(node)),
             (None, None) if settings.compute_nodes.len() == 1 => settings.servers().next(),
             (None, None) => {
                 let message = format!("`{}` does not say where it runs", request.task);
@@ -134,8 +134,8 @@ impl<'a> Requests<'a, '_> {
     }
 
     fn machine_step(&self, request: &Request, node: &Node) -> Option<Step<'a>> {
-        let (name, uuid) = (&node.name, self.deployment.uuid(node));
-        let server = self.deployment.server(node);
+        let (name, uuid) = (&node.name, self.placed.uuid(node));
+        let server = self.placed.server(node);
         let step = |verb: &str, task| Step::new(server, format!("{verb} {name}"), task);
         let stop = Power { force: request.force.unwrap_or(false), ..Power::of(uuid) };
         Some(match *request.task {
@@ -147,7 +147,7 @@ impl<'a> Requests<'a, '_> {
             }
             _ => {
                 let image = request.image.clone()?;
-                let site = &self.deployment.site.name;
+                let site = &self.placed.site.name;
                 let verb = format!("make the image {} {} from", image.name, image.version);
                 let task = Task::MachineCreateImage {
                     uuid,
@@ -156,13 +156,13 @@ impl<'a> Requests<'a, '_> {
                     imgapi_url: image.imgapi_url,
                     manifest: Manifest {
                         uuid: derive::uuid(&["triton image", site, &image.name, &image.version]),
-                        owner: self.deployment.settings.owner,
+                        owner: self.placed.settings.owner,
                         name: image.name,
                         version: image.version,
                     },
                 };
                 let shutdown = Task::MachineShutdown(Power::of(uuid));
-                step(&verb, task).after(format!("shut down {name}"), shutdown).rebooting()
+                step(&verb, task).preceded_by(format!("shut down {name}"), shutdown).rebooting()
             }
         })
     }

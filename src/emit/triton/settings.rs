@@ -159,15 +159,18 @@ fn is_dataset(text: &str) -> bool {
 }
 
 scalars! {
-    Uuid: Text, "a UUID", "write 32 hexadecimal digits, such as 5b1f0c1e-7c55-4e0a-9d53-0a6c2f4e8b11",
+    Uuid: Text, "a UUID",
+        "write 32 hexadecimal digits, such as 5b1f0c1e-7c55-4e0a-9d53-0a6c2f4e8b11",
         |text| text.parse().ok();
     NicTag: Text, "a NIC tag", "use letters, digits, `_` and `/`, with no hyphens or dots",
         |text| is_word(text, "_/").then(|| NicTag(text.into()));
     KeyWord: Text, "one word of a routing key", "use letters, digits, `_` and `-`, with no dots",
         |text| is_word(text, "_-").then(|| KeyWord(text.into()));
-    Dataset: Text, "a ZFS dataset", "write a pool and a path, such as zones/backups; a snapshot goes in `snapshot`",
+    Dataset: Text, "a ZFS dataset",
+        "write a pool and a path, such as zones/backups; a snapshot goes in `snapshot`",
         |text| is_dataset(text).then(|| Dataset(text.into()));
-    SnapshotName: Text, "the name of a snapshot", "use letters, digits, `_`, `-`, `.` and `:`, without the dataset or `@`",
+    SnapshotName: Text, "the name of a snapshot",
+        "use letters, digits, `_`, `-`, `.` and `:`, without the dataset or `@`",
         |text| is_word(text, "_-.:").then(|| SnapshotName(text.into()));
 }
 

@@ -2,14 +2,12 @@
 
 use std::net::IpAddr;
 
-use rustc_hash::FxHashMap;
-use uuid::Uuid;
-
 use super::payload::{Brand, Flat, Machine};
-use super::settings::{NodeSettings, Server, Settings};
+use super::placed::PlacedSite;
+use super::settings::Server;
 use crate::diagnostic::{Diagnostics, words};
 use crate::emit::cannot_express;
-use crate::ir::{Architecture, Firmware, Node, Secret, Site, Status, derive, names};
+use crate::ir::{Architecture, Firmware, Node, Secret, names};
 use crate::source::Text;
 
 const LONGEST_ALIAS: usize = 189;
@@ -27,67 +25,25 @@ pub struct Vm<'a> {
     pub disk_names: Vec<&'a Text>,
 }
 
-impl Vm<'_> {
+impl<'a> Vm<'a> {
+    /// The node's VM, or nothing and a warning if the agent cannot create one.
+    pub fn of(
+        node: &'a Node,
+        placed: &PlacedSite<'a>,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Self> {
+        let own = placed.own_settings(node);
+        let brand = own.and_then(|own| own.brand).unwrap_or(placed.settings.brand);
+        Builder { placed, node, brand, diagnostics }.build()
+    }
+
     pub fn user_data(&self) -> Option<&Secret> {
         self.node.seed.as_ref()?.user_data.as_ref()
     }
 }
 
-/// A site with the settings that place it on Triton.
-pub struct Deployment<'a> {
-    pub site: &'a Site,
-    pub settings: &'a Settings,
-    first_server: Server<'a>,
-    own: FxHashMap<&'a str, &'a NodeSettings>,
-    /// The addresses that each node's balancers listen on.
-    pub(super) floating: FxHashMap<&'a str, Vec<IpAddr>>,
-}
-
-impl<'a> Deployment<'a> {
-    /// There is none without a compute node.
-    pub fn new(site: &'a Site, settings: &'a Settings) -> Option<Self> {
-        let mut floating: FxHashMap<&str, Vec<IpAddr>> = FxHashMap::default();
-        for balancer in &site.balancers {
-            for node in &balancer.nodes {
-                let bound = balancer.listeners.iter().filter_map(|listener| listener.bind);
-                floating.entry(node).or_default().extend(bound);
-            }
-        }
-        let own = settings.nodes.iter().map(|(name, own)| (name.as_str(), own)).collect();
-        Some(Deployment { site, settings, first_server: settings.servers().next()?, own, floating })
-    }
-
-    /// The nodes that should have a VM.
-    pub fn nodes(&self) -> impl Iterator<Item = &'a Node> + use<'a> {
-        self.site.nodes.iter().filter(|node| node.status != Status::Decommissioned)
-    }
-
-    pub fn own_settings(&self, node: &Node) -> Option<&'a NodeSettings> {
-        self.own.get(&*node.name).copied()
-    }
-
-    pub fn uuid(&self, node: &Node) -> Uuid {
-        derive::uuid(&["triton", &self.site.name, &node.name])
-    }
-
-    /// No other node has a say in this, so that adding one moves no VM.
-    pub fn server(&self, node: &Node) -> Server<'a> {
-        let chosen = self.own_settings(node).and_then(|own| own.compute_node.as_deref());
-        let names = [chosen, node.rack.as_ref(), node.host.as_ref().map(|host| &host.0)];
-        let mut known = names.into_iter().flatten().filter_map(|name| self.settings.server(name));
-        known.next().unwrap_or(self.first_server)
-    }
-
-    /// The node's VM, or nothing and a warning if the agent cannot create one.
-    pub fn vm(&self, node: &'a Node, diagnostics: &mut Diagnostics) -> Option<Vm<'a>> {
-        let own = self.own_settings(node);
-        let brand = own.and_then(|own| own.brand).unwrap_or(self.settings.brand);
-        Builder { deployment: self, node, brand, diagnostics }.build()
-    }
-}
-
 pub(super) struct Builder<'a, 'b> {
-    pub deployment: &'b Deployment<'a>,
+    pub placed: &'b PlacedSite<'a>,
     pub node: &'a Node,
     pub brand: Brand,
     diagnostics: &'b mut Diagnostics,
@@ -107,7 +63,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn build(mut self) -> Option<Vm<'a>> {
-        let (deployment, node) = (self.deployment, self.node);
+        let (placed, node) = (self.placed, self.node);
         if node.host.is_none() {
             return self.refuse("it exists only as hardware", "make it virtual, if it should be");
         }
@@ -119,14 +75,14 @@ impl<'a> Builder<'a, '_> {
         let total: Option<u64> = disks.iter().map(|disk| disk.size).sum();
         let attributes = node.attributes.iter();
         let machine = Machine {
-            uuid: deployment.uuid(node),
+            uuid: placed.uuid(node),
             brand: self.brand,
             alias: alias(&node.name),
             hostname: names::dns_name(node.hostname.as_deref().unwrap_or(&node.name)),
-            owner_uuid: deployment.settings.owner,
+            owner_uuid: placed.settings.owner,
             ram: node.machine.memory.in_mib().max(1),
             vcpus: node.machine.cpus.max(1),
-            autoboot: deployment.own_settings(node).is_none_or(|own| own.autoboot),
+            autoboot: placed.own_settings(node).is_none_or(|own| own.autoboot),
             bootrom: is_bhyve.then_some(node.machine.firmware),
             cpu_type: (!is_bhyve).then_some(cpu_type),
             flexible_disk_size: total.filter(|_| is_bhyve),
@@ -138,7 +94,7 @@ impl<'a> Builder<'a, '_> {
             customer_metadata: self.customer_metadata(),
             internal_metadata: attributes.map(|(key, it)| (key.clone(), it.to_string())).collect(),
         };
-        Some(Vm { node, server: deployment.server(node), machine, disk_names })
+        Some(Vm { node, server: placed.server(node), machine, disk_names })
     }
 
     fn check_machine(&mut self) {
@@ -158,7 +114,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn resolvers(&mut self) -> Vec<IpAddr> {
-        let mut resolvers = self.deployment.site.resolvers.clone();
+        let mut resolvers = self.placed.site.resolvers.clone();
         if self.brand == Brand::Kvm {
             let (served, mut rest): (Vec<_>, Vec<_>) =
                 resolvers.iter().partition(|it| it.is_ipv4());
@@ -174,7 +130,7 @@ impl<'a> Builder<'a, '_> {
 
     fn tags(&self) -> Flat {
         let Node { roles, pool, rack, .. } = self.node;
-        let site = Some(&self.deployment.site.name);
+        let site = Some(&self.placed.site.name);
         let tags = [
             ("site", site),
             ("role", roles.first()),
@@ -185,14 +141,14 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn customer_metadata(&self) -> Flat {
-        let own = self.deployment.own_settings(self.node).into_iter().flat_map(|it| &*it.metadata);
-        let given = self.deployment.settings.metadata.iter().chain(own);
+        let own = self.placed.own_settings(self.node).into_iter().flat_map(|it| &*it.metadata);
+        let given = self.placed.settings.metadata.iter().chain(own);
         let users = (!self.node.users.is_empty()).then(|| (USER_DATA.into(), self.users()));
         users.into_iter().chain(given.map(|(key, it)| (key.clone(), it.0.to_string()))).collect()
     }
 
     fn users(&self) -> String {
-        let config = crate::emit::views::cloud_config(self.node, self.deployment.site);
+        let config = crate::emit::views::cloud_config(self.node, self.placed.site);
         format!("#cloud-config\n{}", crate::emit::yaml::to_string(&config))
     }
 }

@@ -62,12 +62,12 @@ pub fn document(site: &str, settings: &Settings, steps: &[Step<'_>]) -> String {
         for (index, (summary, task)) in step.tasks.iter().enumerate() {
             let id = derive::hex(&[&digest, &repeat.to_string(), &index.to_string()], 16);
             // Whoever declines a loss should not be left with a VM that was stopped for it.
-            let is_over = matches!(task, Task::MachineBoot(_)) && step.loss.is_some();
+            let is_restart = matches!(task, Task::MachineBoot(_)) && step.loss.is_some();
             tasks.push(Entry {
                 summary,
                 compute_node: step.server.name,
-                impact: if is_over { Impact::Reboot } else { step.impact },
-                loss: step.loss.as_deref().filter(|_| !is_over),
+                impact: if is_restart { Impact::Reboot } else { step.impact },
+                loss: step.loss.as_deref().filter(|_| !is_restart),
                 carrier: match settings.transport {
                     Transport::Http => http(step.server, task),
                     Transport::Amqp => amqp(step.server, task, &settings.client_id.0, &id),
