@@ -18,17 +18,16 @@ const NUMBER: &str = r"^\s*[-+]?(0x[0-9a-fA-F_]+|0b[01_]+|[0-9.][0-9_:.]*([eE][-
 
 /// The name and content of the definition for a scalar.
 pub fn definition(kind: JsonType, what: &str) -> (&'static str, Value) {
-    let in_base_60 = |places: u32, pattern: &str| json!({"type": ["string", "integer"], "pattern": pattern, "minimum": 60_u64.pow(places - 1)});
     match kind {
         _ if what == IpAddr::WHAT => ("address", in_base_60(8, &format!(r"^\s*{ADDRESS}\s*$"))),
         _ if what == IpNet::WHAT => {
             ("subnet", json!({"type": "string", "pattern": format!(r"^\s*{ADDRESS}/[0-9]+\s*$")}))
         }
         _ if what == Mac::WHAT => ("mac", in_base_60(6, r"^\s*[0-9a-fA-F:.-]{11,17}\s*$")),
-        _ if what == Vlan::WHAT => (
-            "vlan",
-            json!({"type": ["integer", "string"], "pattern": INTEGER, "minimum": 0, "maximum": 4094}),
-        ),
+        _ if what == Vlan::WHAT => {
+            let types = ["integer", "string"];
+            ("vlan", json!({"type": types, "pattern": INTEGER, "minimum": 0, "maximum": 4094}))
+        }
         JsonType::Text => ("text", json!({"type": ["string", "number", "boolean"]})),
         JsonType::Integer => {
             ("integer", json!({"type": ["integer", "string"], "pattern": INTEGER}))
@@ -39,6 +38,11 @@ pub fn definition(kind: JsonType, what: &str) -> (&'static str, Value) {
             ("boolean", json!({"anyOf": [{"type": "boolean"}, {"enum": [0, 1]}, quoted]}))
         }
     }
+}
+
+/// Text with colons, which a loader may have read as a number of so many places.
+fn in_base_60(places: u32, pattern: &str) -> Value {
+    json!({"type": ["string", "integer"], "pattern": pattern, "minimum": 60_u64.pow(places - 1)})
 }
 
 pub fn name() -> (&'static str, Value) {

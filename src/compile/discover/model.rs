@@ -118,10 +118,9 @@ impl Reader<'_, '_> {
         } else if ardana::recognises(root) {
             ("this is one file of an Ardana model", "name the folder that holds `cloudConfig.yml`")
         } else {
-            (
-                "this file is in no format that rackc knows",
-                "a devops template has `template` or `env_name`, and a project has `model` or `nodes`",
-            )
+            let help = "a devops template has `template` or `env_name`, \
+                        and a project has `model` or `nodes`";
+            ("this file is in no format that rackc knows", help)
         };
         Err(session.report(UNKNOWN_MODEL.at(at, message).help(help)))
     }

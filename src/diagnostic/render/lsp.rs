@@ -46,11 +46,11 @@ pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> Value {
     value
 }
 
-pub fn location(sources: &Sources, span: Span) -> Value {
+fn location(sources: &Sources, span: Span) -> Value {
     json!({"uri": uri(sources, span.file), "range": range(sources, span)})
 }
 
-pub fn range(sources: &Sources, span: Span) -> Value {
+fn range(sources: &Sources, span: Span) -> Value {
     let (start, end) = positions(sources, span);
     json!({"start": start, "end": end})
 }

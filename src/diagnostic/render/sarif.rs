@@ -43,16 +43,16 @@ fn rule(code: &Code) -> Value {
 }
 
 fn result(diagnostic: &Diagnostic, rule_index: usize, sources: &Sources) -> Value {
-    let physical = |span: Span| json!({"artifactLocation": artifact(sources, span), "region": region(sources, span)});
     let related = diagnostic.secondary.iter().enumerate().map(|(id, label)| {
-        json!({"id": id, "physicalLocation": physical(label.span), "message": {"text": label.message}})
+        let location = physical(sources, label.span);
+        json!({"id": id, "physicalLocation": location, "message": {"text": label.message}})
     });
     let mut result = json!({
         "ruleId": diagnostic.code.name,
         "ruleIndex": rule_index,
         "level": diagnostic.severity.word(),
         "message": {"text": full_message(diagnostic)},
-        "locations": [{"physicalLocation": physical(diagnostic.primary.span)}],
+        "locations": [{"physicalLocation": physical(sources, diagnostic.primary.span)}],
         "relatedLocations": related.collect::<Value>(),
     });
     if let Some(fix) = &diagnostic.fix {
@@ -68,6 +68,10 @@ fn result(diagnostic: &Diagnostic, rule_index: usize, sources: &Sources) -> Valu
         }]);
     }
     result
+}
+
+fn physical(sources: &Sources, span: Span) -> Value {
+    json!({"artifactLocation": artifact(sources, span), "region": region(sources, span)})
 }
 
 /// Relative paths stay relative, which is how scanning services match them to a checkout.

@@ -15,7 +15,8 @@ pub fn is_default(job: Job<'_>) -> bool {
 pub fn emit(job: Job<'_>, session: &mut Session<'_>) -> Vec<OutputFile> {
     let Some(deployment) = &job.site.deployment else {
         cannot_express(&mut session.diagnostics, "deploy", (), || {
-            let help = "give the project `plugins`, `release` or `cluster`, as `--set release=newton-10.0` does";
+            let help = "give the project `plugins`, `release` or `cluster`, \
+                        as `--set release=newton-10.0` does";
             (job.site.span, "the roles are plain labels, so there are no tasks".into(), help.into())
         });
         return Vec::new();

@@ -150,11 +150,8 @@ impl TaskGraph {
         }
         // One side of these is a group, so there are few pairs.
         for precedence in request.precedences.iter().filter(|it| it.yields) {
-            for (one, others) in self
-                .select(&precedence.first)
-                .iter()
-                .zip(std::iter::repeat(self.select(&precedence.then)))
-            {
+            let others = self.select(&precedence.then);
+            for one in self.select(&precedence.first) {
                 opening.extend(others.iter().map(|other| (one.end, other.start)));
             }
         }
