@@ -15,7 +15,8 @@ fn summaries(run: &Run) -> Vec<String> {
 }
 
 fn asset(tag: &str, status: &str, attributes: Value) -> Value {
-    json!({"ASSET": {"TAG": tag, "STATUS": status, "TYPE": "SERVER_NODE"}, "ATTRIBS": {"0": attributes}})
+    let asset = json!({"TAG": tag, "STATUS": status, "TYPE": "SERVER_NODE"});
+    json!({"ASSET": asset, "ATTRIBS": {"0": attributes}})
 }
 
 fn with_address(mut asset: Value, address: &str) -> Value {
@@ -70,14 +71,11 @@ fn the_names_in_a_plan_are_those_of_the_other_targets() {
 
 #[test]
 fn empty_fields_are_filled_and_credentials_are_not() {
-    let mut theirs = with_address(
-        asset(
-            "SRV1",
-            "Allocated",
-            json!({"HOSTNAME": "a.example.net", "RACK": "r2", "SYSTEM_PASSWORD": "hunter2", "POWER_STATUS": "on"}),
-        ),
-        "10.0.0.5",
-    );
+    let attributes = json!({
+        "HOSTNAME": "a.example.net", "RACK": "r2",
+        "SYSTEM_PASSWORD": "hunter2", "POWER_STATUS": "on",
+    });
+    let mut theirs = with_address(asset("SRV1", "Allocated", attributes), "10.0.0.5");
     theirs["IPMI"] =
         json!({"IPMI_ADDRESS": "10.9.0.5", "IPMI_USERNAME": "root", "IPMI_PASSWORD": "hunter2"});
     theirs["HARDWARE"] = json!({"DISK": [{"SIZE": 1u64 << 40, "TYPE": "SCSI"}]});
@@ -177,7 +175,8 @@ fn only_a_cancelled_asset_that_has_rested_a_day_is_ever_wiped() {
         let assets = (0..300).map(|index| {
             let status = if random.bool() { "Cancelled" } else { random.choice(STATUSES).unwrap() };
             let times: &[&str] = if random.bool() { &RESTED } else { &UNRESTED };
-            let attributes = json!({"POWER_STATUS": random.choice(PHASES), "POWER_STATUS_AT": random.choice(times)});
+            let (phase, since) = (random.choice(PHASES), random.choice(times));
+            let attributes = json!({"POWER_STATUS": phase, "POWER_STATUS_AT": since});
             asset(&index.to_string(), status, attributes)
         });
         let assets: Vec<Value> = assets.collect();

@@ -150,7 +150,8 @@ impl Editor {
     pub fn ask_of_file(&mut self, feature: &str, path: &str) -> Value {
         let end = json!({"line": u32::MAX, "character": 0});
         let range = json!({"start": {"line": 0, "character": 0}, "end": end});
-        let params = json!({"textDocument": {"uri": self.uri(path)}, "range": range, "context": {"diagnostics": []}});
+        let (document, context) = (json!({"uri": self.uri(path)}), json!({"diagnostics": []}));
+        let params = json!({"textDocument": document, "range": range, "context": context});
         self.request(&format!("textDocument/{feature}"), params)["result"].take()
     }
 

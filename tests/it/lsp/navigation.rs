@@ -119,7 +119,10 @@ fn renaming_an_include_renames_the_file() {
     let response =
         editor.ask("rename", "lab.yaml", "parts/inter|faces", json!({"newName": "nics.yaml"}));
     let steps = &response["result"]["documentChanges"];
-    let changes = |step: usize| json!({"changes": {steps[step]["textDocument"]["uri"].as_str().unwrap(): steps[step]["edits"]}});
+    let changes = |step: usize| {
+        let uri = steps[step]["textDocument"]["uri"].as_str().unwrap();
+        json!({"changes": {uri: steps[step]["edits"]}})
+    };
     let (old, new) = (editor.uri("parts/interfaces.yaml"), editor.uri("parts/nics.yaml"));
     assert_eq!(steps[2], json!({"kind": "rename", "oldUri": old, "newUri": new}));
     assert!(

@@ -1,4 +1,5 @@
 use insta::assert_snapshot;
+use serde_json::{Value, json};
 
 use super::{Checkout, cloud, starter};
 
@@ -74,11 +75,13 @@ fn the_heat_template_stays_and_the_conf_port_comes_first() {
     checkout.succeed("compile -t heat");
     checkout.settle("rewrite");
     checkout.succeed("compile -t heat --check");
-    let mappings: serde_json::Value = serde_yaml::from_str(&checkout.text(MAPPINGS)).unwrap();
-    let port = |name, address| serde_json::json!({"logical-name": name, "type": "simple-port", "bus-address": address});
+    let mappings: Value = serde_yaml::from_str(&checkout.text(MAPPINGS)).unwrap();
+    fn port(name: &str, address: &str) -> Value {
+        json!({"logical-name": name, "type": "simple-port", "bus-address": address})
+    }
     assert_eq!(
         mappings["nic-mappings"][1],
-        serde_json::json!({
+        json!({
             "name": "HEAT-TWO-PORTS",
             "physical-ports": [port("hed2", "0000:00:03.0"), port("hed1", "0000:00:04.0")],
         })
