@@ -215,11 +215,19 @@ pub struct UrlPath(pub Text);
 
 scalars! {
     UrlPath: Text, "the path of a URL", "start with `/`, and percent-encode spaces and quotes",
-        |text| (text.starts_with('/') && text.chars().all(|c| c.is_ascii_graphic() && !"\"'\\#".contains(c))).then(|| UrlPath(text.into()));
-    SiteName: Text, "a name", "use letters, digits, `-`, `_` and `.`, starting with a letter or digit",
+        |text| {
+            let is_allowed = |c: char| c.is_ascii_graphic() && !"\"'\\#".contains(c);
+            (text.starts_with('/') && text.chars().all(is_allowed)).then(|| UrlPath(text.into()))
+        };
+    SiteName: Text, "a name",
+        "use letters, digits, `-`, `_` and `.`, starting with a letter or digit",
         |text| (names::file_name(text) == text).then(|| SiteName(text.into()));
-    DomainName: Text, "a domain name", "use letters, digits and hyphens, with dots between the labels",
-        |text| Some(text.strip_suffix('.').unwrap_or(text)).filter(|it| names::is_dns_name(it)).map(|it| DomainName(it.to_lowercase().into()));
+    DomainName: Text, "a domain name",
+        "use letters, digits and hyphens, with dots between the labels",
+        |text| {
+            let name = text.strip_suffix('.').unwrap_or(text);
+            names::is_dns_name(name).then(|| DomainName(name.to_lowercase().into()))
+        };
 }
 
 /// A subtree of the shape `T`, to be read once other layers have been laid over it.

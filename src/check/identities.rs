@@ -35,7 +35,7 @@ codes! {
 
 const LONGEST_LABEL: usize = 63;
 const LONGEST_DOMAIN_NAME: usize = 253;
-const LONGEST_INTERFACE_NAME: usize = 15;
+pub const LONGEST_INTERFACE_NAME: usize = 15;
 const IPMI_PORT: u16 = 623;
 
 pub fn check(site: &Site, diagnostics: &mut Diagnostics) {

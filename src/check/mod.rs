@@ -14,7 +14,8 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-pub use networks::{overlap, overlapping};
+pub use identities::LONGEST_INTERFACE_NAME;
+pub use networks::overlap;
 pub use routes::NO_ROUTE;
 
 use crate::decode::duplicate;
@@ -93,6 +94,22 @@ pub fn repeats<T: Copy, K: Hash + Eq>(
             None
         }
     })
+}
+
+/// Each item that starts inside another, after that other. `bounds` includes both ends.
+pub fn overlapping<T: Copy, K: Ord>(
+    items: impl IntoIterator<Item = T>,
+    bounds: impl Fn(T) -> (K, K),
+) -> Vec<(T, T)> {
+    let mut items: Vec<T> = items.into_iter().collect();
+    items.sort_by_key(|item| bounds(*item).0);
+    let (mut pairs, mut furthest) = (Vec::new(), None::<T>);
+    for item in items {
+        let (first, last) = bounds(item);
+        pairs.extend(furthest.filter(|it| first <= bounds(*it).1).map(|it| (it, item)));
+        furthest = furthest.filter(|it| last <= bounds(*it).1).or(Some(item));
+    }
+    pairs
 }
 
 /// Reports the parts of a node that share a name, and returns whether there are none.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{INCONSISTENT, UNUSED, repeats};
+use super::{INCONSISTENT, UNUSED, overlapping, repeats};
 use crate::diagnostic::{Diagnostic, Diagnostics, codes};
 use crate::ir::{Network, NetworkId, Purpose, Site};
 
@@ -25,22 +25,6 @@ pub fn check(site: &Site, diagnostics: &mut Diagnostics) {
     if !site.nodes.is_empty() && !diagnostics.has_errors() {
         check_use(site, diagnostics);
     }
-}
-
-/// Each item that starts inside another, after that other. `bounds` includes both ends.
-pub fn overlapping<T: Copy, K: Ord>(
-    items: impl IntoIterator<Item = T>,
-    bounds: impl Fn(T) -> (K, K),
-) -> Vec<(T, T)> {
-    let mut items: Vec<T> = items.into_iter().collect();
-    items.sort_by_key(|item| bounds(*item).0);
-    let (mut pairs, mut furthest) = (Vec::new(), None::<T>);
-    for item in items {
-        let (first, last) = bounds(item);
-        pairs.extend(furthest.filter(|it| first <= bounds(*it).1).map(|it| (it, item)));
-        furthest = furthest.filter(|it| last <= bounds(*it).1).or(Some(item));
-    }
-    pairs
 }
 
 /// The same whichever network is given first, so that a front end can report it before this check.

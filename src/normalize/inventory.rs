@@ -1,4 +1,4 @@
-//! The project's `inventory`: Collins assets or spreadsheet rows, and the nodes that they are about.
+//! The project's `inventory`: Collins assets or spreadsheet rows, and the nodes that they match.
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
@@ -52,10 +52,9 @@ impl Inventory {
         let mut finder = Finder::new(site);
         let mut matched = FxHashMap::default();
         // Where a replaced server and its successor match one node, the one in service counts.
-        let (live, retired): (Vec<_>, Vec<_>) =
-            assets.partition(|asset| asset.status().is_in_dns());
+        let (live, retired): (Vec<_>, Vec<_>) = assets.partition(|asset| asset.is_live());
         for asset in live.into_iter().chain(retired) {
-            let is_expected = asset.is("SERVER_NODE") && asset.status().is_in_dns();
+            let is_expected = asset.is_server() && asset.is_live();
             let found = finder.find(
                 asset.tag(),
                 asset.attribute("HOSTNAME").as_deref(),

@@ -10,6 +10,7 @@ mod records;
 mod settings;
 pub mod site;
 mod spreadsheet;
+mod values;
 
 use crate::ir::{Draft, Site};
 use crate::plan::Lock;
@@ -31,14 +32,14 @@ pub enum Model {
 /// What the project names besides its model, read.
 pub struct Additions {
     inventory: Inventory,
-    roles: plugins::Loaded,
+    plugins: plugins::Loaded,
 }
 
 impl Additions {
     pub fn read(project: &Project, model: &Model, session: &mut Session<'_>) -> Additions {
         Additions {
             inventory: Inventory::read(project, session),
-            roles: plugins::read(project, model, session),
+            plugins: plugins::read(project, model, session),
         }
     }
 }
@@ -51,7 +52,7 @@ pub fn normalize(
     lock: &Lock,
     session: &mut Session<'_>,
 ) -> Draft {
-    let Additions { inventory, roles } = additions;
+    let Additions { inventory, plugins } = additions;
     let mut draft = match model {
         Model::Ardana(model) => ardana::normalize(model, lock, session),
         Model::Collins(assets) => collins::normalize(assets, &mut session.diagnostics),
@@ -65,6 +66,6 @@ pub fn normalize(
         site::overlay(project, inventory, &mut draft, session);
     }
     settings::apply(project, &mut draft, session);
-    plugins::apply(roles, project, model, lock, &mut draft, session);
+    plugins::apply(plugins, project, model, lock, &mut draft, session);
     draft
 }

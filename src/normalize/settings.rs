@@ -52,12 +52,8 @@ pub fn apply(project: &Project, draft: &mut Draft, session: &mut Session<'_>) {
     for (index, proxy) in project.proxies.iter().enumerate() {
         match project.proxies[..index].iter().find(|first| first.name.0 == proxy.name.0) {
             Some(first) => {
-                _ = session.report(duplicate(
-                    "proxy",
-                    &proxy.name.0,
-                    proxy.name.span,
-                    first.name.span,
-                ))
+                let name = &proxy.name;
+                session.report(duplicate("proxy", &name.0, name.span, first.name.span));
             }
             None => draft.proxies.push(request(proxy)),
         }

@@ -95,6 +95,11 @@ impl Catalogue {
     pub fn canonical<'a>(&'a self, name: &'a Text) -> &'a Text {
         self.component(name).map_or(name, |component| &component.name)
     }
+
+    /// Whether one of `names` stands for `wanted`, which is a component's own name or `default`.
+    pub fn lists<'a>(&self, names: impl IntoIterator<Item = &'a At<Text>>, wanted: &str) -> bool {
+        names.into_iter().any(|name| self.canonical(name) == wanted)
+    }
 }
 
 fn by_name<T: Clone, S: std::hash::BuildHasher + Default>(

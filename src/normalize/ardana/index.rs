@@ -1,6 +1,7 @@
 //! Look-ups over a model. A name that leads nowhere has been reported, and finds nothing here.
 
 use indexmap::{IndexMap, IndexSet};
+use ipnet::IpNet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Model;
@@ -80,6 +81,16 @@ impl<'m> Index<'m> {
         self.by_group.get(group).map_or(&[], Vec::as_slice)
     }
 
+    /// The subnet of each network that has one.
+    pub fn subnets(&self) -> impl Iterator<Item = IpNet> {
+        self.networks.values().filter_map(|network| Some(network.cidr?.value))
+    }
+
+    /// The subnets that `baremetal` names.
+    pub fn install_subnets(&self) -> impl Iterator<Item = IpNet> {
+        self.sections.baremetal.iter().filter_map(format::Baremetal::subnet)
+    }
+
     /// The server group and those above it. A cycle ends the walk.
     pub fn ancestry(&self, group: Option<&'m str>) -> impl Iterator<Item = &'m str> {
         std::iter::successors(group, |group| self.parents.get(group).copied())
@@ -118,6 +129,10 @@ impl<'m> Index<'m> {
         self.nic_mappings.get(server.nic_mapping.as_deref()?).copied()
     }
 
+    pub fn configuration(&self, name: &str) -> Option<&'m Configuration> {
+        self.sections.configuration_data.iter().find(|it| *it.name == *name)
+    }
+
     /// The configuration data that the control plane or one of its groups names.
     pub fn configurations(
         &self,
@@ -128,8 +143,7 @@ impl<'m> Index<'m> {
             .iter()
             .chain(plane.groups().flat_map(|it| &it.configuration_data));
         let names: IndexSet<&str> = names.map(|name| &**name).collect();
-        let all = &self.sections.configuration_data;
-        names.into_iter().filter_map(move |name| all.iter().find(|it| *it.name == *name))
+        names.into_iter().filter_map(|name| self.configuration(name))
     }
 
     /// A group's own tags, and those that the control planes' configuration data adds.
@@ -167,9 +181,7 @@ impl<'m> Index<'m> {
     /// The group on which a component listens, and whether it does so with TLS.
     pub fn endpoint_group(&self, component: &str) -> Option<(&'m NetworkGroup, bool)> {
         let listing = |wanted: &str| {
-            let lists = |names: &'m [crate::decode::At<Text>]| {
-                names.iter().any(|it| self.catalogue.canonical(it) == wanted)
-            };
+            let lists = |names| self.catalogue.lists(names, wanted);
             self.network_groups.values().find_map(|&group| {
                 let is_plain = lists(&group.component_endpoints);
                 (is_plain || lists(&group.tls_component_endpoints)).then_some((group, !is_plain))

@@ -24,23 +24,22 @@ pub fn add<'m>(index: &Index<'m>, draft: &mut Draft) -> Cabling<'m> {
         add_model_network(network, index, draft);
     }
     let mut neutron = Neutron { index, cabling: Cabling::default(), by_name: FxHashMap::default() };
-    let planes = &index.sections.control_planes;
-    for (plane, data) in
-        planes.iter().flat_map(|plane| index.configurations(plane).map(move |it| (plane, &it.data)))
-    {
-        let external = data.neutron_external_networks.iter().map(|it| (it, true));
-        for (network, is_external) in
-            external.chain(data.neutron_provider_networks.iter().map(|it| (it, false)))
-        {
-            neutron.add(network, is_external, plane, draft);
+    for plane in &index.sections.control_planes {
+        for data in index.configurations(plane).map(|it| &it.data) {
+            data.neutron_external_networks
+                .iter()
+                .for_each(|it| neutron.add(it, true, plane, draft));
+            data.neutron_provider_networks
+                .iter()
+                .for_each(|it| neutron.add(it, false, plane, draft));
         }
     }
-    if draft.site.networks.iter().all(|network| !neutron.is_external(network)) {
+    if !neutron.by_name.values().any(|(_, is_external)| *is_external) {
         add_default_external(index, draft);
     }
     add_routes(index, &neutron.by_name, draft);
     plan::connect(&mut draft.site);
-    complete(index, draft);
+    add_gateways(index, draft);
     neutron.cabling
 }
 
@@ -51,13 +50,11 @@ fn place(address: At<IpAddr>) -> At<Place> {
 fn add_model_network(source: &format::Network, index: &Index<'_>, draft: &mut Draft) {
     let group = index.network_groups.get(&*source.network_group);
     let purpose = purpose(source, group.copied(), index);
-    let is_public =
-        index.sections.control_planes.iter().flat_map(|plane| index.balancers(plane)).any(
-            |(balancer, on)| {
-                *on.name == *source.network_group
-                    && balancer.roles.iter().any(|role| role.value == "public")
-            },
-        );
+    let mut balancers =
+        index.sections.control_planes.iter().flat_map(|plane| index.balancers(plane));
+    let is_public = balancers.any(|(balancer, on)| {
+        *on.name == *source.network_group && balancer.roles.iter().any(|it| it.value == "public")
+    });
     let default_route = group.is_some_and(|group| group.has_default_route());
     let network = Network {
         name: NetworkId::new(&source.name),
@@ -106,16 +103,11 @@ fn is_for_bmcs(network: &format::Network) -> bool {
 }
 
 fn purpose(network: &format::Network, group: Option<&NetworkGroup>, index: &Index<'_>) -> Purpose {
-    let install_subnets = || index.sections.baremetal.iter().filter_map(format::Baremetal::subnet);
-    let is_inside = |cidr: IpNet| install_subnets().any(|subnet| subnet.contains(&cidr));
-    let is_conf = |cidr: IpNet| {
-        // Where `baremetal` picks no network, the servers' own addresses do.
-        let picks_one =
-            || index.networks.values().filter_map(|it| it.cidr).any(|it| is_inside(it.value));
-        is_inside(cidr)
-            || (!picks_one()
-                && index.sections.servers.iter().any(|it| cidr.contains(&it.ip_addr.value)))
-    };
+    let is_inside = |cidr: IpNet| index.install_subnets().any(|subnet| subnet.contains(&cidr));
+    let holds_server =
+        |cidr: IpNet| index.sections.servers.iter().any(|it| cidr.contains(&it.ip_addr.value));
+    // Where `baremetal` picks no network, the servers' own addresses do.
+    let is_conf = |cidr| is_inside(cidr) || (!index.subnets().any(is_inside) && holds_server(cidr));
     if network.cidr.is_some_and(|cidr| is_conf(cidr.value)) {
         Purpose::Provisioning
     } else if group.is_some_and(|it| it.component_endpoints.iter().any(|it| it.value == "default"))
@@ -136,10 +128,6 @@ struct Neutron<'a, 'm> {
 }
 
 impl<'m> Neutron<'_, 'm> {
-    fn is_external(&self, network: &Network) -> bool {
-        self.by_name.values().any(|(id, is_external)| *is_external && *id == network.name)
-    }
-
     fn add(
         &mut self,
         source: &'m NeutronNetwork,
@@ -166,16 +154,14 @@ impl<'m> Neutron<'_, 'm> {
             .filter(|_| !vlan.is_tagged());
         let carrier = carrier.and_then(|it| draft.site.networks.position(&it.name));
 
-        // An untagged Neutron network is the model's network itself, unless that has another subnet.
+        // An untagged Neutron network is its carrier, unless that has another subnet.
         let is_compatible =
             |request: &NetworkRequest| match (request.subnet.as_deref(), source.cidr) {
                 (Some(Subnet::Given(own)), Some(cidr)) => *own == cidr.value,
                 _ => true,
             };
-        let same = carrier.or(self
-            .by_name
-            .get(source.name.as_str())
-            .and_then(|(id, _)| draft.site.networks.position(id)));
+        let earlier = self.by_name.get(source.name.as_str());
+        let same = carrier.or(earlier.and_then(|(id, _)| draft.site.networks.position(id)));
         let position = match same.filter(|&position| is_compatible(&draft.networks[position])) {
             Some(position) => position,
             None => {
@@ -254,10 +240,8 @@ fn add_routes(index: &Index<'_>, neutron: &FxHashMap<&str, (NetworkId, bool)>, d
 }
 
 /// A routed network needs a subnet and a gateway, and the platform plays every gateway.
-fn complete(index: &Index<'_>, draft: &mut Draft) {
-    let conf_subnets = index.sections.baremetal.iter().filter_map(format::Baremetal::subnet);
-    let is_ipv6 =
-        index.virt.ipv6.unwrap_or(conf_subnets.into_iter().any(|subnet| subnet.addr().is_ipv6()));
+fn add_gateways(index: &Index<'_>, draft: &mut Draft) {
+    let is_ipv6 = index.virt.ipv6.unwrap_or(index.install_subnets().any(|it| it.addr().is_ipv6()));
     for (network, request) in draft.site.networks.iter().zip(&mut draft.networks) {
         if network.external
             || draft.site.routers.iter().any(|router| router.networks.contains(&network.name))

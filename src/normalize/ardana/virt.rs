@@ -134,22 +134,22 @@ fn substituted(node: &Node, root: &Node, session: &mut Session<'_>) -> Node {
                     root.entries().iter().filter(|it| it.value.text().is_some()).map(Entry::name);
                 let mut diagnostic = unknown("plain setting", &name, node.span, known);
                 diagnostic.fix = None;
-                session.report(diagnostic.note("`{{ name }}` takes a top-level setting that does not refer to itself, and no other Jinja"));
+                let note = "`{{ name }}` takes a top-level setting that does not refer to itself, \
+                            and no other Jinja";
+                session.report(diagnostic.note(note));
                 Kind::Invalid
             }
         },
         Kind::List(items) => {
             Kind::List(items.iter().map(|it| substituted(it, root, session)).collect())
         }
-        Kind::Map(entries) => Kind::Map(
-            entries
-                .iter()
-                .map(|it| Entry {
-                    key: it.key.clone(),
-                    value: substituted(&it.value, root, session),
-                })
-                .collect(),
-        ),
+        Kind::Map(entries) => {
+            let entries = entries.iter().map(|it| Entry {
+                key: it.key.clone(),
+                value: substituted(&it.value, root, session),
+            });
+            Kind::Map(entries.collect())
+        }
         other => other.clone(),
     };
     Node { span: node.span, kind }

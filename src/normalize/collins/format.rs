@@ -1,4 +1,4 @@
-//! Collins API replies. Servers differ by version, so unknown keys pass and nearly all are optional.
+//! Collins API replies. Servers differ by version, so unknown keys pass and few are required.
 
 use std::net::Ipv4Addr;
 
@@ -76,7 +76,8 @@ record! {
 }
 
 crate::decode::scalars! {
-    Ipv4Addr: Text, "an IPv4 address", "write an address such as 192.0.2.7", |text| text.trim().parse().ok();
+    Ipv4Addr: Text, "an IPv4 address", "write an address such as 192.0.2.7",
+        |text| text.trim().parse().ok();
 }
 
 /// A value that a real inventory may have empty or wrong, without stopping the rest.

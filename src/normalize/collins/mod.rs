@@ -4,6 +4,7 @@ mod format;
 mod model;
 
 use indexmap::IndexMap;
+use indexmap::map::Entry;
 
 pub use model::normalize;
 
@@ -11,6 +12,7 @@ use crate::decode::{At, Decode, Scalar, Value};
 use crate::diagnostic::{codes, words};
 use crate::ir::{Attributes, Bmc, Node, Status};
 use crate::load;
+use crate::normalize::values::under;
 use crate::session::Session;
 use crate::source::{Span, Text};
 use format::Record;
@@ -56,7 +58,7 @@ pub fn is_credential(name: &str) -> bool {
 
 pub struct Asset {
     record: Record,
-    pub attributes: Attributes,
+    attributes: Attributes,
 }
 
 #[derive(Default)]
@@ -65,7 +67,7 @@ pub struct Assets {
     by_tag: IndexMap<String, Asset>,
     /// The most that any page said there are.
     promised: Option<(usize, Span)>,
-    pub span: Span,
+    span: Span,
 }
 
 pub fn recognises(root: &load::Node) -> bool {
@@ -110,13 +112,7 @@ impl Assets {
             return self.add(inner, session);
         }
         // Without `details`, a listing holds only each asset's own fields.
-        let wrapped = load::Node::map(
-            value.span,
-            [load::Entry {
-                key: load::Node::string(value.span, "ASSET"),
-                value: value.node.clone(),
-            }],
-        );
+        let wrapped = under("ASSET", value);
         let value =
             if value.get("TAG").is_some() { Value { node: &wrapped, ..value } } else { value };
         if let Ok(mut record) = Record::decode(value, session) {
@@ -161,23 +157,24 @@ fn attributes(record: &mut Record, session: &mut Session<'_>) -> Attributes {
             session.sources.mark_secret(value.span);
             continue;
         }
-        // Notes often run over several lines, and every output wants one.
-        let text = Text::parse(text).unwrap_or_else(|| {
-            text.chars()
-                .map(|c| if Text::parse(c.encode_utf8(&mut [0; 4])).is_some() { c } else { ' ' })
-                .collect()
-        });
+        let text = one_line(text);
         let is_single =
             ["HOSTNAME", "PRIMARY_ROLE", "SECONDARY_ROLE", "POOL"].contains(&name.as_str());
-        let join = |old: &mut Text| {
-            if !is_single {
-                *old = format!("{old},{text}").into()
-            }
-        };
-        attributes.entry(name.to_uppercase().into()).and_modify(join).or_insert(text.clone());
+        match attributes.entry(name.to_uppercase().into()) {
+            Entry::Vacant(free) => _ = free.insert(text),
+            Entry::Occupied(_) if is_single => {}
+            Entry::Occupied(mut old) => _ = old.insert(format!("{},{text}", old.get()).into()),
+        }
     }
     attributes.sort_keys();
     attributes
+}
+
+/// Notes often run over several lines, and every output wants one.
+fn one_line(text: &str) -> Text {
+    let is_allowed = |c: char| Text::parse(c.encode_utf8(&mut [0; 4])).is_some();
+    Text::parse(text)
+        .unwrap_or_else(|| text.chars().map(|c| if is_allowed(c) { c } else { ' ' }).collect())
 }
 
 impl Asset {
@@ -194,8 +191,16 @@ impl Asset {
             .map_or(Status::Allocated, |it| it.get().unwrap_or(Status::Incomplete))
     }
 
+    pub fn is_live(&self) -> bool {
+        self.status().is_in_dns()
+    }
+
+    pub fn is_server(&self) -> bool {
+        self.is("SERVER_NODE")
+    }
+
     /// Old servers give the type's label, such as `Server Node`.
-    pub fn is(&self, kind: &str) -> bool {
+    fn is(&self, kind: &str) -> bool {
         self.record.asset.kind.replace(' ', "_").eq_ignore_ascii_case(kind)
     }
 

@@ -37,29 +37,13 @@ pub fn normalize(assets: &Assets, diagnostics: &mut Diagnostics) -> Draft {
     site.hosts.insert(Host::local());
     let mut draft = Draft { site, needs_segments: true, ..Draft::default() };
     // Racks and power strips are assets too, but nothing is built for them.
-    let devices =
-        assets.devices().filter(|it| it.is("SERVER_NODE") || !it.record.addresses.is_empty());
+    let devices = assets.devices().filter(|it| it.is_server() || !it.record.addresses.is_empty());
     let mut devices: Vec<_> =
         devices.map(|asset| (asset, usable_addresses(asset, diagnostics))).collect();
     drop_stale_addresses(&mut devices, diagnostics);
     let networks = add_networks(devices.iter().flat_map(|(_, addresses)| addresses), &mut draft);
     for (asset, addresses) in &devices {
-        for (address, own) in addresses.iter().filter_map(|it| Some((it, it.source.gateway.0?))) {
-            let shared = draft
-                .site
-                .networks
-                .position(&networks[&address.subnet])
-                .and_then(|at| draft.networks[at].gateway);
-            if shared.map(|it| it.value) != Some(Place::Address(own.value.into())) {
-                untidy(
-                    diagnostics,
-                    asset,
-                    own.span,
-                    "has a gateway that is not its subnet's",
-                    "a subnet has one gateway: the first usable one in the reply",
-                );
-            }
-        }
+        check_gateways(asset, addresses, &networks, &draft, diagnostics);
         let mut node = node(asset, !addresses.is_empty(), diagnostics);
         connect(&mut node, addresses, &networks, &mut draft, diagnostics);
         draft.site.nodes.insert(node);
@@ -68,7 +52,7 @@ pub fn normalize(assets: &Assets, diagnostics: &mut Diagnostics) -> Draft {
     draft
 }
 
-fn untidy(diagnostics: &mut Diagnostics, asset: &Asset, span: Span, problem: &str, help: &str) {
+fn untidy(asset: &Asset, span: Span, problem: &str, help: &str, diagnostics: &mut Diagnostics) {
     diagnostics.push_shared(&UNTIDY_ASSET, problem, |code| {
         code.at(span, format!("`{}` {problem}", asset.tag())).help(help)
     });
@@ -82,13 +66,9 @@ fn usable_addresses<'a>(asset: &'a Asset, diagnostics: &mut Diagnostics) -> Vec<
         let subnet =
             subnet.map(|it| it.trunc()).filter(|it| IpRange::hosts(*it).contains(ip.value));
         if subnet.is_none() {
-            untidy(
-                diagnostics,
-                asset,
-                ip.span,
-                "has an address that does not fit its netmask",
-                "correct it in Collins; the address is left out",
-            );
+            let problem = "has an address that does not fit its netmask";
+            let help = "correct it in Collins; the address is left out";
+            untidy(asset, ip.span, problem, help, diagnostics);
         }
         Some(Usable { ip, subnet: subnet?, source })
     });
@@ -97,27 +77,40 @@ fn usable_addresses<'a>(asset: &'a Asset, diagnostics: &mut Diagnostics) -> Vec<
 
 /// A retired asset may still list an address that has gone to another.
 fn drop_stale_addresses(devices: &mut [(&Asset, Vec<Usable<'_>>)], diagnostics: &mut Diagnostics) {
-    let is_live = |asset: &Asset| asset.status().is_in_dns();
     let mut taken: FxHashSet<IpAddr> = devices
         .iter()
-        .filter(|(it, _)| is_live(it))
+        .filter(|(it, _)| it.is_live())
         .flat_map(|(_, it)| it)
         .map(|it| it.ip.value)
         .collect();
-    for (asset, addresses) in devices.iter_mut().filter(|(asset, _)| !is_live(asset)) {
+    for (asset, addresses) in devices.iter_mut().filter(|(asset, _)| !asset.is_live()) {
         addresses.retain(|address| {
             let is_free = taken.insert(address.ip.value);
             if !is_free {
-                untidy(
-                    diagnostics,
-                    asset,
-                    address.ip.span,
-                    "is out of service and lists another asset's address",
-                    "release the address in Collins",
-                );
+                let problem = "is out of service and lists another asset's address";
+                let help = "release the address in Collins";
+                untidy(asset, address.ip.span, problem, help, diagnostics);
             }
             is_free
         });
+    }
+}
+
+fn check_gateways(
+    asset: &Asset,
+    addresses: &[Usable<'_>],
+    networks: &IndexMap<IpNet, NetworkId>,
+    draft: &Draft,
+    diagnostics: &mut Diagnostics,
+) {
+    for (address, own) in addresses.iter().filter_map(|it| Some((it, it.source.gateway.0?))) {
+        let position = draft.site.networks.position(&networks[&address.subnet]);
+        let shared = position.and_then(|at| draft.networks[at].gateway);
+        if shared.map(|it| it.value) != Some(Place::Address(own.value.into())) {
+            let problem = "has a gateway that is not its subnet's";
+            let help = "a subnet has one gateway: the first usable one in the reply";
+            untidy(asset, own.span, problem, help, diagnostics);
+        }
     }
 }
 
@@ -141,9 +134,9 @@ fn add_networks<'a>(
         } else {
             names::dns_label(&format!("{pool}-{subnet}"))
         });
-        let gateways =
+        let mut gateways =
             members.iter().filter_map(|it| it.source.gateway.0).map(|it| it.map(IpAddr::V4));
-        let gateway = { gateways }.find(|it| IpRange::hosts(subnet).contains(it.value));
+        let gateway = gateways.find(|it| IpRange::hosts(subnet).contains(it.value));
         let is_held =
             gateway.is_some_and(|gateway| members.iter().any(|it| it.ip.value == gateway.value));
         let gateway = gateway.map(|it| it.map(Place::Address));
@@ -180,25 +173,17 @@ fn node(asset: &Asset, has_address: bool, diagnostics: &mut Diagnostics) -> Node
     };
     asset.describe(&mut node);
     // An asset is not expected to have either before it has been through intake.
-    if node.status.is_in_dns() && node.hostname.is_none() {
-        untidy(
-            diagnostics,
-            asset,
-            tag.span,
-            "has no `HOSTNAME`, so it gets no DNS record",
-            "set the attribute in Collins",
-        );
+    if asset.is_live() && node.hostname.is_none() {
+        let problem = "has no `HOSTNAME`, so it gets no DNS record";
+        let help = "set the attribute in Collins";
+        untidy(asset, tag.span, problem, help, diagnostics);
     }
-    if node.status.is_in_dns() && !has_address {
-        untidy(
-            diagnostics,
-            asset,
-            tag.span,
-            "has no address, so nothing is built for it",
-            "allocate an address in Collins",
-        );
+    if asset.is_live() && !has_address {
+        let problem = "has no address, so nothing is built for it";
+        let help = "allocate an address in Collins";
+        untidy(asset, tag.span, problem, help, diagnostics);
     }
-    if has_address && asset.is("SERVER_NODE") {
+    if has_address && asset.is_server() {
         node.host = Some(Host::local().name);
     }
     let threads = hardware.cpu.iter().filter_map(|cpu| cpu.threads.get().or(cpu.cores.get()));
@@ -244,9 +229,12 @@ fn connect(
 ) {
     if node.ports.len() > 1 && !addresses.is_empty() {
         diagnostics.push_shared(&UNTIDY_ASSET, "pairing", |code| {
-            code.at(node.span, format!("`{}` has several NICs, and its addresses are put on them in order", node.name))
-                .severity(Severity::Note)
-                .help("Collins does not record which NIC has an address; check the result before installing")
+            let name = &node.name;
+            let message =
+                format!("`{name}` has several NICs, and its addresses are put on them in order");
+            let help = "Collins does not record which NIC has an address; \
+                        check the result before installing";
+            code.at(node.span, message).severity(Severity::Note).help(help)
         });
     }
     let is_private =

@@ -1,6 +1,6 @@
 //! The fuel-devops template format, in both its dialects.
 
-pub use super::values::{Aggregation, DriverParams, Ends, Feature, Position, Ranges};
+pub use super::values::{Aggregation, DriverParams, Feature, Ranges};
 use crate::decode::{
     At, Def, Ignored, Lines, List, Map, OneOrMany, Password, Ranged, Ref, Verbatim, choice,
     name_kinds, record,
@@ -8,6 +8,7 @@ use crate::decode::{
 use crate::ir::{
     Architecture, BootDevice, Bus, Hypervisor, Mac, Media, Place, Subnet, Vlan, VolumeFormat,
 };
+use crate::normalize::values::Position;
 use crate::source::Text;
 
 name_kinds! {
@@ -320,6 +321,13 @@ record! {
         _source_image_checksum: Option<Text>,
         /// A setting of the sample driver.
         _size: Option<u32>,
+    }
+}
+
+impl Node {
+    /// The admin node that starts from a cloud image and not from Fuel's installer.
+    pub fn is_centos_master(&self) -> bool {
+        self.role == "centos_master"
     }
 }
 

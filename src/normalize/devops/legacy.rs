@@ -99,6 +99,8 @@ pub fn template(session: &mut Session<'_>) -> Node {
         .collect();
     let pools: Map<_, _> =
         networks.iter().map(|name| (name.clone(), pool(name, variables))).collect();
+    let logical_names: Map<_, _> =
+        networks.iter().map(|name| (logical_name(name), json!(name))).collect();
     let template = json!({
         "env_name": variables.text_or("ENV_NAME", "fuel_system_test"),
         "address_pools": pools,
@@ -112,7 +114,7 @@ pub fn template(session: &mut Session<'_>) -> Node {
                 "enable_acpi": variables.flag("DRIVER_ENABLE_ACPI", false),
                 "enable_nwfilters": variables.flag("ENABLE_LIBVIRT_NWFILTERS", false),
             }},
-            "network_pools": networks.iter().map(|name| (logical_name(name), json!(name))).collect::<Map<_, _>>(),
+            "network_pools": logical_names,
             "l2_network_devices": devices,
             "nodes": nodes(networks.split_at(first_rack), is_bonded, variables),
         }],
@@ -146,7 +148,10 @@ fn pool(name: &str, variables: &mut Variables<'_, '_>) -> Value {
     let subnet = chosen.and_then(|name| variables.typed::<Subnet>(name));
     let net = chosen.filter(|_| subnet.is_some()).and_then(|name| variables.text(name));
     let half = (subnet.as_ref().map_or(256, pools::subnet_size) / 2).min(1 << 62) as i64;
-    let mut params = json!({"ip_reserved": {"gateway": 1, "l2_network_device": 1}, "ip_ranges": {"default": [2, -2]}});
+    let mut params = json!({
+        "ip_reserved": {"gateway": 1, "l2_network_device": 1},
+        "ip_ranges": {"default": [2, -2]},
+    });
     match name.trim_end_matches('2') {
         "public" => params["ip_ranges"] = json!({"default": [2, half - 1], "floating": [half, -2]}),
         "private" => (params["vlan_start"], params["vlan_end"]) = (json!(900), json!(999)),
@@ -208,37 +213,19 @@ fn nodes(
         {"name": "system", "capacity": variables.number::<1>("ADMIN_NODE_VOLUME_SIZE", 75)},
         {"name": "iso", "source_image": iso, "format": "raw", "device": "cdrom", "bus": "ide"},
     ]);
-    let mut nodes = vec![node(
-        "admin".into(),
-        "fuel_master",
-        &admin,
-        admin_disks,
-        &[first, second].concat(),
-        is_bonded,
-    )];
+    let all = [first, second].concat();
+    let mut nodes = vec![node("admin".into(), "fuel_master", &admin, admin_disks, &all, is_bonded)];
     let slave = machine("SLAVE", json!(["network", "hd"]), variables);
     for number in 1..variables.number::<1>("NODES_COUNT", 10) {
         let networks = if number % 2 == 0 && !second.is_empty() { second } else { first };
-        nodes.push(node(
-            format!("slave-{number:02}"),
-            "fuel_slave",
-            &slave,
-            json!(disks),
-            networks,
-            is_bonded,
-        ));
+        let name = format!("slave-{number:02}");
+        nodes.push(node(name, "fuel_slave", &slave, json!(disks), networks, is_bonded));
     }
     if let Some(ironic) = first.iter().position(|name| name == "ironic") {
         for number in 1..=variables.number::<0>("IRONIC_NODES_COUNT", 0) {
             let disk = json!([{"name": "system", "capacity": size}]);
-            nodes.push(node(
-                format!("ironic-slave-{number:02}"),
-                "ironic_slave",
-                &slave,
-                disk,
-                &first[ironic..=ironic],
-                false,
-            ));
+            let name = format!("ironic-slave-{number:02}");
+            nodes.push(node(name, "ironic_slave", &slave, disk, &first[ironic..=ironic], false));
         }
     } else if variables.number::<0>("IRONIC_NODES_COUNT", 0) > 0 {
         let at = variables.shown("IRONIC_NODES_COUNT");

@@ -21,7 +21,7 @@ pub fn add(
     }
     let params = &source.params;
     let host = driver.host(group);
-    let is_admin = source.role.starts_with("fuel_master") || source.role == "centos_master";
+    let is_admin = source.role.starts_with("fuel_master") || source.is_centos_master();
     let mut node = Node {
         name: NodeId::new(&source.name),
         hostname: Some(source.name.name.clone()),

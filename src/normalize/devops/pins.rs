@@ -10,7 +10,7 @@ use crate::decode::{At, MISSING_KEY};
 use crate::diagnostic::codes;
 use crate::ir::{AddressRequest, NetworkId, NetworkRequest, NodeId, Place};
 use crate::session::Session;
-use crate::source::{Span, Text};
+use crate::source::Text;
 
 codes! {
     /// An address pool reserves one address for two nodes, or for a node and the host's bridge.
@@ -39,8 +39,6 @@ struct Pin {
 #[derive(Default)]
 pub struct Pins {
     unused: FxHashMap<(NetworkId, NodeId), Pin>,
-    /// Who has each place. Without a node, it is the host's bridge.
-    holders: FxHashMap<(NetworkId, i128), (Option<NodeId>, Span)>,
     /// Reservations that have no value, each with the node that it names.
     blank: Vec<(NetworkId, Option<NodeId>, At<Text>)>,
 }
@@ -90,14 +88,16 @@ impl Pins {
         if self.unused.is_empty() {
             return;
         }
+        // Who has each place. Without a node, it is the host's bridge.
+        let mut holders = FxHashMap::default();
         for (pool, bridge) in pools.iter().filter_map(|pool| Some((pool, pool.router?))) {
             let place = (pool.network.clone(), offset(pool, bridge.value));
-            self.holders.insert(place, (None, bridge.span));
+            holders.insert(place, (None, bridge.span));
         }
         for AddressRequest { node, address, fixed, .. } in requests {
             let network = &address.network;
             let Some(pin) = self.unused.remove(&(network.clone(), node.clone())) else { continue };
-            match self.holders.entry((network.clone(), pin.offset)) {
+            match holders.entry((network.clone(), pin.offset)) {
                 Entry::Vacant(free) => {
                     free.insert((Some(node.clone()), pin.place.span));
                     *fixed = Some(pin.place);

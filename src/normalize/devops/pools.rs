@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::format::{Ends, Pool, Ranges, Settings};
+use super::format::{Pool, Ranges, Settings};
 use super::pins::Pins;
 use crate::check::OUT_OF_RANGE;
 use crate::decode::At;
 use crate::ir::{Bounds, Draft, Network, NetworkId, NetworkRequest, Place, Subnet, Vlan};
+use crate::normalize::values::Ends;
 use crate::session::Session;
 use crate::source::Text;
 

@@ -1,11 +1,13 @@
 //! cloud-init text and its placeholders.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use super::format;
 use crate::check::NO_EFFECT;
 use crate::decode::{At, unknown};
-use crate::ir::{Draft, Node, Piece, Seed, SeedRequest};
+use crate::diagnostic::words;
+use crate::ir::{Draft, Node, Piece, Seed, SeedRequest, names};
 use crate::plan::INVALID_PLACEHOLDER;
 use crate::session::Session;
 use crate::source::Span;
@@ -21,7 +23,7 @@ const PLACEHOLDERS: [(&str, Piece); 6] = [
 
 pub fn add(node: &mut Node, source: &format::Node, draft: &mut Draft, session: &mut Session<'_>) {
     let params = &source.params;
-    let is_master = source.role == "centos_master";
+    let is_master = source.is_centos_master();
     let named = params.cloud_init_volume_name.as_ref();
     let name = named.map(|name| name.as_str()).or(is_master.then_some("iso"));
     let others = params.volumes.iter().filter(|volume| name != Some(&volume.name));
@@ -29,12 +31,8 @@ pub fn add(node: &mut Node, source: &format::Node, draft: &mut Draft, session: &
     let Some(name) = name else { return };
     let Some(volume) = params.volumes.iter().find(|volume| *volume.name == name) else {
         if let Some(named) = named {
-            session.report(unknown(
-                "volume",
-                name,
-                named.span,
-                node.disks.iter().map(|it| it.name.as_str()),
-            ));
+            let known = node.disks.iter().map(|it| it.name.as_str());
+            session.report(unknown("volume", name, named.span, known));
         }
         return;
     };
@@ -54,14 +52,10 @@ pub fn add(node: &mut Node, source: &format::Node, draft: &mut Draft, session: &
     if is_master && volume.cloudinit_meta_data.is_none() {
         let variable =
             |name, default: &str| session.inputs.variable(name).unwrap_or(default.into());
-        node.hostname = Some(
-            crate::ir::names::dns_name(&variable("MASTER_FQDN", "nailgun.domain.local")).into(),
-        );
+        let fqdn = variable("MASTER_FQDN", "nailgun.domain.local");
+        node.hostname = Some(names::dns_name(&fqdn).into());
         if draft.site.resolvers.is_empty() {
-            draft
-                .site
-                .resolvers
-                .extend(variable("MASTER_DNS", "8.8.8.8").parse::<std::net::IpAddr>());
+            draft.site.resolvers.extend(variable("MASTER_DNS", "8.8.8.8").parse::<IpAddr>());
         }
     }
     node.seed = Some(Seed { disk: name.into(), ..Seed::default() });
@@ -98,11 +92,11 @@ fn pieces(text: &str, span: Span, mut strict: Option<&mut Session<'_>>) -> At<Ar
                 continue;
             }
             if let Some(session) = strict.as_deref_mut() {
-                let shown = crate::diagnostic::words::excerpt(name);
+                let shown = words::excerpt(name);
                 let known = PLACEHOLDERS.map(|(known, _)| format!("{{{known}}}"));
                 let help = format!(
                     "use {}, or double the braces to keep them",
-                    crate::diagnostic::words::alternatives(&known)
+                    words::alternatives(&known)
                 );
                 session.report(
                     INVALID_PLACEHOLDER

@@ -2,11 +2,12 @@
 
 use super::format::{self, Group};
 use crate::check::{INCOMPLETE, NO_EFFECT, OUT_OF_RANGE};
-use crate::decode::{INVALID_VALUE, duplicate, unknown};
+use crate::decode::{At, INVALID_VALUE, duplicate, unknown};
 use crate::ir::{
     Bus, ByteSize, DeviceNames, Disk, Draft, HostId, Image, ImageId, Multipath, Volume,
 };
 use crate::session::Session;
+use crate::source::Text;
 
 fn image_id(group: &Group, name: &str) -> ImageId {
     ImageId(smol_str::format_smolstr!("{}_{name}", group.name))
@@ -57,28 +58,12 @@ pub fn disks(
 ) -> Vec<Disk> {
     let mut names = DeviceNames::default();
     let disks = volumes.iter().map(|source| {
-        let backing = source.backing_store.as_ref().filter(|_| is_virtual).filter(|name| {
-            let known = || group.group_volumes.iter().map(|volume| volume.name.as_str());
-            let exists = known().any(|it| it == name.value);
-            if !exists {
-                session.report(unknown("group volume", name, name.span, known()));
-            }
-            exists
-        });
+        let backing = source
+            .backing_store
+            .as_ref()
+            .filter(|name| is_virtual && is_group_volume(name, group, session));
         let paths = source.multipath_count.0;
-        let wwn = source.wwn.as_ref().filter(|_| paths > 0).filter(|wwn| {
-            let digits = wwn.strip_prefix("0x").unwrap_or(wwn);
-            let is_valid =
-                digits.len() == 16 && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
-            if !is_valid {
-                session.report(
-                    INVALID_VALUE
-                        .at(wwn.span, format!("`{wwn}` is not a WWN"))
-                        .help("write 16 hexadecimal digits"),
-                );
-            }
-            is_valid
-        });
+        let wwn = source.wwn.as_ref().filter(|wwn| paths > 0 && is_wwn(wwn, session));
         let mut disk = Disk {
             name: source.name.value.clone(),
             media: source.device,
@@ -98,4 +83,23 @@ pub fn disks(
         disk
     });
     disks.collect()
+}
+
+fn is_group_volume(name: &At<Text>, group: &Group, session: &mut Session<'_>) -> bool {
+    let known = || group.group_volumes.iter().map(|volume| volume.name.as_str());
+    let exists = known().any(|it| it == name.value);
+    if !exists {
+        session.report(unknown("group volume", name, name.span, known()));
+    }
+    exists
+}
+
+fn is_wwn(wwn: &At<Text>, session: &mut Session<'_>) -> bool {
+    let digits = wwn.strip_prefix("0x").unwrap_or(wwn);
+    let is_valid = digits.len() == 16 && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
+    if !is_valid {
+        let diagnostic = INVALID_VALUE.at(wwn.span, format!("`{wwn}` is not a WWN"));
+        session.report(diagnostic.help("write 16 hexadecimal digits"));
+    }
+    is_valid
 }

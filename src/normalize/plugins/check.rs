@@ -22,7 +22,7 @@ pub fn check_folder(folder: &Path, session: &mut Session<'_>) {
     let both = Package::built_in(session).ok().zip(Package::read(folder, named_at, session).ok());
     if let Some(packages) = both.map(<[Package; 2]>::from) {
         let catalogue = Catalogue::merge(&packages, session);
-        tasks::report_unknown(&catalogue, session);
+        tasks::review(&catalogue, session);
         for cycle in cycles(&catalogue, &packages, session) {
             session.report(cycle);
         }

@@ -2,12 +2,13 @@
 
 use std::net::IpAddr;
 
-use crate::decode::{At, Decode, Map, Shape, Value, record, scalars};
-use crate::diagnostic::Reported;
-use crate::load::{self, Node};
+use crate::decode::{At, Map, record, scalars};
+use crate::load::Node;
+use crate::normalize::values::{Short, shorthands};
 use crate::project::FilePath;
-use crate::session::Session;
 use crate::source::{Span, Text};
+
+pub const DEFAULT_OS: &str = "ubuntu";
 
 record! {
     /// A plugin that the project uses.
@@ -25,7 +26,7 @@ record! {
         /// Its name, such as `newton-10.0`.
         version: At<ReleaseName>,
         /// The operating system, as plugins name it.
-        os: Text = "ubuntu".into(),
+        os: Text = DEFAULT_OS.into(),
     }
 
     /// The cluster that the roles form. This key alone gives the built-in roles their meaning.
@@ -51,7 +52,8 @@ record! {
 pub struct ReleaseName(pub Text);
 
 scalars! {
-    ReleaseName: Text, "a release", "write two parts with one hyphen between them, such as newton-10.0",
+    ReleaseName: Text, "a release",
+        "write two parts with one hyphen between them, such as newton-10.0",
         |text| {
             let (series, fuel) = text.split_once('-')?;
             let is_pair = !series.is_empty() && !fuel.is_empty() && !fuel.contains('-');
@@ -59,38 +61,10 @@ scalars! {
         };
 }
 
-/// A record that may be written as the value of its first key.
-#[derive(Clone, Debug)]
-pub struct Abridged<T>(pub T);
+shorthands!(PluginUse = "path", NamedRelease = "version");
 
-pub type Entry = Abridged<PluginUse>;
-pub type Release = Abridged<NamedRelease>;
-
-impl<T: Decode> Decode for Abridged<T> {
-    fn decode(value: Value<'_>, session: &mut Session<'_>) -> Result<Self, Reported> {
-        match T::shape() {
-            Shape::Record(record) if !value.is_map() && !record.fields.is_empty() => {
-                let key = Node::string(value.span, &record.fields[0].key);
-                let full = Node::map(value.span, [load::Entry { key, value: value.node.clone() }]);
-                T::decode(value.child(&full, value.key), session)
-            }
-            _ => T::decode(value, session),
-        }
-        .map(Abridged)
-    }
-
-    fn shape() -> Shape {
-        Shape::Either(vec![Text::shape(), T::shape()])
-    }
-}
-
-impl<T> std::ops::Deref for Abridged<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.0
-    }
-}
+pub type Entry = Short<PluginUse>;
+pub type Release = Short<NamedRelease>;
 
 impl Cluster {
     pub fn mode_of(cluster: Option<&Cluster>) -> &str {

@@ -99,7 +99,7 @@ pub fn apply(
     let plugins = enabled.iter().filter(|package| !package.is_built_in);
     let in_use = catalogue.roles.iter().filter(|(name, _)| assignment.count(name) > 0);
     let deployment = Deployment {
-        release: project.release.as_ref().map(|release| release.0.version.0.clone()),
+        release: project.release.as_ref().map(|release| release.version.0.clone()),
         plugins: plugins.map(|it| (it.name().clone(), it.metadata.version.clone())).collect(),
         plugin_roles: in_use
             .filter_map(|(name, role)| Some(((*name).clone(), role.package.plugin_name()?)))
@@ -109,7 +109,7 @@ pub fn apply(
         cohorts: assignment.cohorts,
         ..Deployment::default()
     };
-    tasks::report_unknown(&catalogue, session);
+    tasks::review(&catalogue, session);
     draft.deployment = Some(tasks::request(&catalogue, deployment, Some(settings), session));
 }
 

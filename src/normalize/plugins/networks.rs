@@ -8,7 +8,7 @@ use super::cohorts::Assignment;
 use super::format;
 use crate::check::NO_EFFECT;
 use crate::decode::{duplicate, unknown};
-use crate::diagnostic::codes;
+use crate::diagnostic::{Diagnostic, codes};
 use crate::ir::{
     AddressRequest, Draft, NetworkId, NetworkRole, Node, Place, Purpose, RoleVip, Site, Vip,
     VipRequest, names,
@@ -39,15 +39,15 @@ pub fn apply(
     draft: &mut Draft,
     session: &mut Session<'_>,
 ) -> Vec<NetworkRole> {
-    let mut planner = Planner { catalogue, assignment, project, model, draft, session };
-    planner.check_project();
-    planner.add_public_addresses();
+    let mut mapper = Mapper { catalogue, assignment, project, model, draft, session };
+    mapper.check_project();
+    mapper.add_public_addresses();
     let mut declared =
-        planner.draft.vips.iter().map(|it| (it.vip.name.clone(), it.vip.span)).collect();
-    catalogue.traffic.values().map(|traffic| planner.network_role(traffic, &mut declared)).collect()
+        mapper.draft.vips.iter().map(|it| (it.vip.name.clone(), it.vip.span)).collect();
+    catalogue.traffic.values().map(|traffic| mapper.network_role(traffic, &mut declared)).collect()
 }
 
-struct Planner<'a, 's, 'i> {
+struct Mapper<'a, 's, 'i> {
     catalogue: &'a Catalogue<'a>,
     assignment: &'a Assignment<'a>,
     project: &'a Project,
@@ -64,7 +64,15 @@ fn called(name: &str, site: &Site) -> Vec<NetworkId> {
     found.map(|network| network.name.clone()).collect()
 }
 
-impl Planner<'_, '_, '_> {
+fn no_public_network(node: &Node, role: &str) -> Diagnostic {
+    let name = &node.name;
+    let message =
+        format!("`{name}` needs a public address as a `{role}`, but is on no `{PUBLIC}` network");
+    let help = format!("connect it to one, or name it as `{PUBLIC}` under `cluster.networks`");
+    ROLE_NETWORK.at(node.span, message).help(help)
+}
+
+impl Mapper<'_, '_, '_> {
     fn check_project(&mut self) {
         let Some(cluster) = &self.project.cluster else { return };
         let site = &self.draft.site;
@@ -126,11 +134,10 @@ impl Planner<'_, '_, '_> {
                     link.configured = true;
                     addresses.push(AddressRequest::on(name, link));
                 }
-                None => self.session.diagnostics.push_shared(&ROLE_NETWORK, role, |code| {
-                    let message = format!("`{name}` needs a public address as a `{role}`, but is on no `{PUBLIC}` network");
-                    let help = format!("connect it to one, or name it as `{PUBLIC}` under `cluster.networks`");
-                    code.at(node.span, message).help(help)
-                }),
+                None => {
+                    let describe = |_| no_public_network(node, role);
+                    self.session.diagnostics.push_shared(&ROLE_NETWORK, role, describe);
+                }
             }
         }
     }
@@ -199,7 +206,7 @@ impl Planner<'_, '_, '_> {
         }
     }
 
-    /// The network for a VIP that is wanted: the one in its first holder's rack, if there are several.
+    /// The network for a VIP that is wanted. Of several, it is the one in its first holder's rack.
     fn home_of(
         &mut self,
         vip: &format::Vip,

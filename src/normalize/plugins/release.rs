@@ -1,6 +1,6 @@
 //! Which releases a plugin works with.
 
-use super::config::Cluster;
+use super::config::{Cluster, DEFAULT_OS};
 use super::format::ReleaseEntry;
 use super::package::Package;
 use crate::diagnostic::{codes, words};
@@ -34,7 +34,7 @@ pub struct Platform<'a> {
 
 impl<'a> Platform<'a> {
     pub fn named(version: &'a str) -> Self {
-        Platform { version, os: "ubuntu", mode: Cluster::mode_of(None) }
+        Platform { version, os: DEFAULT_OS, mode: Cluster::mode_of(None) }
     }
 
     pub fn of(project: &'a Project) -> Option<Self> {

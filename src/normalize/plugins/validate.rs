@@ -1,11 +1,9 @@
 //! Rules for one plugin that its shape alone does not express.
 
-use rustc_hash::FxHashMap;
-
 use super::condition::{MODELS, TASK_MODELS};
 use super::format::*;
 use super::package::Package;
-use crate::check::{INCOMPLETE, NO_EFFECT};
+use crate::check::{INCOMPLETE, NO_EFFECT, repeats};
 use crate::decode::{At, INVALID_VALUE, MISSING_KEY, duplicate};
 use crate::diagnostic::{Severity, codes, words};
 use crate::ir::TaskKind;
@@ -57,11 +55,8 @@ fn repeated<'a>(
     names: impl Iterator<Item = (&'a Text, Span)>,
     session: &mut Session<'_>,
 ) {
-    let mut seen = FxHashMap::default();
-    for (name, span) in names {
-        if let Some(first) = seen.insert(name, span) {
-            session.report(duplicate(noun, name, span, first));
-        }
+    for ((_, first), (name, again)) in repeats(names, |(name, _)| name) {
+        session.report(duplicate(noun, name, again, first));
     }
 }
 
@@ -234,35 +229,32 @@ fn advise_upgrade(package: &Package, session: &mut Session<'_>) {
     let unversioned =
         package.tasks.iter().filter(|it| it.kind.is_on_nodes() && it.follows_groups());
     let unversioned: Vec<_> = unversioned.map(Task::name).collect();
-    let has_legacy_tasks = !package.legacy_tasks.is_empty();
-    let changes = [
-        (!missing.is_empty(), format!("add {}", words::listed(&missing))),
-        (
-            !outdated.is_empty(),
-            format!("list only 9.0 and later in `fuel_version`, not {}", words::listed(&outdated)),
-        ),
-        (format.value < V3, format!("add `{DEPLOYMENT_TASKS}`")),
-        (
-            has_legacy_tasks,
-            format!(
-                "move the tasks of `{LEGACY_TASKS}` to `{DEPLOYMENT_TASKS}`, between a stage's `_start` and `_end`"
-            ),
-        ),
-        (
-            has_legacy_tasks && format.value == V1,
-            "name `primary-controller` wherever a task names `controller`".into(),
-        ),
-        (
-            !unversioned.is_empty(),
-            format!(
-                "give `version: 2.0.0` and any `cross-depends` to {}",
-                words::listed(&unversioned)
-            ),
-        ),
-    ];
     let message = format!("`{}` has format {format}; the current one is {V5}", package.name());
     let mut diagnostic = OLD_PLUGIN_FORMAT.at(format.span, message);
-    diagnostic.notes.extend(changes.into_iter().filter(|it| it.0).map(|it| it.1));
+    let changes = &mut diagnostic.notes;
+    if !missing.is_empty() {
+        changes.push(format!("add {}", words::listed(&missing)));
+    }
+    if !outdated.is_empty() {
+        let outdated = words::listed(&outdated);
+        changes.push(format!("list only 9.0 and later in `fuel_version`, not {outdated}"));
+    }
+    if format.value < V3 {
+        changes.push(format!("add `{DEPLOYMENT_TASKS}`"));
+    }
+    if !package.legacy_tasks.is_empty() {
+        changes.push(format!(
+            "move the tasks of `{LEGACY_TASKS}` to `{DEPLOYMENT_TASKS}`, \
+             between a stage's `_start` and `_end`"
+        ));
+        if format.value == V1 {
+            changes.push("name `primary-controller` wherever a task names `controller`".into());
+        }
+    }
+    if !unversioned.is_empty() {
+        let tasks = words::listed(&unversioned);
+        changes.push(format!("give `version: 2.0.0` and any `cross-depends` to {tasks}"));
+    }
     let lead = if diagnostic.notes.is_empty() { "just" } else { "then" };
     session.report(diagnostic.help(format!("{lead} set `package_version: '{V5}'`")));
 }

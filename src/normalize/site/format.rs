@@ -1,16 +1,15 @@
 //! rackc's own way to describe networks, racks and nodes.
 
-use super::super::devops::format::Ends;
+use super::layers::{Appended, Layer, layered};
 use crate::decode::{
-    At, Decode, Def, Lines, Map, OneOrMany, Password, Ranged, Ref, Shape, Value, Verbatim,
-    name_kinds, record, scalars,
+    At, Def, Lines, Map, OneOrMany, Password, Ranged, Ref, Verbatim, name_kinds, record, scalars,
 };
-use crate::diagnostic::Reported;
 use crate::ir::{
     BondMode, BootDevice, Bus, ByteSize, FileMode, Firmware, Mac, Place, Status, Subnet, Vlan,
 };
+use crate::normalize::values::{Ends, Short, shorthands};
 use crate::project::DomainName;
-use crate::session::Session;
+
 use crate::source::Text;
 
 name_kinds! {
@@ -129,36 +128,6 @@ record! {
     }
 }
 
-/// How a later layer changes a key of an earlier one.
-pub trait Layer: Clone {
-    fn lay_over(&self, below: &mut Self);
-}
-
-impl<T: Clone> Layer for Option<T> {
-    fn lay_over(&self, below: &mut Self) {
-        if self.is_some() {
-            below.clone_from(self);
-        }
-    }
-}
-
-impl<T: Clone> Layer for Vec<T> {
-    fn lay_over(&self, below: &mut Self) {
-        below.extend_from_slice(self);
-    }
-}
-
-impl<K: Clone + AsRef<str>, V: Clone> Layer for Map<K, V> {
-    fn lay_over(&self, below: &mut Self) {
-        for entry in self.iter() {
-            match below.0.iter_mut().find(|(key, _)| key.as_ref() == entry.0.as_ref()) {
-                Some(old) => old.clone_from(entry),
-                None => below.0.push(entry.clone()),
-            }
-        }
-    }
-}
-
 impl Layer for Short<BmcSpec> {
     fn lay_over(&self, below: &mut Self) {
         self.0.address.lay_over(&mut below.0.address);
@@ -166,26 +135,6 @@ impl Layer for Short<BmcSpec> {
         self.0.port.lay_over(&mut below.0.port);
         self.0.password.lay_over(&mut below.0.password);
     }
-}
-
-/// Declares the node record together with the way in which one is laid over another.
-macro_rules! layered {
-    ($(#[doc = $doc:literal])* pub struct $name:ident {
-        $($(#[doc = $field_doc:literal])* $field:ident $(as $key:literal)?: $type:ty,)+
-    }) => {
-        record! {
-            $(#[doc = $doc])*
-            pub struct $name(Snake, Error) {
-                $($(#[doc = $field_doc])* $field $(as $key)?: $type,)+
-            }
-        }
-
-        impl Layer for $name {
-            fn lay_over(&self, below: &mut Self) {
-                $(self.$field.lay_over(&mut below.$field);)+
-            }
-        }
-    };
 }
 
 layered! {
@@ -252,75 +201,12 @@ layered! {
     }
 }
 
-/// Declares which key of a record a bare value stands for.
-pub trait Shorthand: Decode {
-    const KEY: &'static str;
-}
-
-macro_rules! shorthands {
-    ($($type:ty = $key:literal),+) => {$(
-        impl Shorthand for $type {
-            const KEY: &'static str = $key;
-        }
-    )+};
-}
-
 shorthands!(
     RackNetwork = "cidr",
     InterfaceSpec = "network",
     DiskSpec = "size",
     BmcSpec = "address"
 );
-
-/// A record, or the value of its main key alone.
-#[derive(Clone, Debug)]
-pub struct Short<T>(pub T);
-
-impl<T: Shorthand> Decode for Short<T> {
-    fn decode(value: Value<'_>, session: &mut Session<'_>) -> Result<Self, Reported> {
-        use crate::load::{Entry, Node};
-        if value.is_map() {
-            return T::decode(value, session).map(Short);
-        }
-        let entry = Entry { key: Node::string(value.span, T::KEY), value: value.node.clone() };
-        T::decode(Value { node: &Node::map(value.span, [entry]), ..value }, session).map(Short)
-    }
-
-    fn absent() -> Option<Self> {
-        T::absent().map(Short)
-    }
-
-    fn shape() -> Shape {
-        let Shape::Record(record) = T::shape() else { return T::shape() };
-        let main =
-            record.fields.iter().filter(|field| field.key == T::KEY).map(|field| (field.shape)());
-        Shape::Either(main.chain([T::shape()]).collect())
-    }
-}
-
-/// One value in each layer, all of which count.
-#[derive(Clone, Debug)]
-pub struct Appended<T>(pub Vec<T>);
-
-impl<T: Decode> Decode for Appended<T> {
-    fn decode(value: Value<'_>, session: &mut Session<'_>) -> Result<Self, Reported> {
-        T::decode(value, session).map(|one| Appended(vec![one]))
-    }
-
-    fn absent() -> Option<Self> {
-        Some(Appended(Vec::new()))
-    }
-
-    fn shape() -> Shape {
-        T::shape()
-    }
-}
-
-impl<T: Clone> Layer for Appended<T> {
-    fn lay_over(&self, below: &mut Self) {
-        self.0.lay_over(&mut below.0);
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub enum Extent {
@@ -342,19 +228,26 @@ impl AsRef<str> for UserName {
 pub struct SshKey(pub Text);
 
 scalars! {
-    SshKey: Text, "a public key", "write the key's own line, or read it from a file with `!include key.pub`",
-        |text| Text::parse(text.trim()).filter(|key| key.contains(' ') && !key.starts_with(['~', '/', '.', '-'])).map(SshKey);
+    SshKey: Text, "a public key",
+        "write the key's own line, or read it from a file with `!include key.pub`",
+        |text| {
+            let key = Text::parse(text.trim())?;
+            (key.contains(' ') && !key.starts_with(['~', '/', '.', '-'])).then_some(SshKey(key))
+        };
     Extent: Text, "a size or a percentage", "write a size such as 20GiB, or a share such as 30%",
         |text| match text.strip_suffix('%') {
             Some(share) => Ranged::<1, 100>::parse(share).map(|share| Extent::Percent(share.0)),
             None => ByteSize::parse(text).map(Extent::Size),
         };
-    UserName: Text, "a user name", "use up to 32 lower-case letters, digits, `_`, `.` and `-`, starting with a letter",
-        |text| {
-            let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "_.-".contains(c);
-            let starts_well = text.starts_with(|c: char| c.is_ascii_lowercase() || c == '_');
-            (starts_well && text.len() <= 32 && text.chars().all(is_allowed)).then(|| UserName(text.into()))
-        };
+    UserName: Text, "a user name",
+        "use up to 32 lower-case letters, digits, `_`, `.` and `-`, starting with a letter",
+        |text| is_user_name(text).then(|| UserName(text.into()));
+}
+
+fn is_user_name(text: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "_.-".contains(c);
+    let starts_well = text.starts_with(|c: char| c.is_ascii_lowercase() || c == '_');
+    starts_well && text.len() <= 32 && text.chars().all(is_allowed)
 }
 
 /// The network definitions, by name.

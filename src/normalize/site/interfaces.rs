@@ -2,7 +2,7 @@
 
 use super::format::{InterfaceSpec, NetworkName, NodeSpec};
 use super::networks::{Names, suits};
-use crate::check::{INCOMPLETE, NO_EFFECT};
+use crate::check::{INCOMPLETE, LONGEST_INTERFACE_NAME, NO_EFFECT};
 use crate::decode::{At, INVALID_VALUE, Ref, unknown};
 use crate::diagnostic::words;
 use crate::ir::{
@@ -10,8 +10,6 @@ use crate::ir::{
 };
 use crate::session::Session;
 use crate::source::Text;
-
-const LONGEST_INTERFACE_NAME: usize = 15;
 
 pub fn connect(
     spec: &NodeSpec,
@@ -32,7 +30,7 @@ pub fn connect(
     for (name, interface) in spec.interfaces.iter() {
         cabler.add(name, &interface.0);
     }
-    let Cabler { node, requests, site, .. } = cabler;
+    let requests = cabler.requests;
     let marked = spec
         .interfaces
         .iter()
@@ -42,10 +40,9 @@ pub fn connect(
     node.ports.iter_mut().for_each(|port| port.boot = Some(&port.name) == boot.as_ref());
     let booted = node.ports.iter().filter(|port| port.boot).flat_map(|port| node.links_of(port));
     for link in booted.filter(|link| !link.vlan.is_tagged()) {
-        site.networks
-            .get_mut(&link.network)
-            .into_iter()
-            .for_each(|it| it.purpose = Purpose::Provisioning);
+        if let Some(network) = site.networks.get_mut(&link.network) {
+            network.purpose = Purpose::Provisioning;
+        }
     }
     requests
 }
@@ -53,7 +50,7 @@ pub fn connect(
 struct Cabler<'a, 's, 'i> {
     node: &'a mut Node,
     names: &'a Names<'a>,
-    site: &'a mut Site,
+    site: &'a Site,
     session: &'s mut Session<'i>,
     requests: Vec<AddressRequest>,
 }
@@ -133,34 +130,7 @@ impl Cabler<'_, '_, '_> {
         let Some((ids, first)) =
             in_rack.and_then(|ids| Some((ids, self.site.networks.get(ids.first()?)?)))
         else {
-            let mut racks: Vec<_> = self
-                .names
-                .keys()
-                .filter(|(it, _)| *it == &**name)
-                .filter_map(|(_, rack)| *rack)
-                .collect();
-            racks.sort_unstable();
-            if !racks.is_empty() {
-                self.session.diagnostics.push_shared(
-                    &INCOMPLETE,
-                    (name.span.direct(), &self.node.rack),
-                    |code| {
-                        code.at(
-                            self.node.span,
-                            format!(
-                                "`{}` is in no rack that has a subnet of `{name}`",
-                                self.node.name
-                            ),
-                        )
-                        .also(name.span, "it is connected here")
-                        .help(format!(
-                            "put it in {}, or give the network a `cidr`",
-                            words::alternatives(&racks)
-                        ))
-                    },
-                );
-            }
-            return;
+            return self.report_wrong_rack(name);
         };
         if is_tagged && !first.vlan.is_tagged() {
             let diagnostic = INCOMPLETE
@@ -170,12 +140,8 @@ impl Cabler<'_, '_, '_> {
             );
             return;
         }
-        let link = Link::new(
-            device,
-            if is_tagged { first.vlan } else { Vlan::UNTAGGED },
-            &first.name,
-            name.span,
-        );
+        let vlan = if is_tagged { first.vlan } else { Vlan::UNTAGGED };
+        let link = Link::new(device, vlan, &first.name, name.span);
         let port =
             self.node.leading_port(device).filter(|_| !is_tagged).map(|port| port.name.clone());
         for (position, network) in ids.iter().enumerate() {
@@ -187,6 +153,23 @@ impl Cabler<'_, '_, '_> {
             self.requests.push(request);
         }
         self.node.links.push(link);
+    }
+
+    /// A network that is in no rack either is unknown, and has been reported as that.
+    fn report_wrong_rack(&mut self, network: &Ref<NetworkName>) {
+        let parts = self.names.keys().filter(|(name, _)| *name == &**network);
+        let mut racks: Vec<_> = parts.filter_map(|(_, rack)| *rack).collect();
+        if racks.is_empty() {
+            return;
+        }
+        racks.sort_unstable();
+        let Node { name, rack, span, .. } = &*self.node;
+        self.session.diagnostics.push_shared(&INCOMPLETE, (network.span.direct(), rack), |code| {
+            let racks = words::alternatives(&racks);
+            code.at(*span, format!("`{name}` is in no rack that has a subnet of `{network}`"))
+                .also(network.span, "it is connected here")
+                .help(format!("put it in {racks}, or give the network a `cidr`"))
+        });
     }
 }
 
@@ -210,9 +193,9 @@ fn could_hold(request: &AddressRequest, place: Place, subnets: &[NetworkRequest]
 /// Turns `addresses` into fixed places.
 pub fn pin(
     spec: &NodeSpec,
-    subnets: &[NetworkRequest],
     node: &Node,
     mut requests: Vec<&mut AddressRequest>,
+    subnets: &[NetworkRequest],
     site: &Site,
     session: &mut Session<'_>,
 ) {
@@ -242,28 +225,21 @@ pub fn pin(
             });
             continue;
         }
-        let is_dual = named.iter().any(|it| network(it).is_some_and(|it| it.twin_of.is_some()));
+        let is_ipv6 = |it: &AddressRequest| network(it).is_some_and(|it| it.twin_of.is_some());
+        let is_dual = named.iter().any(|it| is_ipv6(it));
         for place in places.iter() {
-            let is_ipv6 =
-                |request: &AddressRequest| network(request).is_some_and(|it| it.twin_of.is_some());
-            let mut open = named
+            let open = named
                 .iter_mut()
                 .filter(|it| !is_dual || suits(place.value, is_ipv6(it)))
                 .filter(|it| it.fixed.is_none() || places.len() == 1);
             // An index fixes both halves of a dual stack.
             let wanted = if is_dual && matches!(place.value, Place::Index(_)) { 2 } else { 1 };
-            let pinned =
-                open.by_ref().take(wanted).map(|request| request.fixed = Some(*place)).count();
-            if pinned == 0 {
-                session.report(
-                    NO_EFFECT
-                        .at(
-                            place.span,
-                            format!("no interface on `{name}` is left for this address"),
-                        )
-                        .help("remove it"),
-                );
+            let mut chosen = open.take(wanted).peekable();
+            if chosen.peek().is_none() {
+                let message = format!("no interface on `{name}` is left for this address");
+                session.report(NO_EFFECT.at(place.span, message).help("remove it"));
             }
+            chosen.for_each(|request| request.fixed = Some(*place));
         }
     }
 }

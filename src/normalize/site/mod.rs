@@ -2,13 +2,15 @@
 
 pub mod format;
 mod interfaces;
+mod layers;
 mod networks;
+mod node;
 mod profiles;
 mod storage;
-mod traits;
 mod wanted;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 use super::inventory::Inventory;
 use crate::check::NO_EFFECT;
@@ -19,8 +21,8 @@ use crate::session::Session;
 use crate::source::Span;
 use format::NodeSpec;
 pub use interfaces::ANY_NETWORK;
+pub use node::{BOOT_PORT, NUMBERED_PORT};
 use profiles::Profiles;
-pub use traits::{BOOT_PORT, NUMBERED_PORT};
 
 const DEFAULT_NAME: &str = "site";
 
@@ -52,19 +54,13 @@ pub fn normalize(
             ..Node::default()
         };
         node.disks = storage::default_disks(span);
-        traits::place(&spec, &mut node, project, session);
-        let requests = interfaces::connect(&spec, &mut node, &networks, &mut draft.site, session);
-        let first = draft.addresses.len();
+        node::place(&spec, &mut node, project, session);
+        let mut requests =
+            interfaces::connect(&spec, &mut node, &networks, &mut draft.site, session);
+        node::apply(&spec, &mut node, &mut draft.site, session);
+        let own = requests.iter_mut().collect();
+        interfaces::pin(&spec, &node, own, &draft.networks, &draft.site, session);
         draft.addresses.extend(requests);
-        traits::apply(&spec, &mut node, &mut draft.site, session);
-        interfaces::pin(
-            &spec,
-            &draft.networks,
-            &node,
-            draft.addresses[first..].iter_mut().collect(),
-            &draft.site,
-            session,
-        );
         draft.site.nodes.insert(node);
     }
     crate::plan::connect(&mut draft.site);
@@ -95,7 +91,7 @@ pub fn overlay(
     }
     let profiles = Profiles::new(project, session);
     let common = profiles.merge(&[]);
-    let mut requests: rustc_hash::FxHashMap<NodeId, Vec<_>> = rustc_hash::FxHashMap::default();
+    let mut requests: FxHashMap<NodeId, Vec<_>> = FxHashMap::default();
     for request in &mut draft.addresses {
         requests.entry(request.node.clone()).or_default().push(request);
     }
@@ -114,16 +110,10 @@ pub fn overlay(
                 NO_EFFECT.at(span, "the nodes and their interfaces come from the `model`");
             session.report(diagnostic.help("change them in the model"));
         }
-        traits::place(spec, node, project, session);
-        traits::apply(spec, node, &mut draft.site, session);
-        interfaces::pin(
-            spec,
-            &draft.networks,
-            node,
-            requests.remove(&node.name).unwrap_or_default(),
-            &draft.site,
-            session,
-        );
+        node::place(spec, node, project, session);
+        node::apply(spec, node, &mut draft.site, session);
+        let own = requests.remove(&node.name).unwrap_or_default();
+        interfaces::pin(spec, node, own, &draft.networks, &draft.site, session);
     }
     draft.site.nodes = nodes;
 }

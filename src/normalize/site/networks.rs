@@ -1,15 +1,14 @@
 //! `networks` and `racks` to the networks of the IR.
 
-use std::net::IpAddr;
-
 use rustc_hash::FxHashMap;
 
 use super::format::{NetworkSpec, RackNetwork};
 use crate::decode::{At, INVALID_VALUE, duplicate};
 use crate::ir::{
     Assigner, Bounds, Draft, Dynamic, Forward, Host, Network, NetworkId, NetworkRequest, Place,
-    Segment, SegmentId, Subnet, Uplink, names,
+    Segment, SegmentId, Site, Subnet, Uplink, names,
 };
+use crate::normalize::values::Ends;
 use crate::project::Project;
 use crate::session::Session;
 use crate::source::{Span, Text};
@@ -49,26 +48,24 @@ pub fn add<'p>(project: &'p Project, draft: &mut Draft, session: &mut Session<'_
             );
         }
     }
-    for ((name, _), own) in &made {
-        let named =
-            project.networks.find(name).into_iter().flat_map(|spec| &spec.routes).map(|it| &**it);
-        let wanted: Vec<&str> = named.chain([*name]).collect();
-        let targets = made
-            .iter()
-            .filter(|((other, _), ids)| wanted.contains(other) && *ids != own)
-            .flat_map(|(_, ids)| ids);
-        let mut targets: Vec<_> = targets.cloned().collect();
-        targets.sort_by_key(|target| draft.site.networks.position(target));
+    add_routes(project, &made, &mut draft.site);
+    made
+}
+
+/// Each part of a network reaches its other parts, and all parts of those that it names.
+fn add_routes(project: &Project, made: &Names<'_>, site: &mut Site) {
+    for ((name, _), own) in made {
+        let named = project.networks.find(name).into_iter().flat_map(|spec| &spec.routes);
+        let wanted: Vec<&str> = named.map(|it| &**it).chain([*name]).collect();
+        let targets = made.iter().filter(|((other, _), ids)| wanted.contains(other) && *ids != own);
+        let mut targets: Vec<_> = targets.flat_map(|(_, ids)| ids).cloned().collect();
+        targets.sort_by_key(|target| site.networks.position(target));
         for id in own {
-            draft
-                .site
-                .networks
-                .get_mut(id)
-                .into_iter()
-                .for_each(|network| network.routes.clone_from(&targets));
+            if let Some(network) = site.networks.get_mut(id) {
+                network.routes.clone_from(&targets);
+            }
         }
     }
-    made
 }
 
 struct Builder<'a, 's, 'i> {
@@ -88,31 +85,13 @@ fn is_ipv6(subnet: &Subnet) -> bool {
 
 /// Whether a place can be meant for a subnet of this family. An index is meant for both.
 pub fn suits(place: Place, is_ipv6: bool) -> bool {
-    !matches!(place, Place::Address(address) if IpAddr::is_ipv6(&address) != is_ipv6)
+    !matches!(place, Place::Address(address) if address.is_ipv6() != is_ipv6)
 }
 
 impl Builder<'_, '_, '_> {
     fn add(&mut self, name: &str, span: Span, part: Option<&RackNetwork>) -> Vec<NetworkId> {
         let spec = self.spec;
-        let given = part.map(|it| &it.cidr).or(spec.cidr.as_ref());
-        let mut subnets: Vec<Option<At<Subnet>>> = match given.filter(|it| !it.is_empty()) {
-            Some(given)
-                if spec.layer2
-                    || given.len() > 2
-                    || (given.len() == 2 && is_ipv6(&given[0]) == is_ipv6(&given[1])) =>
-            {
-                let diagnostic = INVALID_VALUE
-                    .at(given[given.len() - 1].span, format!("`{name}` has too many subnets"));
-                self.session.report(
-                    diagnostic
-                        .help("give at most one IPv4 and one IPv6 subnet, and none with `layer2`"),
-                );
-                vec![Some(given[0].clone())]
-            }
-            Some(given) => given.iter().cloned().map(Some).collect(),
-            None => vec![(!spec.layer2).then(|| At::new(Subnet::any(false), span))],
-        };
-        subnets.sort_by_key(|subnet| subnet.as_deref().is_some_and(is_ipv6));
+        let subnets = self.subnets(name, span, part);
         let is_dual = subnets.len() == 2;
         let mut ids: Vec<NetworkId> = Vec::new();
         for subnet in subnets {
@@ -162,6 +141,31 @@ impl Builder<'_, '_, '_> {
         ids
     }
 
+    /// IPv4 first. A layer 2 network has one entry, which is empty.
+    fn subnets(
+        &mut self,
+        name: &str,
+        span: Span,
+        part: Option<&RackNetwork>,
+    ) -> Vec<Option<At<Subnet>>> {
+        let spec = self.spec;
+        let given = part.map(|it| &it.cidr).or(spec.cidr.as_ref()).map_or(&[][..], |it| it);
+        let kept = match given {
+            [] => return vec![(!spec.layer2).then(|| At::new(Subnet::any(false), span))],
+            [_] if !spec.layer2 => given,
+            [one, other] if !spec.layer2 && is_ipv6(one) != is_ipv6(other) => given,
+            [.., last] => {
+                let message = format!("`{name}` has too many subnets");
+                let help = "give at most one IPv4 and one IPv6 subnet, and none with `layer2`";
+                self.session.report(INVALID_VALUE.at(last.span, message).help(help));
+                &given[..1]
+            }
+        };
+        let mut kept = kept.to_vec();
+        kept.sort_by_key(|subnet| is_ipv6(subnet));
+        kept.into_iter().map(Some).collect()
+    }
+
     fn request(
         &self,
         network: &Network,
@@ -174,7 +178,7 @@ impl Builder<'_, '_, '_> {
         let given =
             gateways.and_then(|all| all.iter().copied().find(|place| is_meant(place.value)));
         let router = given.unwrap_or(Place::implied(1));
-        let range = |ends: Option<super::super::devops::format::Ends>| -> Option<Bounds> {
+        let range = |ends: Option<Ends>| -> Option<Bounds> {
             ends.map(|it| it.0).filter(|it| is_meant(it[0].value))
         };
         NetworkRequest {

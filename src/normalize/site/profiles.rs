@@ -3,7 +3,8 @@
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
-use super::format::{Layer, NodeSpec, UserName, UserSpec};
+use super::format::{NodeSpec, UserName, UserSpec};
+use super::layers::Layer;
 use crate::check::NO_EFFECT;
 use crate::decode::At;
 use crate::diagnostic::{codes, words};

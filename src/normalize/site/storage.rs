@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::format::{Extent, NodeSpec, VolumeSpec};
+use super::format::{DiskSpec, Extent, NodeSpec, VolumeSpec};
+use crate::check::OUT_OF_RANGE;
 use crate::decode::{At, INVALID_VALUE, unknown};
 use crate::ir::{
     BootDevice, Bus, ByteSize, Content, DeviceNames, Disk, Image, ImageId, Layout, LogicalVolume,
@@ -12,35 +13,17 @@ use crate::session::Session;
 use crate::source::{Span, Text};
 
 const DEFAULT_SIZE: ByteSize = ByteSize::gib(20);
+const SYSTEM_DISK: &str = "system";
 const SEED_DISK: &str = "seed";
 
 pub fn default_disks(span: Span) -> Vec<Disk> {
-    vec![Disk { name: "system".into(), ..Disk::blank("/dev/vda", Some(DEFAULT_SIZE), span) }]
+    vec![Disk { name: SYSTEM_DISK.into(), ..Disk::blank("/dev/vda", Some(DEFAULT_SIZE), span) }]
 }
 
 pub fn apply(spec: &NodeSpec, node: &mut Node, site: &mut Site, session: &mut Session<'_>) {
     let count = node.disks.len();
     if let Some(disks) = &spec.disks {
-        let disks = disks.iter().enumerate().map(|(index, At { value, span })| {
-            let default_name =
-                || if index == 0 { "system".into() } else { format!("disk{}", index + 1).into() };
-            Disk {
-                name: value.0.name.as_ref().map_or_else(default_name, |name| name.value.clone()),
-                selector: value
-                    .0
-                    .find
-                    .as_ref()
-                    .filter(|it| is_device_path(it, session))
-                    .map(|it| it.value.clone()),
-                bus: value.0.bus,
-                volume: Volume {
-                    size: Some(value.0.size.unwrap_or(DEFAULT_SIZE)),
-                    ..Volume::default()
-                },
-                span: *span,
-                ..Disk::default()
-            }
-        });
+        let disks = disks.iter().enumerate().map(|(index, it)| disk(index, it, it.span, session));
         (node.disks, node.seed) = (disks.collect(), None);
     }
     if spec.disks.is_some() || !spec.volume_groups.is_empty() {
@@ -65,6 +48,23 @@ pub fn apply(spec: &NodeSpec, node: &mut Node, site: &mut Site, session: &mut Se
         if spec.disks.is_some() || index >= count {
             disk.device = device;
         }
+    }
+}
+
+fn disk(index: usize, spec: &DiskSpec, span: Span, session: &mut Session<'_>) -> Disk {
+    let name = match &spec.name {
+        Some(name) => name.value.clone(),
+        None if index == 0 => SYSTEM_DISK.into(),
+        None => format!("disk{}", index + 1).into(),
+    };
+    let path = spec.find.as_ref().filter(|it| is_device_path(it, session));
+    Disk {
+        name,
+        selector: path.map(|it| it.value.clone()),
+        bus: spec.bus,
+        volume: Volume { size: Some(spec.size.unwrap_or(DEFAULT_SIZE)), ..Volume::default() },
+        span,
+        ..Disk::default()
     }
 }
 
@@ -121,16 +121,16 @@ fn layout(spec: &NodeSpec, node: &Node, session: &mut Session<'_>) -> Option<Lay
     let mut layout = Layout::default();
     for (source, disk) in spec.disks.iter().flatten().zip(&node.disks) {
         let needed = ByteSize(
-            source.0.partitions.iter().filter_map(size).fold(0, |sum, it| it.0.saturating_add(sum)),
+            source.partitions.iter().filter_map(size).fold(0, |sum, it| it.0.saturating_add(sum)),
         );
-        if let Some(size) = source.0.size.filter(|size| *size < needed) {
-            let diagnostic = crate::check::OUT_OF_RANGE.at(
+        if let Some(size) = source.size.filter(|size| *size < needed) {
+            let diagnostic = OUT_OF_RANGE.at(
                 source.span,
                 format!("the partitions of `{}` need {needed}, but it has {size}", disk.name),
             );
             session.report(diagnostic.help("make the disk larger, or a partition smaller"));
         }
-        for partition in &source.0.partitions {
+        for partition in &source.partitions {
             if let Some(group) = partition
                 .volume_group
                 .as_ref()

@@ -7,7 +7,8 @@ use indexmap::IndexMap;
 
 use super::format::NodeSpec;
 use super::profiles::Profiles;
-use crate::decode::{At, INVALID_VALUE, OneOrMany, duplicate};
+use crate::decode::{At, INVALID_VALUE, duplicate};
+use crate::diagnostic::{codes, words};
 use crate::ir::{Place, address, names, number};
 use crate::load::LIMIT_EXCEEDED;
 use crate::normalize::inventory::Inventory;
@@ -15,10 +16,10 @@ use crate::project::Project;
 use crate::session::Session;
 use crate::source::{Span, Text};
 
-crate::diagnostic::codes! {
+codes! {
     /// An entry is named like the nodes of a `count` but is none of them, so it adds a node where
     /// it was probably meant to change one.
-    NEAR_COUNT: Warning = "outside-count" => Project("
+    OUTSIDE_COUNT: Warning = "outside-count" => Project("
         nodes:
           web: {count: 3}
           web-03: {memory: 4GiB}
@@ -68,11 +69,9 @@ fn nth(shared: &NodeSpec, index: usize) -> Cow<'_, NodeSpec> {
     {
         bmc.value = raised(first).to_string().into();
     }
-    spec.rack = spec.rack.map(|racks| {
-        OneOrMany(
-            racks.iter().cycle().nth(index % racks.len().max(1)).cloned().into_iter().collect(),
-        )
-    });
+    if let Some(racks) = spec.rack.as_mut().filter(|racks| !racks.is_empty()) {
+        racks.0 = vec![racks[index % racks.len()].clone()];
+    }
     Cow::Owned(spec)
 }
 
@@ -131,8 +130,8 @@ pub fn all<'p>(
             .get(format!("{stem}1").as_str())
             .filter(|it| it.counted.is_some() && stem != name.value);
         if let Some(first) = first.filter(|_| !wanted.contains_key(&name.value)) {
-            let diagnostic =
-                NEAR_COUNT.at(name.span, format!("`{name}` is a new node, not one of the count"));
+            let diagnostic = OUTSIDE_COUNT
+                .at(name.span, format!("`{name}` is a new node, not one of the count"));
             session.report(
                 diagnostic
                     .also(first.span, format!("this count starts at `{stem}1`"))
@@ -154,8 +153,7 @@ pub fn all<'p>(
 fn is_valid_name(name: &At<Text>, session: &mut Session<'_>) -> bool {
     let is_valid = names::is_dns_name(name);
     if !is_valid {
-        let message =
-            format!("`{}` cannot be a host name", crate::diagnostic::words::excerpt(name));
+        let message = format!("`{}` cannot be a host name", words::excerpt(name));
         let help = format!("use letters, digits and hyphens, as in `{}`", names::dns_name(name));
         session.report(INVALID_VALUE.at(name.span, message).help(help));
         session.diagnostics.mark_model_partial();

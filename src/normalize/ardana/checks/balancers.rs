@@ -13,38 +13,32 @@ use crate::normalize::ardana::format::{Attachment, Certificates, LoadBalancer, N
 pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     check_attachments(facts, out);
     for plane in &facts.planes {
-        let balancers = || plane.balancers.iter().map(|(balancer, _)| *balancer);
         for &(balancer, on) in &plane.balancers {
             check_roles(balancer, out);
             check_components(balancer, plane, facts, out);
             check_hosts(balancer, on, plane, facts, out);
         }
-        for (first, again) in repeats(
-            balancers().filter_map(|it| it.external_name.as_ref()).filter(|it| !it.is_empty()),
-            |it| &it.value,
-        ) {
-            out.push(twice(
-                &INCONSISTENT,
-                first.span,
-                again.span,
-                format!("two balancers have the external name `{again}`"),
-            ));
-        }
-        let files = balancers()
-            .filter_map(|it| it.cert_file.as_ref())
-            .filter_map(|it| Some((it.of("default")?, it.span)));
-        for ((_, first), (file, again)) in repeats(files, |(file, _)| file) {
-            let diagnostic = twice(
-                &INCONSISTENT,
-                first,
-                again,
-                format!("two balancers use the certificate `{file}`"),
-            );
-            out.push(diagnostic.help("a certificate is made for one address; give each its own"));
-        }
+        check_repeats(plane, out);
         check_coverage(plane, facts, out);
     }
     check_declared_vips(facts, out);
+}
+
+/// A name and a certificate each stand for one address.
+fn check_repeats(plane: &Plane<'_, '_>, out: &mut Diagnostics) {
+    let balancers = || plane.balancers.iter().map(|(balancer, _)| *balancer);
+    let names = balancers().filter_map(|it| it.external_name.as_ref()).filter(|it| !it.is_empty());
+    for (first, again) in repeats(names, |it| &it.value) {
+        let message = format!("two balancers have the external name `{again}`");
+        out.push(twice(&INCONSISTENT, first.span, again.span, message));
+    }
+    let files = balancers().filter_map(|it| it.cert_file.as_ref());
+    let files = files.filter_map(|it| Some((it.of("default")?, it.span)));
+    for ((_, first), (file, again)) in repeats(files, |(file, _)| file) {
+        let message = format!("two balancers use the certificate `{file}`");
+        let diagnostic = twice(&INCONSISTENT, first, again, message);
+        out.push(diagnostic.help("a certificate is made for one address; give each its own"));
+    }
 }
 
 fn check_attachments(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
@@ -121,10 +115,9 @@ fn check_components(
         return;
     };
     let bare = balancer.tls_components.iter().filter(|it| files.of(it).is_none());
-    for name in bare.filter(|it| {
-        it.value == "default"
-            || facts.runs_in(&plane.plane.name, facts.index.catalogue.canonical(it))
-    }) {
+    for name in
+        bare.filter(|it| it.value == "default" || plane.runs(facts.index.catalogue.canonical(it)))
+    {
         let diagnostic = INCOMPLETE
             .at(files.span, format!("`{}` has no certificate for `{name}`", balancer.name));
         out.push(

@@ -15,45 +15,47 @@ const HYPERVISOR: &str = "ardana-hypervisor";
 
 pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     let catalogue = facts.index.catalogue;
-    let is_known = |name: &At<Text>| {
-        catalogue.component(name).is_some() || catalogue.services.contains_key(&name.value)
-    };
     for model in facts.index.disk_models.values() {
         check_devices(model, out);
         check_volume_groups(model, out);
-        for name in consumers(model).filter(|it| !is_known(it) && it.value != HYPERVISOR) {
-            out.push(undefined(
-                "service or component",
-                name,
-                catalogue.services.keys().chain(catalogue.components.keys()),
-            ));
+        for name in consumers(model).filter(|it| !is_known(it, facts) && it.value != HYPERVISOR) {
+            let known = catalogue.services.keys().chain(catalogue.components.keys());
+            out.push(undefined("service or component", name, known));
         }
     }
-    // A model that several roles share may hold space that only one of them uses.
-    for &model in facts.index.disk_models.values() {
-        let users = || {
-            facts.patterns.iter().filter(|it| {
-                facts.index.disk_model(it.server).is_some_and(|it| std::ptr::eq(it, model))
-            })
+    facts.index.disk_models.values().for_each(|model| check_use(model, facts, out));
+}
+
+fn is_known(consumer: &Text, facts: &Facts<'_, '_>) -> bool {
+    let catalogue = facts.index.catalogue;
+    catalogue.component(consumer).is_some() || catalogue.services.contains_key(consumer)
+}
+
+/// A model that several roles share may hold space that only one of them uses.
+fn check_use(model: &DiskModel, facts: &Facts<'_, '_>, out: &mut Diagnostics) {
+    let catalogue = facts.index.catalogue;
+    let users = || {
+        facts.patterns.iter().filter(|it| {
+            facts.index.disk_model(it.server).is_some_and(|it| std::ptr::eq(it, model))
+        })
+    };
+    let Some(first) = users().find_map(|pattern| pattern.group) else { return };
+    for name in consumers(model) {
+        let serves = |component: &Text| {
+            let service = catalogue.component(component).and_then(|it| it.service.as_ref());
+            component == catalogue.canonical(name)
+                || service.is_some_and(|it| it.value == name.value)
         };
-        let Some(first) = users().find_map(|pattern| pattern.group) else { continue };
-        for name in consumers(model) {
-            let serves = |component: &Text| {
-                let service = catalogue.component(component).and_then(|it| it.service.as_ref());
-                component == catalogue.canonical(name)
-                    || service.is_some_and(|it| it.value == name.value)
-            };
-            let is_used = match name.as_str() {
-                HYPERVISOR => users().flat_map(|it| &it.servers).any(|it| it.ardana_hypervisor),
-                _ => !is_known(name) || users().any(|it| it.node.components.iter().any(serves)),
-            };
-            if !is_used {
-                let diagnostic = SERVICE_PLACEMENT
-                    .at(name.span, format!("`{name}` runs on no server that has `{}`", model.name))
-                    .label("this space lies idle")
-                    .also(first.cluster.name.span, "the servers are in here");
-                out.push(diagnostic.help("remove the volume or disk, or correct its consumer"));
-            }
+        let is_used = match name.as_str() {
+            HYPERVISOR => users().flat_map(|it| &it.servers).any(|it| it.ardana_hypervisor),
+            _ => !is_known(name, facts) || users().any(|it| it.node.components.iter().any(serves)),
+        };
+        if !is_used {
+            let diagnostic = SERVICE_PLACEMENT
+                .at(name.span, format!("`{name}` runs on no server that has `{}`", model.name))
+                .label("this space lies idle")
+                .also(first.cluster.name.span, "the servers are in here");
+            out.push(diagnostic.help("remove the volume or disk, or correct its consumer"));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Interface models: devices, bonds, SR-IOV and DPDK.
 
-use super::{Facts, SERVICE_PLACEMENT, conflict, twice, unique};
+use super::{Facts, SERVICE_PLACEMENT, conflict, idle, twice, unique};
 use crate::check::{CONFLICT, INCOMPLETE, INCONSISTENT, NO_EFFECT, repeats};
 use crate::decode::{INVALID_VALUE, Scalar};
 use crate::diagnostic::{Diagnostics, words};
@@ -158,11 +158,7 @@ fn check_dpdk_users(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
             let cluster = &group.cluster.name;
             match (users.next(), users.next()) {
                 (None, _) => {
-                    let message = format!("nothing in `{cluster}` uses these DPDK devices");
-                    let diagnostic = SERVICE_PLACEMENT
-                        .at(set.span, message)
-                        .also(cluster.span, "the servers are in here");
-                    out.push(diagnostic.help("name a component that runs there"));
+                    out.push(idle("DPDK devices", set.span, cluster));
                     continue;
                 }
                 (Some(first), Some(again)) => {

@@ -7,6 +7,7 @@ mod balancers;
 mod connections;
 mod definitions;
 mod disks;
+mod facts;
 mod interfaces;
 mod network_groups;
 mod networks;
@@ -25,15 +26,16 @@ use std::fmt::Display;
 pub use network_groups::refer_to_route_targets;
 
 use super::balancers::Plane;
-use super::format::Component;
+
 use super::index::Index;
 use super::members::Group;
 use super::servers::Pattern;
 use crate::check::{CONFLICT, repeats};
-use crate::decode::{At, duplicate, unknown};
+use crate::decode::{At, duplicate};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, codes, words};
 use crate::ir::Draft;
 use crate::source::{Span, Text};
+use facts::Facts;
 
 codes! {
     /// The model names a service, component or network tag that rackc has no definition of, so it
@@ -56,18 +58,6 @@ codes! {
     DEPRECATED: Warning = "deprecated" => Ardana("
         network-groups: [{name: STORAGE, tags: [nova.compute.iscsi]}]
     ");
-}
-
-/// What the rules read.
-struct Facts<'a, 'm> {
-    index: &'a Index<'m>,
-    /// The control planes that have a cluster or resource group.
-    planes: Vec<Plane<'a, 'm>>,
-    groups: &'a [Group<'m>],
-    patterns: &'a [Pattern<'a, 'm>],
-    draft: &'a Draft,
-    /// No definition was lost to an earlier error.
-    is_whole: bool,
 }
 
 pub fn run<'m>(
@@ -99,42 +89,6 @@ pub fn run<'m>(
         settings::check,
     ];
     rules.into_iter().for_each(|rule| rule(&facts, out));
-}
-
-impl<'m> Facts<'_, 'm> {
-    /// The component, or a warning that there is none.
-    fn component(&self, name: &At<Text>, out: &mut Diagnostics) -> Option<&'m Component> {
-        let catalogue = self.index.catalogue;
-        let found = catalogue.component(name);
-        if found.is_none() {
-            out.push(undefined("component", name, catalogue.components.keys()));
-        }
-        found
-    }
-
-    /// Whether the service exists. If not, there is a warning.
-    fn has_service(&self, name: &At<Text>, out: &mut Diagnostics) -> bool {
-        let services = &self.index.catalogue.services;
-        let exists = services.contains_key(&name.value);
-        if !exists {
-            out.push(undefined("service", name, services.keys()));
-        }
-        exists
-    }
-
-    /// Reports a reference that is not among the model's symbols.
-    fn unknown<'k>(
-        &self,
-        noun: &str,
-        name: &At<Text>,
-        known: impl IntoIterator<Item = &'k str>,
-        out: &mut Diagnostics,
-    ) {
-        if self.is_whole {
-            out.push(unknown(noun, name, name.span, known));
-        }
-        out.mark_model_partial();
-    }
 }
 
 fn undefined<'k>(noun: &str, name: &At<Text>, known: impl Iterator<Item = &'k Text>) -> Diagnostic {
@@ -176,4 +130,12 @@ fn conflict(at: Span, other: Span, message: impl Display) -> Diagnostic {
         .at(at, message)
         .also(other, "this rules it out")
         .help("change or remove one of the two")
+}
+
+/// Hardware that is set aside for components of which none runs in the cluster.
+fn idle(what: &str, at: Span, cluster: &At<Text>) -> Diagnostic {
+    SERVICE_PLACEMENT
+        .at(at, format!("nothing in `{cluster}` uses these {what}"))
+        .also(cluster.span, "the servers are in here")
+        .help("name a component that runs there")
 }

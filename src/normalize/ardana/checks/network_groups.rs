@@ -12,7 +12,7 @@ use crate::session::Session;
 
 /// A route that is neither `default` nor a Neutron network refers to a network group.
 pub fn refer_to_route_targets(sections: &Sections, session: &mut Session<'_>) {
-    let neutron = sections.configuration_data.iter().flat_map(|it| it.data.networks());
+    let neutron = sections.neutron_networks();
     let others: FxHashSet<&str> = neutron.map(|it| it.name.as_str()).chain(["default"]).collect();
     let groups: FxHashSet<&str> = sections.network_groups.iter().map(|it| &*it.name).collect();
     let routes = sections.network_groups.iter().flat_map(|group| &group.routes);

@@ -41,9 +41,9 @@ pub fn outside(address: At<IpAddr>, subnet: At<IpNet>, owner: &str) -> Option<Di
 }
 
 fn check_baremetal(baremetal: &Baremetal, facts: &Facts<'_, '_>, out: &mut Diagnostics) {
-    let mut subnets = facts.index.networks.values().filter_map(|network| network.cidr);
+    let mut subnets = facts.index.subnets();
     let diagnostic = match (baremetal.subnet(), baremetal.subnet.zip(baremetal.netmask)) {
-        (Some(own), _) if !facts.is_whole || subnets.any(|it| own.contains(&it.value)) => return,
+        (Some(own), _) if !facts.is_whole || subnets.any(|it| own.contains(&it)) => return,
         (Some(own), _) => INCONSISTENT
             .at(baremetal.span, format!("no network lies within {own}, the install subnet"))
             .label("the networks that hold the servers' addresses are used in its place")
@@ -105,17 +105,12 @@ fn check_subnet(network: &Network, cidr: At<IpNet>, facts: &Facts<'_, '_>, out: 
         let request =
             facts.draft.site.networks.position(name).and_then(|it| facts.draft.networks.get(it));
         let chosen = request.and_then(|it| it.gateway?.within(cidr.value));
+        let reason =
+            if has_siblings { "this group has further networks" } else { "this group has routes" };
         let diagnostic = INCONSISTENT
             .at(name.span, format!("`{name}` is routed, but has no `gateway-ip`"))
             .label(chosen.map(|it| format!("rackc takes {it}")).unwrap_or_default())
-            .also(
-                group.name.span,
-                if has_siblings {
-                    "this group has further networks"
-                } else {
-                    "this group has routes"
-                },
-            );
+            .also(group.name.span, reason);
         out.push(diagnostic.help("give the address of the network's router"));
     }
 }

@@ -8,7 +8,7 @@ use crate::check::{CONFLICT, INCONSISTENT, NO_ROUTE, UNUSED};
 use crate::diagnostic::{Diagnostics, Severity, words};
 use crate::ir::{IpRange, subnets_overlap};
 use crate::normalize::ardana::format::{
-    Configuration, ControlPlane, EXTERNAL_BRIDGE_TAG, NetworkType, NeutronNetwork,
+    Configuration, ControlPlane, EXTERNAL_BRIDGE_TAG, NetworkType, NeutronNetwork, ServiceData,
 };
 use crate::plan::backward;
 
@@ -35,34 +35,25 @@ pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
         index.neutron_networks(plane).for_each(|it| check_physical_network(it, plane, facts, out));
         for data in index.configurations(plane).map(|it| &it.data) {
             data.neutron_provider_networks.iter().for_each(|it| check_routes(it, facts, out));
-            let named =
-                [&data.cleaning_network, &data.provisioning_network, &data.amp_network_name];
-            for name in named.into_iter().flatten() {
-                let known = || {
-                    index
-                        .sections
-                        .configuration_data
-                        .iter()
-                        .flat_map(|it| it.data.networks())
-                        .map(|it| it.name.as_str())
-                };
-                if known().all(|it| it != name.value) {
-                    let diagnostic = SERVICE_PLACEMENT
-                        .at(name.span, format!("there is no Neutron network named `{name}`"));
-                    out.push(
-                        diagnostic
-                            .help("define it under `neutron_provider_networks`")
-                            .suggest(name, known()),
-                    );
-                }
-            }
+            check_named_networks(data, facts, out);
         }
     }
 }
 
+fn check_named_networks(data: &ServiceData, facts: &Facts<'_, '_>, out: &mut Diagnostics) {
+    let known = || facts.index.sections.neutron_networks().map(|it| it.name.as_str());
+    let named = [&data.cleaning_network, &data.provisioning_network, &data.amp_network_name];
+    for name in named.into_iter().flatten().filter(|name| known().all(|it| it != name.value)) {
+        let diagnostic = SERVICE_PLACEMENT
+            .at(name.span, format!("there is no Neutron network named `{name}`"))
+            .help("define it under `neutron_provider_networks`");
+        out.push(diagnostic.suggest(name, known()));
+    }
+}
+
 fn check_service_keys(data: &Configuration, facts: &Facts<'_, '_>, out: &mut Diagnostics) {
-    let (name, is_for) =
-        (&data.name, |service: &str| data.services.iter().any(|it| it.value == service));
+    let name = &data.name;
+    let is_for = |service: &str| data.services.iter().any(|it| it.value == service);
     if let Some(tags) = data.network_tags.first().filter(|_| !is_for("neutron")) {
         let diagnostic = SERVICE_PLACEMENT
             .at(tags.span, format!("`{name}` has `network-tags`, but is not for Neutron"));
@@ -107,7 +98,9 @@ fn check_addresses(network: &NeutronNetwork, out: &mut Diagnostics) {
     let Some(cidr) = network.cidr else { return };
     let hops = network.host_routes.iter().map(|route| route.nexthop);
     for address in [network.gateway, network.gateway_ip].into_iter().flatten().chain(hops) {
-        outside(address, cidr, &network.name).map(|diagnostic| out.push(diagnostic));
+        if let Some(diagnostic) = outside(address, cidr, &network.name) {
+            out.push(diagnostic);
+        }
     }
 }
 
@@ -148,11 +141,11 @@ fn check_routes(network: &NeutronNetwork, facts: &Facts<'_, '_>, out: &mut Diagn
             format!("a route to `{name}` could mean the Neutron network or the network group");
         out.push(twice(&CONFLICT, group.name.span, name.span, message).help("rename one of them"));
     }
-    let subnets = || index.networks.values().filter_map(|it| it.cidr);
+
     for route in network.host_routes.iter().filter(|route| !route.external) {
         let to = route.destination;
-        if facts.is_whole && !subnets().any(|it| subnets_overlap(it.value, to.value)) {
-            let known = words::alternatives(&subnets().collect::<Vec<_>>());
+        if facts.is_whole && !index.subnets().any(|it| subnets_overlap(it, to.value)) {
+            let known = words::alternatives(&index.subnets().collect::<Vec<_>>());
             let diagnostic = INCONSISTENT.at(to.span, format!("{to} is no network of the model"));
             out.push(diagnostic.help(format!("write {known}, or mark the route `external: true`")));
         }

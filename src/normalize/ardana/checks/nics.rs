@@ -82,7 +82,10 @@ fn check_port(port: &PhysicalPort, facts: &Facts<'_, '_>, out: &mut Diagnostics)
                 .suggest(kind, [SIMPLE, MULTI]),
         ),
     };
-    let is_sound = diagnostic.map(|it| out.push(it)).is_none();
+    let is_sound = diagnostic.is_none();
+    if let Some(diagnostic) = diagnostic {
+        out.push(diagnostic);
+    }
     let (Some(wanted), types) = (&port.nic_device_type, &facts.index.catalogue.nic_types) else {
         return;
     };
@@ -180,9 +183,8 @@ fn check_fit(
 
 fn family<'m>(port: &PhysicalPort, facts: &Facts<'_, 'm>) -> Option<&'m NicDeviceFamily> {
     let catalogue = facts.index.catalogue;
-    catalogue
-        .nic_families
-        .get(&catalogue.nic_types.get(&port.nic_device_type.as_ref()?.value)?.family.value)
+    let kind = catalogue.nic_types.get(&port.nic_device_type.as_ref()?.value)?;
+    catalogue.nic_families.get(&kind.family.value)
 }
 
 fn check_virtual_functions(

@@ -7,56 +7,9 @@ use crate::check::repeats;
 use crate::decode::At;
 use crate::diagnostic::{Diagnostics, words};
 use crate::normalize::ardana::balancers::Plane;
-use crate::normalize::ardana::format::{Component, ControlPlane};
+
 use crate::normalize::ardana::members::Group;
 use crate::source::Text;
-
-impl<'a, 'm> Facts<'a, 'm> {
-    pub(super) fn runs_in(&self, plane: &str, component: &str) -> bool {
-        self.plane(plane).is_some_and(|it| it.runs(component))
-    }
-
-    fn plane(&self, name: &str) -> Option<&Plane<'a, 'm>> {
-        self.planes.iter().find(|it| *it.plane.name == *name)
-    }
-
-    /// The control plane whose instance of a component `plane` uses.
-    pub(super) fn supplier(&self, plane: &ControlPlane, component: &str) -> Option<&Plane<'a, 'm>> {
-        let covers = |name: &At<Text>| {
-            ["any", "all", component].contains(&self.index.catalogue.canonical(name).as_str())
-        };
-        let others = plane
-            .uses
-            .iter()
-            .filter(|it| it.service_components.iter().any(covers))
-            .map(|it| &*it.from);
-        std::iter::once(&*plane.name)
-            .chain(others)
-            .filter_map(|it| self.plane(it))
-            .find(|it| it.runs(component))
-    }
-
-    /// The known components of a group, each with the place that brought it.
-    pub(super) fn listed(
-        &self,
-        group: &Group<'m>,
-    ) -> impl Iterator<Item = (At<&'m Text>, &'m Component)> {
-        let catalogue = self.index.catalogue;
-        let all = self.index.components(group.plane, group.cluster).into_iter();
-        all.filter_map(|(name, at)| Some((At::new(name, at), catalogue.component(name)?)))
-    }
-
-    /// What a component cannot do without.
-    pub(super) fn consumed(&self, component: &'m Component) -> impl Iterator<Item = &'m Component> {
-        let catalogue = self.index.catalogue;
-        let service = component.service.as_ref().and_then(|it| catalogue.services.get(&it.value));
-        let all = component
-            .consumes_services
-            .iter()
-            .chain(service.into_iter().flat_map(|it| &it.consumes_services));
-        all.filter(|it| !it.optional).filter_map(|it| catalogue.component(&it.service_name))
-    }
-}
 
 pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     let mut are_all_known = true;

@@ -4,23 +4,16 @@ use rustc_hash::FxHashSet;
 
 use super::{Facts, SERVICE_PLACEMENT, conflict, twice, unique};
 use crate::check::{CONFLICT, INCONSISTENT, NO_EFFECT, repeats};
-use crate::diagnostic::Diagnostics;
-use crate::normalize::ardana::format::{Cluster, ControlPlane, Region};
+use crate::decode::{At, Ref};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::normalize::ardana::format::{Cluster, ControlPlane, ControlPlaneName, Region};
+use crate::source::Text;
 
 pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     let sections = facts.index.sections;
     for (first, again) in repeats(&sections.control_planes, |plane| plane.prefix().value) {
         if first.name.name != again.name.name {
-            let message = format!(
-                "`{}` and `{}` have the same prefix, `{}`",
-                first.name,
-                again.name,
-                again.prefix()
-            );
-            out.push(
-                twice(&CONFLICT, first.prefix().span, again.prefix().span, message)
-                    .help("give each its own"),
-            );
+            out.push(same_prefix([first, again].map(|it| (&*it.name, it.prefix()))));
         }
     }
     for plane in &sections.control_planes {
@@ -32,19 +25,24 @@ pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     sections.regions.iter().for_each(|region| check_region(region, facts, out));
 }
 
-fn check_clusters(plane: &ControlPlane, out: &mut Diagnostics) {
+/// Takes the name and the prefix of each.
+fn same_prefix([(one, first), (other, again)]: [(&str, At<&str>); 2]) -> Diagnostic {
+    let message = format!("`{one}` and `{other}` have the same prefix, `{again}`");
+    twice(&CONFLICT, first.span, again.span, message).help("give each its own")
+}
+
+fn does_not_run(name: &At<Text>, plane: &Ref<ControlPlaneName>) -> Diagnostic {
+    SERVICE_PLACEMENT
+        .at(name.span, format!("`{name}` does not run in `{plane}`"))
+        .also(plane.span, "taken from here")
+        .help("name the control plane that runs it")
+}
+
+fn check_clusters<'m>(plane: &'m ControlPlane, out: &mut Diagnostics) {
     if unique("cluster or resource group", plane.groups().map(|it| &it.name), out) {
         for (first, again) in repeats(plane.groups(), |it| &it.prefix().value) {
-            let message = format!(
-                "`{}` and `{}` have the same prefix, `{}`",
-                first.name,
-                again.name,
-                again.prefix()
-            );
-            out.push(
-                twice(&CONFLICT, first.prefix().span, again.prefix().span, message)
-                    .help("give each its own"),
-            );
+            let prefix = |it: &'m Cluster| At::new(it.prefix().as_str(), it.prefix().span);
+            out.push(same_prefix([first, again].map(|it| (it.name.as_str(), prefix(it)))));
         }
     }
     plane.groups().for_each(|cluster| check_counts(cluster, out));
@@ -84,13 +82,7 @@ fn check_uses(plane: &ControlPlane, facts: &Facts<'_, '_>, out: &mut Diagnostics
             uses.service_components.iter().filter(|it| !["any", "all"].contains(&it.as_str()))
         {
             if facts.component(name, out).is_some_and(|it| !facts.runs_in(from, &it.name)) {
-                let diagnostic =
-                    SERVICE_PLACEMENT.at(name.span, format!("`{name}` does not run in `{from}`"));
-                out.push(
-                    diagnostic
-                        .also(from.span, "taken from here")
-                        .help("name the control plane that runs it"),
-                );
+                out.push(does_not_run(name, from));
             }
         }
     }
@@ -111,9 +103,7 @@ fn check_configuration(plane: &ControlPlane, facts: &Facts<'_, '_>, out: &mut Di
     for (name, is_own) in
         own.chain(plane.groups().flat_map(|it| &it.configuration_data).map(|name| (name, false)))
     {
-        let Some(data) =
-            index.sections.configuration_data.iter().find(|it| it.name.name == name.name)
-        else {
+        let Some(data) = index.configuration(name) else {
             continue;
         };
         let is_absent = |service: &str| {
@@ -170,13 +160,7 @@ fn check_region(region: &Region, facts: &Facts<'_, '_>, out: &mut Diagnostics) {
         let (plane, present) = (&part.control_plane, services_in(&part.control_plane, facts));
         for service in part.services.iter().filter(|it| it.value != "all") {
             if facts.has_service(service, out) && !present.contains(service.as_str()) {
-                let diagnostic = SERVICE_PLACEMENT
-                    .at(service.span, format!("`{service}` does not run in `{plane}`"));
-                out.push(
-                    diagnostic
-                        .also(plane.span, "taken from here")
-                        .help("name the control plane that runs it"),
-                );
+                out.push(does_not_run(service, plane));
             }
             named.push(service);
         }

@@ -1,6 +1,6 @@
 //! CPU models and memory models.
 
-use super::{Facts, SERVICE_PLACEMENT, twice};
+use super::{Facts, SERVICE_PLACEMENT, idle, twice};
 use crate::check::{CONFLICT, INCONSISTENT, OUT_OF_RANGE, overlapping, repeats};
 use crate::diagnostic::{Diagnostics, words};
 use crate::normalize::ardana::format::{CpuAssignment, CpuModel, MemoryModel};
@@ -23,11 +23,7 @@ pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
         for assignment in &model.assignments {
             let mut known = assignment.components.iter().map(|it| index.catalogue.component(it));
             if known.all(|it| it.is_some_and(|it| !group.runs(&it.name))) {
-                let cluster = &group.cluster.name;
-                let diagnostic = SERVICE_PLACEMENT
-                    .at(assignment.span, format!("nothing in `{cluster}` uses these CPUs"))
-                    .also(cluster.span, "the servers are in here");
-                out.push(diagnostic.help("name a component that runs there"));
+                out.push(idle("CPUs", assignment.span, &group.cluster.name));
             }
         }
     }

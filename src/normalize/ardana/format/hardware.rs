@@ -328,7 +328,10 @@ pub struct Percent(pub u32);
 
 scalars! {
     Percent: Text, "a percentage", "write a whole percentage, such as 35%",
-        |text| text.strip_suffix('%')?.trim().parse().ok().filter(|it| (1..=100).contains(it)).map(Percent);
+        |text| {
+            let share = text.strip_suffix('%')?.trim().parse().ok()?;
+            (1..=100).contains(&share).then_some(Percent(share))
+        };
 }
 
 impl InterfaceModel {

@@ -117,6 +117,13 @@ sections! {
     }
 }
 
+impl Sections {
+    /// Every Neutron network, whether or not a control plane uses it.
+    pub fn neutron_networks(&self) -> impl Iterator<Item = &NeutronNetwork> {
+        self.configuration_data.iter().flat_map(|it| it.data.networks())
+    }
+}
+
 record! {
     pub struct Product(Kebab, Open) {
         /// The version of the model format, which is 2.

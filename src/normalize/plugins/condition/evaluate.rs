@@ -143,7 +143,9 @@ mod tests {
     /// The result when strict and when not, which is said once if they agree.
     fn outcome(text: &str) -> String {
         let data = json!({
-            "settings": {"db": {"on": {"value": true}, "size": {"value": "3"}, "my-key": {"value": 0}}},
+            "settings": {
+                "db": {"on": {"value": true}, "size": {"value": "3"}, "my-key": {"value": 0}},
+            },
             "cluster": {"mode": "ha_compact", "n": 3},
             "version": {"feature_groups": ["advanced"]},
         });

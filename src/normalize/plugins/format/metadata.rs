@@ -81,7 +81,8 @@ scalars! {
         |text| {
             let (kind, name) = text.split_once(':')?;
             let kinds = ["hypervisor", "network", "storage", "additional_service"];
-            Text::parse(text).filter(|_| kinds.contains(&kind) && !name.is_empty()).map(ComponentName)
+            let is_valid = kinds.contains(&kind) && !name.is_empty();
+            Text::parse(text).filter(|_| is_valid).map(ComponentName)
         };
 }
 

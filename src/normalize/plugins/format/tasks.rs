@@ -9,6 +9,7 @@ use crate::session::Session;
 use crate::source::Text;
 
 pub type Selector = OneOrMany<At<Pattern>>;
+type CrossEdges = Lenient<OrYaql<Vec<CrossEdge>>>;
 
 record! {
     /// A step of the deployment. One with the id of a built-in task replaces it.
@@ -32,9 +33,9 @@ record! {
         /// Stages, and tasks on the same node, that come after it.
         required_for: OrYaql<Vec<At<Id>>>,
         /// Tasks on any node that come before it.
-        cross_depends as "cross-depends" | "cross_depends": Lenient<OrYaql<Vec<CrossEdge>>>,
+        cross_depends as "cross-depends" | "cross_depends": CrossEdges,
         /// Tasks on any node that come after it.
-        cross_depended_by as "cross-depended-by" | "cross_depended_by": Lenient<OrYaql<Vec<CrossEdge>>>,
+        cross_depended_by as "cross-depended-by" | "cross_depended_by": CrossEdges,
         /// If this is false the task does nothing, but still orders others.
         condition: Option<OrYaql<Condition>>,
         /// What its type needs.
@@ -140,13 +141,15 @@ pub struct LegacyStage {
 }
 
 scalars! {
-    LegacyStage: Text, "a stage", "write `pre_deployment` or `post_deployment`, with an optional priority such as `/100`",
+    LegacyStage: Text, "a stage",
+        "write `pre_deployment` or `post_deployment`, with an optional priority such as `/100`",
         |text| {
             let (hook, priority) = match text.split_once('/') {
-                Some((hook, number)) => (hook, Some(number.parse().ok().filter(|it: &f64| it.is_finite())?)),
+                Some((hook, number)) => (hook, Some(number.parse::<f64>().ok()?)),
                 None => (text, None),
             };
-            Some(LegacyStage { hook: Hook::parse(hook)?, priority })
+            let hook = Hook::parse(hook)?;
+            priority.is_none_or(f64::is_finite).then_some(LegacyStage { hook, priority })
         };
 }
 

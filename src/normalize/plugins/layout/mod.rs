@@ -11,6 +11,7 @@ use super::catalogue::Catalogue;
 use super::cohorts::Assignment;
 use super::format::{Share, Size, Volume, VolumeKind};
 use super::settings::Settings;
+use crate::check::NO_EFFECT;
 use crate::diagnostic::{Severity, codes, words};
 use crate::emit::NOT_EXPRESSIBLE;
 use crate::ir::{
@@ -58,7 +59,7 @@ pub fn apply(
     for (name, roles) in &assignment.nodes {
         let Some(node) = site.nodes.get_mut(name) else { continue };
         if node.layout.is_some() {
-            session.diagnostics.push_shared(&crate::check::NO_EFFECT, roles, |code| {
+            session.diagnostics.push_shared(&NO_EFFECT, roles, |code| {
                 code.at(
                     node.span,
                     format!("`{name}` has its own layout, so its roles' volumes are not made"),
@@ -120,8 +121,7 @@ fn volumes_of<'a>(
 impl Hardware {
     /// The system disk, then the others by device name. One of unknown size ends the list.
     fn of(node: &Node) -> Hardware {
-        let is_seed = |name: &Text| node.seed.as_ref().is_some_and(|seed| seed.disk == *name);
-        let disks = node.disks.iter().filter(|it| it.media == Media::Disk && !is_seed(&it.name));
+        let disks = node.disks.iter().filter(|it| it.media == Media::Disk && !node.is_seed(it));
         let mut disks: Vec<_> = disks.collect();
         if let Some((_, others)) = disks.split_first_mut() {
             others.sort_by_key(|disk| (disk.device.len(), &disk.device));

@@ -1,12 +1,12 @@
 //! Places the merged tasks on the cohorts, and turns their names and patterns into precedences.
 
 mod edges;
-mod unknown;
+mod review;
 
 use serde_json::{Map, Value as Json};
 use smol_str::format_smolstr;
 
-pub use unknown::report_unknown;
+pub use review::review;
 
 use super::catalogue::{Catalogue, Defined};
 use super::cohorts::MASTER;

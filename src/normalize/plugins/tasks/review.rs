@@ -27,7 +27,7 @@ codes! {
     ");
 }
 
-pub fn report_unknown(catalogue: &Catalogue<'_>, session: &mut Session<'_>) {
+pub fn review(catalogue: &Catalogue<'_>, session: &mut Session<'_>) {
     let mut uses: IndexMap<&Text, Vec<Span>> = IndexMap::new();
     for task in catalogue.tasks.values().filter(|it| !it.package.is_built_in) {
         for (id, span) in ids_in(task.item).filter(|(id, _)| !catalogue.tasks.contains_key(id)) {

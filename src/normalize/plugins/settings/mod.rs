@@ -1,4 +1,6 @@
-//! The values of the built-in settings and of each plugin's, which conditions read and nodes receive.
+//! The values of the built-in and the plugins' settings, which conditions read and nodes receive.
+
+mod typed;
 
 use indexmap::IndexMap;
 use regex::Regex;
@@ -11,7 +13,7 @@ use super::package::{self, Package};
 use super::rules::{RESTRICTED, explained};
 use super::template::ClusterTemplate;
 use crate::check::{INCOMPLETE, NO_EFFECT};
-use crate::decode::{self, At, INVALID_VALUE, Lines, Value, Verbatim, duplicate, unknown};
+use crate::decode::{self, At, INVALID_VALUE, duplicate, unknown};
 use crate::diagnostic::{Reported, Severity, words};
 use crate::ir::{Secret, Setting};
 use crate::load::Node;
@@ -145,7 +147,7 @@ impl Settings {
         }
         for (name, node) in given {
             let value = match section.and_then(|it| it.attribute(name)) {
-                Some(attribute) => typed(attribute, name, node, session),
+                Some(attribute) => typed::read(attribute, name, node, session),
                 None => {
                     let known = section.iter().flat_map(|it| &it.attributes);
                     warn_of_slip(name, known.map(|it| it.0.as_str()), session);
@@ -167,7 +169,7 @@ impl Settings {
         self.add_defaults(group, section);
         for (name, node) in entry.settings.iter() {
             let value = match section.attribute(name) {
-                Some(attribute) => typed(attribute, name, node, session),
+                Some(attribute) => typed::read(attribute, name, node, session),
                 None => {
                     let known = section.attributes.iter().map(|it| it.0.as_str());
                     let diagnostic = unknown(&format!("setting of `{group}`"), name, name.span, []);
@@ -214,13 +216,14 @@ impl Settings {
 fn models(cluster: Option<&Cluster>, template: Option<&ClusterTemplate>) -> Json {
     let network = template.map(|it| &it.network);
     let provider = cluster.and_then(|it| it.net_provider.as_deref());
+    let provider = provider.or(network.and_then(|it| it.provider.as_deref()));
     let segmentation = cluster.and_then(|it| it.segmentation_type.as_deref());
     let segmentation = segmentation.or(network.and_then(|it| it.segment_type.as_deref()));
     json!({
         "settings": {},
         "cluster": {
             "mode": Cluster::mode_of(cluster),
-            "net_provider": provider.or(network.and_then(|it| it.provider.as_deref())).unwrap_or("neutron"),
+            "net_provider": provider.unwrap_or("neutron"),
             "status": "new",
         },
         "version": {"feature_groups": cluster.map_or(&[][..], |it| &it.feature_groups)},
@@ -262,77 +265,4 @@ fn require_value(
         .also(attribute.value.span, reason)
         .help(format!("give `{name}` under the plugin's `settings`"));
     session.report(diagnostic.severity(Severity::Warning));
-}
-
-/// The user's value, as the attribute's type has it.
-fn typed(
-    attribute: &Attribute,
-    name: &str,
-    node: &Node,
-    session: &mut Session<'_>,
-) -> Result<Json, Reported> {
-    let value = Value { node, span: node.span, key: name };
-    let mut texts = match attribute.kind.as_str() {
-        "checkbox" => return value.read::<bool>(session).map(Json::from),
-        "radio" | "select" => return chosen(attribute, value, session),
-        "number" => {
-            let number = value.read::<f64>(session)?;
-            return Ok(if number.fract() == 0.0 { json!(number as i64) } else { json!(number) });
-        }
-        "text_list" | "textarea_list" => value.read::<Vec<At<Lines>>>(session)?,
-        "password" => vec![value.read::<At<Verbatim>>(session)?.map(|it| Lines(it.0))],
-        "text" | "textarea" => vec![value.read(session)?],
-        _ => return Ok(format::json(node)),
-    };
-    for text in &texts {
-        validate(attribute, name, text, session)?;
-    }
-    Ok(match texts.pop_if(|_| !value.is_list()) {
-        Some(only) => Json::from(&*only.0),
-        None => texts.iter().map(|text| &*text.0).collect(),
-    })
-}
-
-fn chosen(
-    attribute: &Attribute,
-    value: Value<'_>,
-    session: &mut Session<'_>,
-) -> Result<Json, Reported> {
-    let text = value.read::<Text>(session)?;
-    let choices = || attribute.values.items().iter().map(|it| &it.data);
-    let is_chosen =
-        |it: &&Node| it.text() == Some(&text) || format::json(it) == format::json(value.node);
-    choices().find(is_chosen).map(format::json).ok_or_else(|| {
-        let message = format!("`{}` cannot be `{}`", value.key, words::excerpt(&text));
-        let diagnostic = INVALID_VALUE.at(value.span, message);
-        session.report(diagnostic.suggest(&text, choices().filter_map(Node::text)))
-    })
-}
-
-fn validate(
-    attribute: &Attribute,
-    name: &str,
-    text: &At<Lines>,
-    session: &mut Session<'_>,
-) -> Result<(), Reported> {
-    let Some(rule) = attribute.regex.get() else { return Ok(()) };
-    match Regex::new(&rule.source.0) {
-        Ok(pattern) if pattern.is_match(&text.0) => Ok(()),
-        Ok(_) => {
-            let reason =
-                rule.error.as_ref().map_or("it fails the plugin's check", |it| it.0.trim());
-            let message = format!("`{name}` is not valid: {}", words::excerpt(reason));
-            let diagnostic =
-                INVALID_VALUE.at(text.span, message).also(rule.source.span, "the check");
-            Err(session.report(diagnostic.help("give a value that this expression matches")))
-        }
-        Err(_) => {
-            let diagnostic = NO_EFFECT
-                .at(text.span, format!("the plugin's check of `{name}` is not applied"))
-                .also(rule.source.span, "rackc reads no look-around or back-references")
-                .help("check the value yourself");
-            session.report(diagnostic.severity(Severity::Note));
-            Ok(())
-        }
-    }
 }

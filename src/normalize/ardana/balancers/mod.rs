@@ -1,19 +1,26 @@
 //! Load balancers to VIPs and listeners.
 
+mod plane;
+
+use std::net::IpAddr;
+
 use rustc_hash::FxHashSet;
 use smol_str::format_smolstr;
 
-use super::format::{self, Component, ControlPlane, Endpoint, LoadBalancer, NetworkGroup};
+pub use plane::Plane;
+
+use super::format::{Component, DeclaredVip, Endpoint, LoadBalancer, Network, NetworkGroup};
 use super::haproxy_options;
 use super::index::Index;
 use super::members::Group;
+
 use crate::decode::At;
 use crate::diagnostic::Diagnostics;
 use crate::ir::{
     Backend, Balancer, BalancerRequest, Draft, Listener, NetworkId, NodeId, Place, Vip, VipRequest,
     Wiring,
 };
-use crate::source::Text;
+use crate::source::{Span, Text};
 
 /// Where Ardana installs a balancer's certificates.
 const CERTIFICATE_FOLDER: &str = "/etc/ssl/private";
@@ -34,110 +41,40 @@ pub fn add<'m>(
 }
 
 struct Vips<'a> {
-    declared_taken: FxHashSet<std::net::IpAddr>,
+    declared_taken: FxHashSet<IpAddr>,
     requests: &'a mut Vec<VipRequest>,
 }
 
 impl Vips<'_> {
-    /// The VIP of this name. A new one takes a declared address with the same roles, or with none.
-    fn named(
-        &mut self,
-        name: &Text,
-        network: &format::Network,
-        roles: &[&str],
-        span: crate::source::Span,
-    ) -> &mut Vip {
-        let position =
-            self.requests.iter().position(|it| it.vip.name == *name).unwrap_or_else(|| {
-                let free = || {
-                    network
-                        .vips
-                        .iter()
-                        .filter(|it| !self.declared_taken.contains(&it.address.value))
-                };
-                let same = |it: &&format::DeclaredVip| {
-                    it.roles.len() == roles.len()
-                        && it.roles.iter().all(|role| roles.contains(&role.as_str()))
-                };
-                let declared = free()
-                    .find(same)
-                    .or(free().find(|it| it.roles.is_empty()))
-                    .map(|it| it.address);
-                self.declared_taken.extend(declared.map(|address| address.value));
-                let vip = Vip {
-                    name: name.clone(),
-                    network: NetworkId::new(&network.name),
-                    span,
-                    ..Vip::default()
-                };
-                self.requests
-                    .push(VipRequest { vip, fixed: declared.map(|it| it.map(Place::Address)) });
-                self.requests.len() - 1
-            });
+    /// The VIP of this name, which is added if it is new.
+    fn named(&mut self, name: &Text, network: &Network, roles: &[&str], span: Span) -> &mut Vip {
+        let known = self.requests.iter().position(|it| it.vip.name == *name);
+        let position = known.unwrap_or_else(|| {
+            let fixed = self.take_declared(network, roles).map(|it| it.map(Place::Address));
+            let network = NetworkId::new(&network.name);
+            let vip = Vip { name: name.clone(), network, span, ..Vip::default() };
+            self.requests.push(VipRequest { vip, fixed });
+            self.requests.len() - 1
+        });
         &mut self.requests[position].vip
     }
-}
 
-/// One control plane, with its allocated groups.
-pub struct Plane<'a, 'm> {
-    pub plane: &'m ControlPlane,
-    pub groups: &'a [Group<'m>],
-    pub balancers: Vec<(&'m LoadBalancer, &'m NetworkGroup)>,
-    index: &'a Index<'m>,
-}
-
-impl<'a, 'm> Plane<'a, 'm> {
-    /// Each control plane that has a cluster or resource group.
-    pub fn all(groups: &'a [Group<'m>], index: &'a Index<'m>) -> impl Iterator<Item = Self> {
-        groups.chunk_by(|one, other| std::ptr::eq(one.plane, other.plane)).map(move |groups| {
-            let plane = groups[0].plane;
-            Plane { plane, groups, balancers: index.balancers(plane), index }
-        })
-    }
-
-    /// Whether a cluster has the component, even one that is still waiting for servers.
-    pub fn runs(&self, component: &str) -> bool {
-        self.groups.iter().any(|group| group.runs(component))
-    }
-
-    pub fn hosts(&self, component: &'a str) -> impl Iterator<Item = &'m format::Server> {
-        let running = self.groups.iter().filter(move |group| group.runs(component));
-        running.flat_map(|group| &group.members).map(|member| member.server)
-    }
-
-    /// The known components that run here, by name.
-    pub fn components(&self) -> Vec<&'m Component> {
-        let names = self
-            .groups
-            .iter()
-            .filter(|it| !it.members.is_empty())
-            .flat_map(|it| it.components.iter());
-        let names: std::collections::BTreeSet<_> = names.collect();
-        names.into_iter().filter_map(|name| self.index.catalogue.component(name)).collect()
-    }
-
-    fn lists(&self, names: &[At<Text>], wanted: &str) -> bool {
-        names.iter().any(|name| self.index.catalogue.canonical(name) == wanted)
-    }
-
-    pub fn names(&self, balancer: &LoadBalancer, component: &str) -> bool {
-        self.lists(&balancer.components, component)
-            || self.lists(&balancer.tls_components, component)
-    }
-
-    /// A balancer that names a component takes its roles away from those that say `default`.
-    pub fn serves(&self, balancer: &LoadBalancer, component: &str, role: &str) -> bool {
-        let has_role = |balancer: &LoadBalancer| balancer.roles.iter().any(|it| it.value == role);
-        let is_claimed = || {
-            self.balancers.iter().any(|(it, _)| {
-                has_role(it) && self.names(it, component) && !self.names(it, "default")
-            })
+    /// A free address that the network declares with the same roles, or else with none.
+    fn take_declared(&mut self, network: &Network, roles: &[&str]) -> Option<At<IpAddr>> {
+        let free =
+            || network.vips.iter().filter(|it| !self.declared_taken.contains(&it.address.value));
+        let has_same_roles = |it: &&DeclaredVip| {
+            it.roles.len() == roles.len()
+                && it.roles.iter().all(|role| roles.contains(&role.as_str()))
         };
-        has_role(balancer)
-            && (self.names(balancer, component)
-                || (self.names(balancer, "default") && !is_claimed()))
+        let address =
+            free().find(has_same_roles).or(free().find(|it| it.roles.is_empty()))?.address;
+        self.declared_taken.insert(address.value);
+        Some(address)
     }
+}
 
+impl Plane<'_, '_> {
     fn request(
         &self,
         balancer: &LoadBalancer,
@@ -206,10 +143,10 @@ impl<'a, 'm> Plane<'a, 'm> {
         port: u16,
         diagnostics: &mut Diagnostics,
     ) -> (Listener, Vec<NetworkId>) {
-        let name = component.name.as_str();
-        let is_tls = !self.lists(&balancer.components, name)
-            && (self.lists(&balancer.tls_components, name)
-                || self.lists(&balancer.tls_components, "default"));
+        let (name, catalogue) = (component.name.as_str(), self.index.catalogue);
+        let has_tls_for = |name| catalogue.lists(&balancer.tls_components, name);
+        let is_tls = !catalogue.lists(&balancer.components, name)
+            && (has_tls_for(name) || has_tls_for("default"));
         let front = endpoint
             .vip_tls_port
             .filter(|_| is_tls)
