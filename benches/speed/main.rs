@@ -125,9 +125,8 @@ impl Bench {
         for ((name, make), nodes) in
             formats.into_iter().flat_map(|format| [(format, 1000), (format, 5000)])
         {
-            let [small, large] = [nodes, nodes * 10].map(|nodes| {
-                self.compile(if nodes > 10_000 { 1 } else { 2 }, &self.model(make, nodes), &[])
-            });
+            let [small, large] =
+                [nodes, nodes * 10].map(|nodes| self.compile(3, &self.model(make, nodes), &[]));
             row(
                 &format!("{name}, {} / {nodes} nodes, time", nodes * 10),
                 large.seconds,

@@ -5,6 +5,7 @@ use std::hash::Hash;
 use std::ops::{Deref, Index};
 
 use indexmap::IndexMap;
+use rayon::iter::IndexedParallelIterator;
 use rustc_hash::FxBuildHasher;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::Error;
@@ -73,6 +74,9 @@ ids! {
     NodeId for Node;
 }
 
+/// Fewer items than this are done sooner than another thread can wake.
+const WORTH_A_THREAD: usize = 256;
+
 /// Things in the model's order, found by name. It is written as a list.
 #[derive(Clone, Debug)]
 pub struct Table<T: Identified>(IndexMap<T::Id, T, FxBuildHasher>);
@@ -100,6 +104,22 @@ impl<T: Identified> Table<T> {
 
     pub fn iter(&self) -> indexmap::map::Values<'_, T::Id, T> {
         self.0.values()
+    }
+
+    pub fn par_iter(&self) -> impl IndexedParallelIterator<Item = &T>
+    where
+        T: Sync,
+        T::Id: Sync,
+    {
+        self.0.par_values().with_min_len(WORTH_A_THREAD)
+    }
+
+    pub fn par_iter_mut(&mut self) -> impl IndexedParallelIterator<Item = &mut T>
+    where
+        T: Send,
+        T::Id: Send,
+    {
+        self.0.par_values_mut().with_min_len(WORTH_A_THREAD)
     }
 
     pub fn iter_mut(&mut self) -> indexmap::map::ValuesMut<'_, T::Id, T> {

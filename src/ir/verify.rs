@@ -2,6 +2,8 @@
 
 use std::ops::Deref;
 
+use rayon::prelude::*;
+
 use super::{Node, Site};
 use crate::diagnostic::{Diagnostics, Reported, codes};
 
@@ -93,7 +95,12 @@ impl Site {
                 visit(&balancer.name, "node", node, self.nodes.get(node).is_some());
             }
         }
-        for node in &self.nodes {
+        let is_broken = |node: &&Node| {
+            let mut is_broken = false;
+            self.node_references(node, &mut |_, _, resolves| is_broken |= !resolves);
+            is_broken
+        };
+        for node in self.nodes.par_iter().filter(is_broken).collect::<Vec<_>>() {
             self.node_references(node, &mut |noun, name, resolves| {
                 visit(&node.name, noun, name, resolves)
             });

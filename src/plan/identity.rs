@@ -1,9 +1,10 @@
 //! MACs, disk serials and domain names.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Diagnostics, codes};
-use crate::ir::{Mac, NetworkId, NodeId, Site, derive, names};
+use crate::ir::{Mac, NetworkId, Node, NodeId, Site, derive, names};
 use crate::source::{Span, Text};
 
 codes! {
@@ -24,28 +25,29 @@ pub fn complete(
     diagnostics: &mut Diagnostics,
 ) {
     assign_macs(site, diagnostics);
-    for node in site.nodes.iter_mut() {
-        if node.fqdn.is_none() {
-            node.fqdn =
-                node.hostname.as_ref().map(|name| names::qualified(name, &site.domain).into());
-        }
-        for disk in node.disks.iter_mut() {
-            let parts = [site.name.as_str(), &node.name, &disk.name];
-            if disk.serial.is_empty() {
-                // virtio cuts a serial at 20 characters.
-                disk.serial = derive::hex(&parts, 20).into();
-            }
-            if let Some(multipath) = disk.multipath.as_mut().filter(|it| it.wwn.is_empty()) {
-                multipath.wwn = format!("0{}", derive::hex(&parts, 15)).into();
-            }
-        }
-    }
+    site.nodes.par_iter_mut().for_each(|node| name(node, &site.name, &site.domain));
     for (node, network) in hosted_bmcs {
         let router = site.networks.get(network).and_then(|network| network.router);
         if let Some(node) = site.nodes.get_mut(node) {
             let bmc = node.bmc.take().zip(router);
             node.bmc =
                 bmc.map(|(bmc, at)| crate::ir::Bmc { address: at.to_string().into(), ..bmc });
+        }
+    }
+}
+
+fn name(node: &mut Node, site: &str, domain: &str) {
+    if node.fqdn.is_none() {
+        node.fqdn = node.hostname.as_ref().map(|name| names::qualified(name, domain).into());
+    }
+    for disk in node.disks.iter_mut() {
+        let parts = [site, &node.name, &disk.name];
+        if disk.serial.is_empty() {
+            // virtio cuts a serial at 20 characters.
+            disk.serial = derive::hex(&parts, 20).into();
+        }
+        if let Some(multipath) = disk.multipath.as_mut().filter(|it| it.wwn.is_empty()) {
+            multipath.wwn = format!("0{}", derive::hex(&parts, 15)).into();
         }
     }
 }
@@ -70,7 +72,11 @@ fn assign_macs(site: &mut Site, diagnostics: &mut Diagnostics) {
             };
             let mac = std::mem::take(&mut port.mac);
             diagnostics.push_shared(&DUPLICATE_MAC, mac, |code| {
-                code.at(port.span, format!("`{}` and `{first}` both have the MAC {mac}", node.name))
+                let message = match *first == node.name.0 {
+                    true => format!("two ports of `{first}` have the MAC {mac}"),
+                    false => format!("`{}` and `{first}` both have the MAC {mac}", node.name),
+                };
+                code.at(port.span, message)
                     .label(format!("`{}` gets a derived MAC in its place", node.name))
                     .also(*first_span, format!("`{first}` keeps it"))
                     .help("give each port its own MAC")

@@ -2,6 +2,7 @@
 //!
 //! Resource names are those of the Ardana Heat generator, so that its stacks update in place.
 
+mod layout;
 mod networks;
 mod outputs;
 mod ports;
@@ -9,14 +10,16 @@ mod resource;
 mod servers;
 mod writer;
 
+use std::hash::BuildHasher;
+
 use indexmap::IndexMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use smol_str::format_smolstr;
 
 use super::{Job, cannot_express};
 use crate::compile::OutputFile;
 use crate::diagnostic::{Diagnostics, codes};
-use crate::ir::{Site, derive};
+use crate::ir::{Node, Site, derive};
 use crate::session::Session;
 use crate::source::{Span, Text};
 use resource::{Key, Output, Parameter, Properties, Resource, Value};
@@ -39,7 +42,8 @@ struct Stack<'a> {
     site: &'a Site,
     diagnostics: &'a mut Diagnostics,
     parameters: IndexMap<Text, Parameter>,
-    resources: FxHashSet<Key>,
+    /// The hash of each resource's key. At worst, a key is varied that did not need it.
+    resources: FxHashSet<u64>,
     writer: Writer,
     outputs: IndexMap<&'static str, Output>,
     /// Whether any subnet is attached to a router.
@@ -57,11 +61,11 @@ impl Stack<'_> {
         properties: impl FnOnce(Text) -> Properties,
     ) -> Key {
         let mut key = wanted;
-        while !self.resources.insert(key.clone()) {
+        while !self.resources.insert(FxBuildHasher.hash_one(&key)) {
             key = format_smolstr!("{key}_{}", derive::hex(&[&key], 4));
         }
         let properties = properties(self.named(&key));
-        self.writer.resource(&key, &Resource { depends_on, properties });
+        self.writer.resource(key.clone(), Resource { depends_on, properties });
         key
     }
 
@@ -91,13 +95,19 @@ fn joined(parts: &[&str]) -> Text {
     parts.join("_").into()
 }
 
+fn expected_resources(node: &Node) -> usize {
+    1 + node.ports.len() + node.links.len() + 2 * node.disks.len()
+}
+
 pub fn emit(job: Job<'_>, session: &mut Session<'_>) -> Vec<OutputFile> {
+    let emulated = job.site.nodes.iter().filter(|node| node.host.is_some());
+    let expected = emulated.map(expected_resources).sum();
     let mut stack = Stack {
         site: job.site,
         diagnostics: &mut session.diagnostics,
         parameters: IndexMap::new(),
-        resources: FxHashSet::default(),
-        writer: Writer::default(),
+        resources: FxHashSet::with_capacity_and_hasher(expected, FxBuildHasher),
+        writer: Writer::new(expected),
         outputs: IndexMap::new(),
         is_routed: false,
         holds_secret: false,

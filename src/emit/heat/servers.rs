@@ -172,20 +172,36 @@ fn add_volumes<'a>(stack: &mut Stack<'a>, node: &'a Node, stem: &str) -> Vec<(Ke
     let added =
         node.disks.iter().filter(|disk| disk.media == Media::Disk && !node.is_seed(disk)).skip(1);
     let volumes = added.zip(1..).map(|(disk, position)| {
-        // Nova attaches everything as virtio, so a disk that is named for its device is renamed.
-        let letters = disk.name.strip_prefix("sd").or(disk.name.strip_prefix("vd")).filter(|_| disk.device.ends_with(&*disk.name));
-        let name = letters.map_or_else(|| slug(&disk.name), |letters| format!("vd{letters}"));
-        let device = format_smolstr!("/dev/vd{}", letters.map_or_else(|| drive_letters(position), String::from));
+        let (name, device) = volume_names(disk, position);
         let image = origin(disk, stack).map(|origin| image_parameter(stack, origin));
-        let size = disk.volume.size.or_else(|| stack.site.images[disk.backing.as_ref()?].volume.size).unwrap_or_else(|| {
-            stack.cannot_express("size", || {
-                (disk.span, format!("`{}` gets {UNKNOWN_VOLUME_SIZE}, because the size of its image is not known", disk.name), "give the disk a size".into())
-            });
-            UNKNOWN_VOLUME_SIZE
-        });
-        (stack.add(joined(&[stem, &name, "vol"]), vec![], |name| Properties::Volume { name, size: size.in_gib(), image }), device)
+        let size = volume_size(stack, disk).in_gib();
+        let volume = |name| Properties::Volume { name, size, image };
+        (stack.add(joined(&[stem, &name, "vol"]), vec![], volume), device)
     });
     volumes.collect()
+}
+
+/// Nova attaches everything as virtio, so a disk that is named for its device is renamed.
+fn volume_names(disk: &Disk, position: u32) -> (Text, Text) {
+    let letters = disk.name.strip_prefix("sd").or(disk.name.strip_prefix("vd"));
+    match letters.filter(|_| disk.device.ends_with(&*disk.name)) {
+        Some(letters) => (format_smolstr!("vd{letters}"), format_smolstr!("/dev/vd{letters}")),
+        None => (slug(&disk.name).into(), format_smolstr!("/dev/vd{}", drive_letters(position))),
+    }
+}
+
+fn volume_size(stack: &mut Stack<'_>, disk: &Disk) -> ByteSize {
+    let inherited = || stack.site.images[disk.backing.as_ref()?].volume.size;
+    disk.volume.size.or_else(inherited).unwrap_or_else(|| {
+        stack.cannot_express("size", || {
+            let problem = format!(
+                "`{}` gets {UNKNOWN_VOLUME_SIZE}, because the size of its image is not known",
+                disk.name
+            );
+            (disk.span, problem, "give the disk a size".into())
+        });
+        UNKNOWN_VOLUME_SIZE
+    })
 }
 
 /// The guest names volumes in the order of arrival, so each waits for the one before.
@@ -257,8 +273,13 @@ fn add_bmc(
     let ip_address = wanted.filter(|address| is_host(*address) && taken.insert(*address));
     if ip_address.is_none() {
         stack.cannot_express("bmc", || {
-            let problem = format!("the BMC of `{}` gets any address on `{}`, because {} is not free on a network of the model", node.name, network.name, bmc.address);
-            (bmc.span, problem, "add a network for the BMCs, or read the output `osbmc-server-ips`".into())
+            let problem = format!(
+                "the BMC of `{}` gets any address on `{}`, because {} is not free on a network \
+                 of the model",
+                node.name, network.name, bmc.address
+            );
+            let help = "add a network for the BMCs, or read the output `osbmc-server-ips`";
+            (bmc.span, problem, help.into())
         });
     }
     let fixed_ips = vec![FixedIp { subnet: Value::of(&attachment.subnet), ip_address }];

@@ -1,28 +1,57 @@
-//! Writes the template: one line for each property, and flow style below that.
+//! Writes resources on a second thread while the first makes more.
 //!
-//! JSON's scalars are YAML that no reader takes for another type, so this is serde_json with
-//! YAML's layout. It is many times faster than a YAML writer, which matters at 70,000 resources.
+//! A large stack is therefore never held as values.
 
-use std::io::{self, Write};
+use std::sync::mpsc::{self, SyncSender};
+use std::thread::{self, JoinHandle};
 
 use indexmap::IndexMap;
-use serde::Serialize;
-use serde_json::ser::Formatter;
 
-use super::resource::{Output, Parameter, Resource};
+use super::layout::entry;
+use super::resource::{Key, Output, Parameter, Resource};
 use crate::source::Text;
 
 const TEMPLATE_VERSION: &str = "2016-10-14";
 /// Section, resource, its attributes, its properties.
 const BLOCK_LEVELS: usize = 4;
+/// Few enough to stay in the processor's cache between the two threads.
+const RESOURCES_IN_A_BATCH: usize = 256;
+const WAITING_BATCHES: usize = 8;
+/// Half as much again as is usual. Growing the text would copy it, while spare room is free.
+const BYTES_FOR_A_RESOURCE: usize = 450;
 
-/// Each resource is written when it is made, so that a large stack is never held as values.
-#[derive(Default)]
-pub struct Writer(Vec<u8>);
+type Batch = Vec<(Key, Resource)>;
+
+pub struct Writer {
+    batch: Batch,
+    batches: SyncSender<Batch>,
+    text: JoinHandle<Vec<u8>>,
+}
 
 impl Writer {
-    pub fn resource(&mut self, key: &str, resource: &Resource) {
-        self.entry(key, resource, 1, BLOCK_LEVELS);
+    pub fn new(expected_resources: usize) -> Writer {
+        let (batches, received) = mpsc::sync_channel::<Batch>(WAITING_BATCHES);
+        let text = thread::spawn(move || {
+            let mut text = Vec::with_capacity(expected_resources * BYTES_FOR_A_RESOURCE);
+            for (key, resource) in received.into_iter().flatten() {
+                entry(&mut text, &key, &resource, 1, BLOCK_LEVELS);
+            }
+            text
+        });
+        Writer { batch: Vec::new(), batches, text }
+    }
+
+    pub fn resource(&mut self, key: Key, resource: Resource) {
+        self.batch.push((key, resource));
+        if self.batch.len() == RESOURCES_IN_A_BATCH {
+            self.send();
+        }
+    }
+
+    fn send(&mut self) {
+        let batch = std::mem::replace(&mut self.batch, Vec::with_capacity(RESOURCES_IN_A_BATCH));
+        // This fails only if the thread has panicked, which `finish` passes on.
+        _ = self.batches.send(batch);
     }
 
     pub fn finish(
@@ -31,129 +60,18 @@ impl Writer {
         parameters: &IndexMap<Text, Parameter>,
         outputs: &IndexMap<&str, Output>,
     ) -> String {
-        let mut head = Writer::default();
-        head.entry("heat_template_version", &TEMPLATE_VERSION, 0, BLOCK_LEVELS);
-        head.entry("description", &description, 0, BLOCK_LEVELS);
-        head.entry("parameters", parameters, 0, BLOCK_LEVELS);
-        head.0.extend(b"\nresources:");
-        self.0.splice(..0, head.0.drain(1..));
-        self.entry("outputs", outputs, 0, BLOCK_LEVELS - 1);
-        self.0.push(b'\n');
-        String::from_utf8(self.0).unwrap_or_default()
-    }
-
-    /// Each of the entry's lines starts with a line break.
-    fn entry(&mut self, key: &str, value: &impl Serialize, depth: usize, block_levels: usize) {
-        let layout =
-            Layout { depth, block_levels, flow_depth: 0, is_in_key: false, is_empty: false };
-        let mut serializer = serde_json::Serializer::with_formatter(&mut self.0, layout);
-        // Writing to a vector cannot fail, and every key is text.
-        _ = serde::Serializer::collect_map(&mut serializer, [(key, value)]);
-    }
-}
-
-struct Layout {
-    /// How many block mappings are open.
-    depth: usize,
-    block_levels: usize,
-    /// How many flow collections are open.
-    flow_depth: usize,
-    /// Keys are rackc's own words and slugs, which need no quotes.
-    is_in_key: bool,
-    is_empty: bool,
-}
-
-impl Layout {
-    /// A value on its key's line needs a space before it, and a block below the key does not.
-    fn value<W: ?Sized + Write>(
-        &self,
-        out: &mut W,
-        text: impl std::fmt::Display,
-    ) -> io::Result<()> {
-        self.open(out, b"")?;
-        write!(out, "{text}")
-    }
-
-    fn open<W: ?Sized + Write>(&self, out: &mut W, mark: &[u8]) -> io::Result<()> {
-        if self.flow_depth == 0 {
-            out.write_all(b" ")?;
-        }
-        out.write_all(mark)
-    }
-}
-
-macro_rules! plain_values {
-    ($($method:ident: $type:ty),+) => {$(
-        fn $method<W: ?Sized + Write>(&mut self, out: &mut W, value: $type) -> io::Result<()> {
-            self.value(out, value)
-        }
-    )+};
-}
-
-impl Formatter for Layout {
-    plain_values!(write_bool: bool, write_u8: u8, write_u16: u16, write_u32: u32, write_u64: u64);
-
-    fn write_null<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
-        self.open(out, b"null")
-    }
-
-    fn begin_string<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
-        if self.is_in_key { Ok(()) } else { self.open(out, b"\"") }
-    }
-
-    fn end_string<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
-        if self.is_in_key { Ok(()) } else { out.write_all(b"\"") }
-    }
-
-    fn begin_array<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
-        self.open(out, b"[").map(|()| self.flow_depth += 1)
-    }
-
-    fn begin_array_value<W: ?Sized + Write>(
-        &mut self,
-        out: &mut W,
-        is_first: bool,
-    ) -> io::Result<()> {
-        if is_first { Ok(()) } else { out.write_all(b", ") }
-    }
-
-    fn end_array<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
-        self.flow_depth -= 1;
-        out.write_all(b"]")
-    }
-
-    fn begin_object<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
-        if self.flow_depth > 0 || self.depth == self.block_levels {
-            return self.open(out, b"{").map(|()| self.flow_depth += 1);
-        }
-        (self.depth, self.is_empty) = (self.depth + 1, true);
-        Ok(())
-    }
-
-    fn begin_object_key<W: ?Sized + Write>(
-        &mut self,
-        out: &mut W,
-        is_first: bool,
-    ) -> io::Result<()> {
-        (self.is_in_key, self.is_empty) = (true, false);
-        if self.flow_depth > 0 {
-            self.begin_array_value(out, is_first)
-        } else {
-            out.write_all(&b"\n      "[..2 * self.depth - 1])
-        }
-    }
-
-    fn begin_object_value<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
-        self.is_in_key = false;
-        out.write_all(if self.flow_depth > 0 { b": " } else { b":" })
-    }
-
-    fn end_object<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
-        if self.flow_depth > 0 {
-            self.flow_depth -= 1;
-            return out.write_all(b"}");
-        }
-        self.depth -= 1;
-        if std::mem::take(&mut self.is_empty) { out.write_all(b" {}") } else { Ok(()) }
+        self.send();
+        drop(self.batches);
+        let (mut head, mut tail) = (Vec::new(), Vec::new());
+        entry(&mut head, "heat_template_version", &TEMPLATE_VERSION, 0, BLOCK_LEVELS);
+        entry(&mut head, "description", &description, 0, BLOCK_LEVELS);
+        entry(&mut head, "parameters", parameters, 0, BLOCK_LEVELS);
+        head.extend(b"\nresources:");
+        entry(&mut tail, "outputs", outputs, 0, BLOCK_LEVELS - 1);
+        tail.push(b'\n');
+        let mut text = self.text.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        text.splice(..0, head.drain(1..));
+        text.append(&mut tail);
+        String::from_utf8(text).unwrap_or_default()
     }
 }
