@@ -2,6 +2,7 @@
 
 mod filters;
 mod manifest;
+mod origins;
 mod render;
 
 use std::path::{Component, Path};
@@ -98,6 +99,12 @@ fn add_own(
     if file_name(&name) != name || name.contains(',') {
         let diagnostic = INVALID_VALUE.at(at, format!("`{name}` cannot be the name of a target"));
         session.report(diagnostic.help("name its folder with letters, digits, `-` and `_`"));
+        return None;
+    }
+    if session.inputs.kind(&path).is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound) {
+        let diagnostic = UNREADABLE_FILE.at(at, format!("there is no folder `{}`", path.display()));
+        let help = "`targets` names folders of your own templates; `-t` chooses what to write";
+        session.report(diagnostic.help(help));
         return None;
     }
     let listed = load::model_files(session.inputs, &path, &["tera"]).map_err(|error| {

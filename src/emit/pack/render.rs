@@ -1,18 +1,18 @@
-//! Renders a pack, and puts each mistake in a template where it was written.
+//! Renders a pack.
 
 use std::collections::BTreeSet;
 use std::io;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
-use tera::{Context, ErrorKind, Tera};
+use tera::{Context, Tera};
 
+use super::Pack;
 use super::filters::{self, Effects};
 use super::manifest::FileRule;
-use super::{Pack, TEMPLATE_ERROR};
+use super::origins::Origins;
 use crate::compile::{FileMode, OutputFile};
 use crate::decode::{At, unknown};
-use crate::diagnostic::{Diagnostic, Reported, words};
+use crate::diagnostic::{Diagnostics, Reported};
 use crate::emit::views::{Item, Views};
 use crate::emit::{REDACTED_SECRET, cannot_express, redacted};
 use crate::session::Session;
@@ -30,8 +30,15 @@ pub struct Rendered {
 /// A pack's templates, compiled.
 struct Engine {
     tera: Tera,
-    /// The text that each template name stands for, and whether positions in it carry over.
-    origins: FxHashMap<String, (Span, bool)>,
+    origins: Origins,
+}
+
+/// A rule, and the variables that its templates mention.
+struct Prepared<'r> {
+    rule: &'r FileRule,
+    path_name: String,
+    in_condition: BTreeSet<String>,
+    in_file: BTreeSet<String>,
 }
 
 impl Pack {
@@ -43,8 +50,8 @@ impl Pack {
     ) -> Rendered {
         let mut rendered = Rendered::default();
         let Ok(mut engine) = self.compile(views, session) else { return rendered };
-        for rule in self.manifest.files.iter() {
-            rendered.files.extend(engine.render_rule(rule, target, views, session));
+        for rules in self.manifest.files.chunk_by(|one, next| one.scope == next.scope) {
+            rendered.files.extend(engine.render_rules(rules, target, views, session));
         }
         for requirement in &self.manifest.requires {
             let names: Vec<String> = requirement.when.iter().map(condition_name).collect();
@@ -52,14 +59,16 @@ impl Pack {
             match engine.holds(requirement.when.as_ref(), &Context::new()) {
                 Ok(true) => rendered.required_targets.push(requirement.target.to_string()),
                 Ok(false) => {}
-                Err(error) => _ = session.report(engine.locate(&error, requirement.span, session)),
+                Err(error) => {
+                    _ = session.report(engine.origins.locate(&error, requirement.span, session))
+                }
             }
         }
         rendered
     }
 
     fn compile(&self, views: &Views<'_>, session: &mut Session<'_>) -> Result<Engine, Reported> {
-        let mut engine = Engine { tera: Tera::default(), origins: FxHashMap::default() };
+        let mut engine = Engine { tera: Tera::default(), origins: Origins::default() };
         engine.tera.autoescape_on(Vec::<&str>::new());
         filters::register(&mut engine.tera, views.secrets());
         let mut texts = Vec::new();
@@ -76,7 +85,7 @@ impl Pack {
             (condition_name(it), format!("{{% if {it} %}}y{{% endif %}}"), (it.span, false))
         }));
         texts.extend(rules().map(|it| (path_name(it), it.path.to_string(), (it.path.span, false))));
-        engine.origins.extend(texts.iter().map(|(name, _, origin)| (name.clone(), *origin)));
+        engine.origins.0.extend(texts.iter().map(|(name, _, origin)| (name.clone(), *origin)));
         if let Some(rule) =
             rules().find(|rule| !self.templates.contains_key(rule.template.as_str()))
         {
@@ -90,7 +99,9 @@ impl Pack {
         }
         match engine.tera.add_raw_templates(texts.iter().map(|(name, text, _)| (name, text))) {
             Ok(()) => Ok(engine),
-            Err(error) => Err(session.report(engine.locate(&error, self.manifest.span, session))),
+            Err(error) => {
+                Err(session.report(engine.origins.locate(&error, self.manifest.span, session)))
+            }
         }
     }
 }
@@ -101,6 +112,28 @@ fn condition_name(condition: &At<Text>) -> String {
 
 fn path_name(rule: &FileRule) -> String {
     format!("path: {}", rule.path)
+}
+
+fn add_variables(names: &BTreeSet<String>, item: &Item<'_>, context: &mut Context) {
+    for name in names {
+        if !context.contains_key(name)
+            && let Some(value) = item.variable(name)
+        {
+            context.insert_value(name.clone(), value);
+        }
+    }
+}
+
+fn report_effects(effects: Effects, item: &Item<'_>, target: &str, diagnostics: &mut Diagnostics) {
+    if let Some(placeholder) = effects.redacted {
+        diagnostics.push_shared(&REDACTED_SECRET, (), |_| redacted(&placeholder, item.span()));
+    }
+    for (message, help) in effects.warnings {
+        cannot_express(diagnostics, target, &message, || {
+            let subject = item.name().map_or(String::new(), |it| format!("`{it}` "));
+            (item.span(), format!("{subject}{message}"), help)
+        });
+    }
 }
 
 impl Engine {
@@ -124,49 +157,54 @@ impl Engine {
         mentioned
     }
 
-    fn render_rule(
+    fn prepare<'r>(
         &mut self,
-        rule: &FileRule,
+        rule: &'r FileRule,
+        views: &mut Views<'_>,
+        session: &mut Session<'_>,
+    ) -> Prepared<'r> {
+        let condition: Vec<String> = rule.when.iter().map(condition_name).collect();
+        let file = [rule.template.to_string(), path_name(rule)];
+        Prepared {
+            rule,
+            in_condition: self.provide(&condition, views, session),
+            in_file: self.provide(&file, views, session),
+            path_name: path_name(rule),
+        }
+    }
+
+    /// Rules of one scope go through the items together, so that each is converted only once.
+    fn render_rules(
+        &mut self,
+        rules: &[FileRule],
         target: &str,
         views: &mut Views<'_>,
         session: &mut Session<'_>,
     ) -> Vec<OutputFile> {
-        let mut templates = vec![rule.template.to_string(), path_name(rule)];
-        templates.extend(rule.when.iter().map(condition_name));
-        let mentioned = self.provide(&templates, views, session);
-        let items = views.items(rule.scope, &mut session.diagnostics);
-        let rendered = items.par_iter().map(|item| {
-            let file = self.render_item(rule, &templates[1], item, &mentioned);
-            (file, filters::take_effects())
+        let Some(scope) = rules.first().map(|rule| rule.scope) else { return Vec::new() };
+        let rules: Vec<_> = rules.iter().map(|rule| self.prepare(rule, views, session)).collect();
+        let items = views.items(scope, &mut session.diagnostics);
+        let rendered = items.par_iter().flat_map_iter(|item| {
+            let (engine, mut context) = (&*self, Context::new());
+            rules.iter().enumerate().map(move |(index, rule)| {
+                (item, index, engine.render_item(rule, item, &mut context), filters::take_effects())
+            })
         });
-        let mut files = Vec::with_capacity(items.len());
-        for (item, (file, effects)) in items.iter().zip(rendered.collect::<Vec<_>>()) {
-            let Effects { revealed, redacted: placeholder, warnings } = effects;
-            if let Some(placeholder) = placeholder {
-                session
-                    .diagnostics
-                    .push_shared(&REDACTED_SECRET, (), |_| redacted(&placeholder, item.span()));
+        let (mut files, mut has_failed) = (Vec::new(), vec![false; rules.len()]);
+        for (item, index, file, effects) in rendered.collect::<Vec<_>>() {
+            if has_failed[index] {
+                continue;
             }
-            for (message, help) in warnings {
-                let describe = || {
-                    (
-                        item.span(),
-                        format!(
-                            "{}{message}",
-                            item.name().map_or(String::new(), |it| format!("`{it}` "))
-                        ),
-                        help,
-                    )
-                };
-                cannot_express(&mut session.diagnostics, target, &message, describe);
-            }
+            let is_private = effects.revealed;
+            report_effects(effects, item, target, &mut session.diagnostics);
             match file {
-                Ok(file) => files.extend(file.map(|file| file.private_if(revealed))),
+                Ok(file) => files.extend(file.map(|file| file.private_if(is_private))),
                 Err(error) => {
-                    let diagnostic = self.locate(&error, rule.template.span, session);
+                    let diagnostic =
+                        self.origins.locate(&error, rules[index].rule.template.span, session);
                     let during = item.name().map(|name| format!("rendered for `{name}`"));
                     session.report(diagnostic.label(during.unwrap_or_default()));
-                    break;
+                    has_failed[index] = true;
                 }
             }
         }
@@ -175,25 +213,20 @@ impl Engine {
 
     fn render_item(
         &self,
-        rule: &FileRule,
-        path_name: &str,
+        Prepared { rule, path_name, in_condition, in_file }: &Prepared<'_>,
         item: &Item<'_>,
-        mentioned: &BTreeSet<String>,
+        context: &mut Context,
     ) -> tera::TeraResult<Option<OutputFile>> {
-        let mut context = Context::new();
-        for name in mentioned {
-            if let Some(value) = item.variable(name) {
-                context.insert_value(name.clone(), value);
-            }
-        }
-        if !self.holds(rule.when.as_ref(), &context)? {
+        add_variables(in_condition, item, context);
+        if !self.holds(rule.when.as_ref(), context)? {
             return Ok(None);
         }
+        add_variables(in_file, item, context);
         let mut content = Bounded(Vec::new());
-        self.tera.render_to(&rule.template, &context, &mut content)?;
+        self.tera.render_to(&rule.template, context, &mut content)?;
         content.0.shrink_to_fit();
         let mut file = OutputFile::new(
-            self.tera.render(path_name, &context)?,
+            self.tera.render(path_name, context)?,
             String::from_utf8(content.0).unwrap_or_default(),
         );
         if rule.executable {
@@ -205,78 +238,6 @@ impl Engine {
     fn holds(&self, condition: Option<&At<Text>>, context: &Context) -> tera::TeraResult<bool> {
         condition
             .map_or(Ok(true), |it| Ok(!self.tera.render(&condition_name(it), context)?.is_empty()))
-    }
-
-    fn locate(&self, error: &tera::Error, fallback: Span, session: &Session<'_>) -> Diagnostic {
-        let (message, span) = match error.kind() {
-            ErrorKind::SyntaxError(report) | ErrorKind::RenderingError(report) => {
-                let at = report.span();
-                (
-                    report.message().to_owned(),
-                    self.span(
-                        report.filename(),
-                        at.start_line,
-                        at.start_col,
-                        at.range.len(),
-                        session,
-                    ),
-                )
-            }
-            // Unknown filters and includes come as a finished report, with the place in its text.
-            _ => {
-                let report = error.to_string();
-                let place = report.lines().find_map(|line| {
-                    let mut parts = line.trim().strip_prefix("--> ")?.rsplitn(3, ':');
-                    let (column, line) =
-                        (parts.next()?.parse::<usize>().ok()?, parts.next()?.parse().ok()?);
-                    self.span(parts.next()?, line, column.saturating_sub(1), 1, session)
-                });
-                (
-                    report
-                        .lines()
-                        .next()
-                        .unwrap_or_default()
-                        .trim_start_matches("error: ")
-                        .to_owned(),
-                    place,
-                )
-            }
-        };
-        // Tera ends with a list of what does exist, which reads better as help.
-        let (problem, known) = message
-            .split_once(" Available ")
-            .map_or((&*message, None), |(problem, rest)| (problem, rest.split_once(": ")));
-        let diagnostic = TEMPLATE_ERROR.at(span.unwrap_or(fallback), problem.trim_end_matches('.'));
-        let missing = problem.split('`').nth(1).unwrap_or_default();
-        let known = known.into_iter().flat_map(|(_, list)| list.split(", ")).chain(
-            Views::names().map(|name| -> &str { name }).filter(|_| problem.starts_with("Variable")),
-        );
-        match words::closest(missing, known) {
-            Some(meant) => diagnostic.help(format!("did you mean `{}`?", meant.word)),
-            None => diagnostic.help(
-                "`docs/own-targets.md` lists the variables and filters, and `-t ir` shows their fields",
-            ),
-        }
-    }
-
-    /// `line` counts from 1, and `column` characters from 0.
-    fn span(
-        &self,
-        template: &str,
-        line: usize,
-        column: usize,
-        length: usize,
-        session: &Session<'_>,
-    ) -> Option<Span> {
-        let &(origin, is_file) = self.origins.get(template)?;
-        if !is_file {
-            return Some(origin);
-        }
-        let file = session.sources.file(origin.file);
-        let line = file.line_range(line.saturating_sub(1));
-        let start =
-            line.start + file.text[line.clone()].char_indices().nth(column).map_or(0, |(at, _)| at);
-        Some(Span::new(origin.file, start..file.text.floor_char_boundary(start + length)))
     }
 }
 
