@@ -5,10 +5,8 @@ use std::path::{Path, PathBuf};
 
 use ipnet::IpNet;
 
-use crate::decode::{
-    At, Decode, Def, Map, OneOrMany, Ranged, Shape, Value, record, scalars, unknown,
-};
-use crate::diagnostic::{Code, Levels, Reported, Severity};
+use crate::decode::{At, Decode, Def, Map, OneOrMany, Ranged, Shape, Value, record, scalars};
+use crate::diagnostic::{Code, Levels, Reported};
 use crate::emit::{lifecycle, triton};
 use crate::ir::{Hypervisor, Protocol, RecordType, names};
 use crate::load::Node;
@@ -155,7 +153,7 @@ record! {
         /// Nodes to install at their next network boot, besides those whose status is `provisioning`.
         nodes: Option<OneOrMany<At<Text>>>,
         /// The URL under which the `kickstart` folder is served.
-        kickstart_url: Option<Text>,
+        kickstart_url: Option<At<Text>>,
         /// The TFTP server, if it is not the DHCP server.
         boot_server: Option<IpAddr>,
         /// Makes dnsmasq serve this folder by TFTP.
@@ -251,11 +249,7 @@ impl Decode for CodeName {
     fn decode(value: Value<'_>, session: &mut Session<'_>) -> Result<Self, Reported> {
         let name = Text::decode(value, session)?;
         if Code::named(&name).is_none() {
-            let known = Code::all()
-                .into_iter()
-                .filter(|it| it.severity != Severity::Error)
-                .map(|it| it.name);
-            return Err(session.report(unknown("diagnostic code", &name, value.span, known)));
+            return Err(session.report(crate::load::unknown_code(&name, value.span)));
         }
         Ok(CodeName(name))
     }

@@ -70,6 +70,15 @@ pub fn check_layouts(site: &Site, diagnostics: &mut Diagnostics) {
     }
 }
 
+/// The most that a volume group can hold, if the sizes of its disks are known.
+fn room_of(group: &str, layout: &Layout, node: &Node) -> Option<ByteSize> {
+    let mut parts = layout.partitions.iter().filter(|it| it.volume_group.as_deref() == Some(group));
+    parts.try_fold(ByteSize(0), |sum, part| {
+        let disk = || node.disks.iter().find(|disk| disk.name == part.disk)?.volume.size;
+        Some(ByteSize(sum.0.saturating_add(part.size.or_else(disk)?.0)))
+    })
+}
+
 fn check_layout(layout: &Layout, node: &Node, diagnostics: &mut Diagnostics) {
     // A layout has no text of its own, so its disks stand for it.
     let disk = |name: &str| node.disks.iter().find(|disk| disk.name == name);
@@ -86,21 +95,43 @@ fn check_layout(layout: &Layout, node: &Node, diagnostics: &mut Diagnostics) {
             let help = format!("shrink them by {}% in all", share - 100);
             diagnostics.push(OUT_OF_RANGE.at(place_of(name), message).help(help));
         }
+        let needed = group.volumes.iter().filter_map(|it| it.size);
+        let needed = ByteSize(needed.fold(0, |sum, it| it.0.saturating_add(sum)));
+        if let Some(room) = room_of(name, layout, node).filter(|room| *room < needed) {
+            let message =
+                format!("the logical volumes of `{name}` need {needed}, but its disks have {room}");
+            let help = "make a disk larger, or a volume smaller";
+            diagnostics.push(INCONSISTENT.at(place_of(name), message).help(help));
+        }
         for (_, volume) in repeats(&group.volumes, |volume| &volume.name) {
             let message = format!("`{name}` has two logical volumes named `{}`", volume.name);
             diagnostics.push(CONFLICT.at(place_of(name), message).help("rename one of them"));
         }
     }
-    let mounts = layout.volume_groups.iter().flat_map(|group| {
-        let mounted = group.volumes.iter().filter_map(|it| Some((it, it.content.mount.as_ref()?)));
-        mounted.filter(|(_, mount)| mount.starts_with('/')).map(move |it| (group, it))
+    let partitions = layout.partitions.iter().map(|it| {
+        let span = disk(&it.disk).map_or(node.span, |disk| disk.span.or(node.span));
+        (format!("a partition of `{}`", it.disk), &it.content, span)
     });
-    for ((_, (first, _)), (group, (again, mount))) in repeats(mounts, |(_, (_, mount))| mount) {
-        if first.name != again.name {
-            let message =
-                format!("`{}` and `{}` are both mounted at {mount}", first.name, again.name);
-            let diagnostic = INCONSISTENT.at(place_of(&group.name), message);
-            diagnostics.push(diagnostic.help("one would hide the other; move or remove it"));
-        }
+    let volumes = layout.volume_groups.iter().flat_map(|group| {
+        let span = place_of(&group.name);
+        // A repeated name has been reported.
+        let mut names = FxHashSet::default();
+        let named = group.volumes.iter().filter(move |it| names.insert(&it.name));
+        named.map(move |it| (format!("`{}`", it.name), &it.content, span))
+    });
+    let mounted: Vec<_> = partitions
+        .chain(volumes)
+        .filter_map(|(what, content, span)| Some((what, content.mount.as_ref()?, span)))
+        .filter(|(_, mount, _)| mount.starts_with('/'))
+        .collect();
+    for ((first, ..), (again, mount, span)) in repeats(&mounted, |(_, mount, _)| mount) {
+        let both = if first == again {
+            format!("{first} and another")
+        } else {
+            format!("{first} and {again}")
+        };
+        let message = format!("{both} are both mounted at {mount}");
+        let help = "one would hide the other; move or remove it";
+        diagnostics.push(INCONSISTENT.at(*span, message).help(help));
     }
 }

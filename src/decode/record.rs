@@ -3,10 +3,12 @@
 use super::{Decode, MISSING_KEY, Record, Shape, Unknown, Value, lose};
 use crate::diagnostic::{Reported, Severity, codes, words};
 use crate::session::Session;
+use crate::source::SECRET_WORDS;
 
 codes! {
     /// The format has no such key, so its value has no effect. This is an error in rackc's own
-    /// files and where fuel-devops refused it, and a warning where the old tools ignored it.
+    /// files and where fuel-devops refused it, and a warning where the old tools ignored it. Where
+    /// other tools keep keys of their own, only one that looks misspelt or misplaced is reported.
     UNKNOWN_KEY: Warning = "unknown-key" => Ardana("
         networks:
           - {name: SPARE-NET, network-group: MANAGEMENT, vlanid: 7, gateway_ip: 10.7.0.1}
@@ -196,12 +198,22 @@ fn place_stranger<'a>(
         fields.filter(|(_, slot)| matches!(slot, Slot::Empty)).map(|(field, _)| field.key.as_str())
     };
     let meant = words::closest(name, unused());
-    if record.unknown == Unknown::Open && !meant.as_ref().is_some_and(|meant| meant.is_clear) {
+    let is_slip = meant.as_ref().is_some_and(|meant| meant.is_clear);
+    let holder = record.field_holding(name).filter(|_| !is_slip);
+    if record.unknown == Unknown::Open && !is_slip && holder.is_none() {
         return;
+    }
+    if meant.as_ref().is_some_and(|it| SECRET_WORDS.iter().any(|word| it.word.contains(word))) {
+        session.sources.mark_secret(content.span);
     }
     let mut diagnostic =
         UNKNOWN_KEY.at(key.span, format!("unknown key `{}`", words::excerpt(name)));
-    diagnostic = diagnostic.suggest(name, unused());
+    diagnostic = match holder {
+        Some(holder) => diagnostic
+            .help(format!("`{name}` belongs under `{}`; check the indentation", holder.key)),
+        None => diagnostic.suggest(name, unused()),
+    };
+    let meant = meant.filter(|_| holder.is_none());
     let meant = meant.and_then(|meant| record.fields.iter().position(|it| it.key == meant.word));
     // One misspelling is one mistake, not an unknown key and a missing one.
     let required = meant.filter(|&index| (record.fields[index].is_required)());

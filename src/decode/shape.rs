@@ -95,6 +95,18 @@ impl Record {
     pub fn field(&self, key: &str) -> Option<&Field> {
         self.fields.iter().find(|field| field.spellings().any(|spelling| spelling == key))
     }
+
+    /// The field in whose value `key` would be known, which is where a slip in indentation left it.
+    pub fn field_holding(&self, key: &str) -> Option<&Field> {
+        fn holds(shape: &Shape, key: &str) -> bool {
+            shape.alternatives().iter().any(|shape| match shape {
+                Shape::Record(record) => record.field(key).is_some(),
+                Shape::List(item) => holds(item, key),
+                _ => false,
+            })
+        }
+        self.fields.iter().find(|field| holds(&(field.shape)(), key))
+    }
 }
 
 impl Field {
@@ -129,7 +141,7 @@ fn paragraph(doc: &str) -> String {
 pub enum Unknown {
     Error,
     Warn,
-    /// Other tools keep their own keys here, so only a near miss of a known key is a warning.
+    /// Other tools keep their own keys here, so only a misspelt or misplaced key is a warning.
     Open,
     Ignore,
 }

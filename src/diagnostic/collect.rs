@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{Code, Diagnostic, Reported, Severity, words};
+use super::{Allowance, Code, Diagnostic, Reported, Severity, words};
 use crate::source::{Sources, Span, Text};
 
 #[derive(Debug, Default)]
@@ -13,6 +13,8 @@ pub struct Diagnostics {
     seen: FxHashSet<u64>,
     /// For each cause that nodes share: its diagnostic's index, and how many more nodes have it.
     shared: FxHashMap<u64, (usize, usize)>,
+    /// By code.
+    allowances: FxHashMap<Text, Vec<Allowance>>,
     has_errors: bool,
     model_is_partial: bool,
 }
@@ -45,15 +47,25 @@ impl Diagnostics {
         describe: impl FnOnce(&'static Code) -> Diagnostic,
     ) {
         let key = FxBuildHasher.hash_one((code.name, cause));
-        if let Some((_, more)) = self.shared.get_mut(&key) {
-            *more += 1;
+        // A comment allows only its own node, which must not stand for the others or be counted.
+        let is_needed = !self.shared.contains_key(&key) || self.allowances.contains_key(code.name);
+        let described = is_needed.then(|| describe(code));
+        if described.as_ref().is_some_and(|it| is_allowed(&self.allowances, it)) {
             return;
         }
-        let index = self.found.len();
-        self.push(describe(code));
-        if self.found.len() > index {
-            self.shared.insert(key, (index, 0));
+        if let Some((_, more)) = self.shared.get_mut(&key) {
+            *more += 1;
+        } else if let Some(diagnostic) = described {
+            let index = self.found.len();
+            self.push(diagnostic);
+            if self.found.len() > index {
+                self.shared.insert(key, (index, 0));
+            }
         }
+    }
+
+    pub fn allow(&mut self, allowance: Allowance) {
+        self.allowances.entry(allowance.code.clone()).or_default().push(allowance);
     }
 
     pub fn has_errors(&self) -> bool {
@@ -78,12 +90,13 @@ impl Diagnostics {
     }
 
     /// Applies the user's levels, traces each value to where it came in, and sorts by position.
-    pub fn finish(self, sources: &Sources, levels: &Levels, fallback: Span) -> Vec<Diagnostic> {
+    pub fn finish(mut self, sources: &Sources, levels: &Levels, fallback: Span) -> Vec<Diagnostic> {
+        let allowances = std::mem::take(&mut self.allowances);
         let mut found = self.into_counted();
         found.retain_mut(|diagnostic| {
             diagnostic.primary.span = diagnostic.primary.span.or(fallback);
             trace(diagnostic, sources);
-            levels.apply(diagnostic, sources)
+            !is_allowed(&allowances, diagnostic) && levels.apply(diagnostic)
         });
         found.sort_by_key(|diagnostic| diagnostic.primary.span);
         found
@@ -92,14 +105,12 @@ impl Diagnostics {
 
 impl Levels {
     /// Returns whether the diagnostic stays.
-    fn apply(&self, diagnostic: &mut Diagnostic, sources: &Sources) -> bool {
+    fn apply(&self, diagnostic: &mut Diagnostic) -> bool {
         let name = diagnostic.code.name;
         if diagnostic.severity == Severity::Error {
             return true;
         }
-        if self.allowed.iter().any(|code| code == name)
-            || is_allowed_by_comment(name, diagnostic.primary.span, sources)
-        {
+        if self.allowed.iter().any(|code| code == name) {
             return false;
         }
         let is_warning = diagnostic.severity == Severity::Warning;
@@ -114,16 +125,10 @@ impl Levels {
     }
 }
 
-/// `# rackc: allow(code, ...)` holds for its own line, or for the next if it stands alone.
-fn is_allowed_by_comment(name: &str, span: Span, sources: &Sources) -> bool {
-    let file = sources.file(span.file);
-    let line = file.line_index(span.start as usize);
-    let text_of = |line| &file.text[file.line_range(line)];
-    let above = line.checked_sub(1).map(text_of).filter(|text| text.trim_start().starts_with('#'));
-    [Some(text_of(line)), above].into_iter().flatten().any(|text| {
-        let codes = text.split_once("rackc: allow(").and_then(|(_, rest)| rest.split_once(')'));
-        codes.is_some_and(|(codes, _)| codes.split(',').any(|code| code.trim() == name))
-    })
+fn is_allowed(allowances: &FxHashMap<Text, Vec<Allowance>>, diagnostic: &Diagnostic) -> bool {
+    allowances
+        .get(diagnostic.code.name)
+        .is_some_and(|all| all.iter().any(|it| it.covers(diagnostic)))
 }
 
 /// Shows the variable, alias and includes that brought the faulty value in.

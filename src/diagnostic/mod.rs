@@ -1,5 +1,6 @@
 //! What the compiler has to say about a model. Every output format converts this one type.
 
+mod allow;
 mod code;
 mod collect;
 pub mod explain;
@@ -8,6 +9,7 @@ pub mod words;
 
 use std::fmt::Display;
 
+pub use allow::Allowance;
 pub(crate) use code::codes;
 pub use code::{Code, Example};
 pub use collect::{Diagnostics, Levels};

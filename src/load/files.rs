@@ -3,7 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::{Reported, codes};
+use crate::decode::unknown;
+use crate::diagnostic::{Allowance, Code, Diagnostic, Reported, Severity, codes};
 use crate::session::Session;
 use crate::source::{self, EntryKind, FileId, Inputs, Span, tidy_path};
 
@@ -59,6 +60,7 @@ pub fn read_file(
         decoded.encoding,
         included_at,
     );
+    read_allowances(&decoded.text, file, session);
     match decoded.first_invalid {
         None => Ok(file),
         Some((at, byte)) => Err(session.report(
@@ -68,6 +70,22 @@ pub fn read_file(
                 .help("save the file as UTF-8"),
         )),
     }
+}
+
+fn read_allowances(text: &str, file: FileId, session: &mut Session<'_>) {
+    for allowance in Allowance::all_in(text, file) {
+        if Code::named(&allowance.code).is_some() {
+            session.diagnostics.allow(allowance);
+        } else {
+            let diagnostic = unknown_code(&allowance.code, allowance.span);
+            session.report(diagnostic.severity(Severity::Warning));
+        }
+    }
+}
+
+pub fn unknown_code(name: &str, span: Span) -> Diagnostic {
+    let adjustable = Code::all().into_iter().filter(|it| it.severity != Severity::Error);
+    unknown("diagnostic code", name, span, adjustable.map(|it| it.name))
 }
 
 /// The files below `folder` with one of `extensions`, sorted, without hidden files and backups.

@@ -9,9 +9,9 @@ pub mod scalar;
 mod syntax_error;
 mod tree;
 
-pub use files::{UNREADABLE_FILE, model_files, read_file};
+pub use files::{UNREADABLE_FILE, model_files, read_file, unknown_code};
 pub use parser::{Meaning, Measure, parse};
-pub use syntax_error::unrendered;
+pub use syntax_error::{merge_conflict, unrendered};
 pub use tree::{Entry, Kind, Node, Style};
 
 use crate::diagnostic::codes;

@@ -55,10 +55,8 @@ pub fn diagnose(
         Some((*start - line.len(), line.trim_end()))
     });
     let whole = |(start, line): (usize, &str)| span(start..start + line.len());
-    if let Some(marker) = lines.clone().find(|(_, line)| line.starts_with("<<<<<<<")) {
-        return MERGE_CONFLICT
-            .at(whole(marker), "the file has an unresolved merge conflict")
-            .help("keep one side and delete the `<<<<<<<`, `=======` and `>>>>>>>` lines");
+    if let Some(conflict) = merge_conflict(text, span) {
+        return conflict;
     }
     let faulty =
         lines.clone().take_while(|(start, _)| *start <= at.start).last().unwrap_or((0, ""));
@@ -81,6 +79,11 @@ pub fn diagnose(
                 "a no-break space stands where YAML needs a plain one",
             )
             .help("type the space again; this kind comes with text pasted from a web page");
+    }
+    if let (Fault::StrayColon, Some(colon)) = (fault, colon_without_space(&text[..faulty.0])) {
+        return YAML_SYNTAX
+            .at(span(colon..colon + 1), "this colon has no space after it, so it ends no key")
+            .help("add the space");
     }
     let here = span(at);
     match fault {
@@ -116,6 +119,25 @@ fn stray_no_break_space(text: &str, line: Range<usize>) -> Option<usize> {
     let from = text[..line.start].trim_end().rfind('\n').map_or(0, |at| at + 1);
     let mut found = text[from..line.end].match_indices(NO_BREAK_SPACE).map(|(at, _)| from + at);
     found.find(|at| text[..*at].trim_end_matches(' ').ends_with([':', '\n']))
+}
+
+/// In the last line of `text`, as in `key:value`. The parser notices only at the next key.
+fn colon_without_space(text: &str) -> Option<usize> {
+    let text = text.trim_end();
+    let line = text.rsplit('\n').next()?.trim_start_matches([' ', '-']);
+    let (key, value) = line.split_once(':')?;
+    let is_key = key.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+    (is_key && value.starts_with(|c: char| !c.is_whitespace()))
+        .then(|| text.len() - value.len() - 1)
+}
+
+pub fn merge_conflict(text: &str, span: &dyn Fn(Range<usize>) -> Span) -> Option<Diagnostic> {
+    let mut markers = text.match_indices("<<<<<<<").map(|(at, _)| at);
+    let start = markers.find(|at| *at == 0 || text[..*at].ends_with('\n'))?;
+    let line = text[start..].lines().next()?.trim_end();
+    let diagnostic = MERGE_CONFLICT
+        .at(span(start..start + line.len()), "the file has an unresolved merge conflict");
+    Some(diagnostic.help("keep one side and delete the `<<<<<<<`, `=======` and `>>>>>>>` lines"))
 }
 
 pub fn unrendered(at: Span) -> Diagnostic {

@@ -1,7 +1,7 @@
 //! Lays the project file's site-wide settings over any model.
 
 use super::records;
-use crate::decode::{duplicate, unknown};
+use crate::decode::{INVALID_VALUE, duplicate, unknown};
 use crate::ir::{Draft, FORMAT, Listener, ProxyRequest, Site, Status, names};
 use crate::project::{Project, Proxy};
 use crate::session::Session;
@@ -90,12 +90,20 @@ fn dns(project: &Project, site: &mut Site, session: &mut Session<'_>) {
     set(&mut dns.records, listed(&records));
 }
 
+fn has_scheme(url: &str) -> bool {
+    url.split_once(':').is_some_and(|(scheme, _)| scheme.chars().all(|c| c.is_ascii_alphabetic()))
+}
+
 fn install(project: &Project, site: &mut Site, session: &mut Session<'_>) {
     let (installer, given) = (&mut site.installer, &project.install);
     set_some(
         &mut installer.kickstart_url,
         given.kickstart_url.as_ref().map(|url| url.trim_end_matches('/').into()),
     );
+    if let Some(url) = given.kickstart_url.as_ref().filter(|url| !has_scheme(url)) {
+        let diagnostic = INVALID_VALUE.at(url.span, format!("`{url}` is not a URL"));
+        session.report(diagnostic.help("start it with `http://`, `https://`, `ftp://` or `nfs:`"));
+    }
     set_some(&mut installer.boot_server, given.boot_server);
     set_some(&mut installer.tftp_root, given.tftp_root.clone());
     set_some(&mut installer.timezone, given.timezone.clone());

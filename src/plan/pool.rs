@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 use rustc_hash::FxHashMap;
 
+use crate::check::INCONSISTENT;
 use crate::decode::At;
 use crate::diagnostic::{Diagnostics, codes};
 use crate::ir::{
@@ -131,6 +132,7 @@ fn open(network: &mut Network, request: &NetworkRequest, places: &mut Places<'_>
         reserved.filter_map(|(name, at)| Some((name.clone(), places.any(*at)?))).collect();
     if let Dynamic::Range(bounds) = &request.dynamic {
         network.dynamic = places.usable_range(bounds).map(servable);
+        check_dynamic(network, bounds, places.diagnostics);
     }
     let mut ranges: Vec<IpRange> =
         request.pool.iter().filter_map(|it| places.usable_range(it)).collect();
@@ -155,6 +157,15 @@ fn open(network: &mut Network, request: &NetworkRequest, places: &mut Places<'_>
         taken.extend(network.gateway.map(|gateway| (gateway, holder("gateway", request.gateway))));
     }
     Pool { subnet: places.subnet, ranges, taken, next_range: 0, next_number: 0 }
+}
+
+fn check_dynamic(network: &Network, [first, _]: &Bounds, diagnostics: &mut Diagnostics) {
+    let Some((range, gateway)) = network.dynamic.zip(network.gateway) else { return };
+    if range.contains(gateway) && !first.span.is_none() {
+        let message = format!("the DHCP range of `{}` holds its gateway, {gateway}", network.name);
+        let help = "narrow the range, so that no client is offered that address";
+        diagnostics.push(INCONSISTENT.at(first.span, message).help(help));
+    }
 }
 
 /// libvirt refuses a DHCP range whose ends differ in more than their last 16 bits.

@@ -45,12 +45,26 @@ impl Resolver<'_, '_> {
                         .help("to pass it as plain text, put quotes around it, inside the variable")
                 }
             },
-            None => UNSET_VARIABLE.at(at, format!("the variable `{name}` is not set")).help(
-                format!("pass `--env {name}=VALUE`, or give a default: `!os_env {name}, VALUE`"),
-            ),
+            None => UNSET_VARIABLE
+                .at(at, format!("the variable `{name}` is not set"))
+                .help(self.how_to_set(name, at)),
         };
         self.session.resolve.variable_problems.push(problem);
         (Node::invalid(at), Measure::default())
+    }
+
+    fn how_to_set(&self, name: &str, at: Span) -> String {
+        let text = &self.session.sources.file(at.file).text;
+        if let Some((name, default)) = name.split_once(' ') {
+            format!("put a comma before a default: `!os_env {name}, {}`", default.trim())
+        } else if text.get(at.end as usize..).is_some_and(|after| after.starts_with(',')) {
+            format!(
+                "pass `--env {name}=VALUE`; inside `{{}}` or `[]`, a default needs quotes: \
+                 `!os_env '{name}, VALUE'`"
+            )
+        } else {
+            format!("pass `--env {name}=VALUE`, or give a default: `!os_env {name}, VALUE`")
+        }
     }
 
     fn unusable(&mut self, name: &str, at: Span) -> Option<Diagnostic> {

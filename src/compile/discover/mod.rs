@@ -5,8 +5,9 @@ mod model;
 use std::path::{Path, PathBuf};
 
 use super::{Failure, Options, settings};
+use crate::check::NO_EFFECT;
 use crate::decode::{self, Decode};
-use crate::diagnostic::Reported;
+use crate::diagnostic::{Reported, Severity};
 use crate::load::{self, Node};
 use crate::normalize::{Model, ardana, collins, devops, ir_file};
 use crate::project::{FILE_NAMES, LOCK_FILE_NAME, Project};
@@ -82,7 +83,10 @@ pub fn read(options: &Options, session: &mut Session<'_>) -> Result<Found, Failu
         Entry::LegacyVariables => reader.legacy_model(),
         Entry::ArdanaFolder(folder) => reader.ardana(folder, command_line),
         Entry::Project { file, .. } => reader.project_model(Span::new(*file, 0..0)),
-        Entry::Model(document) => reader.file_model(document),
+        Entry::Model(document) => {
+            note_ignored_project(document.file, reader.session);
+            reader.file_model(document)
+        }
         Entry::Unreadable => Err(Reported),
     };
     if let Ok(Model::Collins(assets)) = &model {
@@ -99,6 +103,25 @@ pub fn read(options: &Options, session: &mut Session<'_>) -> Result<Found, Failu
     };
     let lock_path = project_file.map(|path| path.with_file_name(LOCK_FILE_NAME));
     Ok(Found { model: model.ok(), project, lock_path, start })
+}
+
+/// A model that is named directly compiles alone, which its project's owner may not expect.
+fn note_ignored_project(model: FileId, session: &mut Session<'_>) {
+    let path = session.sources.file(model).path.clone();
+    let own_name = path.file_name().unwrap_or_default().to_string_lossy();
+    let names_model = |project: &PathBuf| {
+        let text = text_of(project, session.inputs).unwrap_or_default();
+        let mut named = text.lines().filter_map(|line| line.strip_prefix("model:"));
+        named.any(|value| value.split([' ', '"', '\'', '[', ']', ',']).any(|it| it == own_name))
+    };
+    let beside = FILE_NAMES.into_iter().map(|name| path.with_file_name(name));
+    let mut permitted = beside.filter(|it| session.resolve.permits(&session.inputs.locate(it)));
+    if let Some(project) = permitted.find(names_model) {
+        let project = project.display();
+        let message = format!("`{project}` and its lock file are not used for this run");
+        let diagnostic = NO_EFFECT.at(Span::new(model, 0..0), message).severity(Severity::Note);
+        session.report(diagnostic.help(format!("to use them, name `{project}` instead")));
+    }
 }
 
 fn is_folder(path: &Path, session: &Session<'_>) -> bool {

@@ -115,6 +115,9 @@ impl Reader<'_, '_> {
         let at = Span::new(document.file, 0..0);
         let (message, help) = if root.is_null() {
             ("the file is empty", "start a model with `rackc init`")
+        } else if session.sources.file(document.file).path.extension().is_some_and(|it| it == "csv")
+        {
+            ("a spreadsheet is no model by itself", "name it under `inventory` in `rackc.yaml`")
         } else if ardana::recognises(root) {
             ("this is one file of an Ardana model", "name the folder that holds `cloudConfig.yml`")
         } else {

@@ -61,6 +61,10 @@ pub fn read(
             session.lose_track();
             continue;
         };
+        // A copy of `model.json` is often kept beside the model, to compare with.
+        if super::ir_file::starts_like_one(&session.sources.file(file).text) {
+            continue;
+        }
         let root = resolve::document(session, file);
         if add_file(&root, &mut sections, session) && index < paths.len() {
             files.push((file, root));

@@ -44,11 +44,11 @@ record! {
         /// A server that runs only these components is no controller.
         clm_service_components: Vec<Text>,
         /// By server id or role: an image, or one for each distribution.
-        images: Map<Text, PerKey<Text>>,
+        images: Map<At<Text>, PerKey<Text>>,
         /// By server id or role.
-        flavors: Map<Text, Text>,
+        flavors: Map<At<Text>, Text>,
         /// By disk model: a size in GiB, or one for each volume and `default`.
-        disks: Map<Text, PerKey<Gibibytes>>,
+        disks: Map<At<Text>, PerKey<Gibibytes>>,
         /// What each flavor, or `default`, stands for on libvirt.
         sizes: Map<Text, Size>,
         /// The file that each image stands for on libvirt. Without one the system disk is empty.

@@ -70,7 +70,7 @@ impl Package {
         session: &mut Session<'_>,
     ) -> Result<Package, Reported> {
         let problem = match session.inputs.kind(folder) {
-            Ok(EntryKind::Folder) if is_missing(&folder.join(METADATA), session) => {
+            Ok(EntryKind::Folder) if find(folder, METADATA, session).is_none() => {
                 format!("it has no `{METADATA}`")
             }
             Ok(EntryKind::Folder) => {
@@ -107,8 +107,13 @@ impl Package {
     }
 }
 
-fn is_missing(path: &Path, session: &Session<'_>) -> bool {
-    session.inputs.kind(path).is_err_and(|error| error.kind() == ErrorKind::NotFound)
+/// The file under its own name, or else with `.yml`.
+fn find(folder: &Path, name: &str, session: &Session<'_>) -> Option<PathBuf> {
+    let is_missing = |path: &Path| {
+        session.inputs.kind(path).is_err_and(|error| error.kind() == ErrorKind::NotFound)
+    };
+    let path = folder.join(name);
+    [path.clone(), path.with_extension("yml")].iter().find(|path| !is_missing(path)).cloned()
 }
 
 struct Reader<'a, 's, 'i> {
@@ -129,7 +134,7 @@ impl Reader<'_, '_, '_> {
         if let Some((version, folder)) = version.zip(self.folder) {
             let tasks = if version.value < V3 { LEGACY_TASKS } else { DEPLOYMENT_TASKS };
             for name in [ENVIRONMENT_CONFIG, tasks] {
-                if is_missing(&folder.join(name), self.session) {
+                if find(folder, name, self.session).is_none() {
                     let message = format!("a plugin of format {version} needs `{name}`");
                     let help = "add the file, which may be empty";
                     self.session.report(MISSING_KEY.at(version.span, message).help(help));
@@ -162,11 +167,9 @@ impl Reader<'_, '_, '_> {
     }
 
     fn tree(&mut self, name: &str) -> Option<Node> {
-        let Some(path) = self.folder.map(|folder| folder.join(name)) else {
-            return built_in_file(name, self.session);
-        };
-        (!is_missing(&path, self.session))
-            .then(|| resolve::file(self.session, &path, self.named_at))
+        let Some(folder) = self.folder else { return built_in_file(name, self.session) };
+        let path = find(folder, name, self.session)?;
+        Some(resolve::file(self.session, &path, self.named_at))
     }
 
     /// The content of a file that exists from the format `since` on.
@@ -177,7 +180,7 @@ impl Reader<'_, '_, '_> {
         version: Option<decode::At<PackageVersion>>,
     ) -> Option<T> {
         if let Some((version, folder)) = version.filter(|it| it.value < since).zip(self.folder) {
-            if !is_missing(&folder.join(name), self.session) {
+            if find(folder, name, self.session).is_some() {
                 let message = format!("`{name}` is not read in a plugin of format {version}");
                 let help = format!("raise `package_version` to {since}, or remove the file");
                 self.session.report(NO_EFFECT.at(version.span, message).help(help));

@@ -1,6 +1,6 @@
 //! Rules for one plugin that its shape alone does not express.
 
-use super::condition::{MODELS, TASK_MODELS};
+use super::condition::{Condition, INVALID_CONDITION, MODELS, TASK_MODELS};
 use super::format::*;
 use super::package::Package;
 use crate::check::{INCOMPLETE, NO_EFFECT, repeats};
@@ -35,6 +35,9 @@ pub fn run(package: &Package, session: &mut Session<'_>) {
         setting(attribute, session);
     }
     package.tasks.iter().for_each(|it| task(it, package.format(), session));
+    for condition in package.tasks.iter().filter_map(|it| it.condition.as_ref()?.known()) {
+        own_settings(condition, package, session);
+    }
     package.legacy_tasks.iter().for_each(|it| legacy_task(it, package.format(), session));
     repeated("task", package.tasks.iter().map(|it| (it.name(), it.id.span)), session);
     if let Some(file) = &package.volumes {
@@ -197,6 +200,34 @@ fn task(task: &Task, format: PackageVersion, session: &mut Session<'_>) {
             let help = "check its syntax, and do without look-around and back-references";
             session.report(diagnostic.label("it matches nothing").help(help));
         }
+    }
+}
+
+/// A task's condition reads a missing setting as null, so a slip would skip the task in silence.
+fn own_settings(condition: &Condition, package: &Package, session: &mut Session<'_>) {
+    // An error may be what has lost the setting.
+    if session.diagnostics.has_errors() {
+        return;
+    }
+    let prefix = format!("settings:{}.", package.name());
+    for (path, at) in condition.paths(&session.sources) {
+        let Some(rest) = path.strip_prefix(&prefix) else { continue };
+        let name = rest.split('.').next().unwrap_or_default();
+        let diagnostic = if name == "metadata" {
+            continue;
+        } else if package.settings.attribute(name).is_none() {
+            let known = package.settings.attributes.iter().map(|(name, _)| name.as_str());
+            let help = words::did_you_mean(name, known)
+                .unwrap_or_else(|| format!("add it to `{ENVIRONMENT_CONFIG}`"));
+            let message = format!("`{}` has no setting `{name}`", package.name());
+            INVALID_CONDITION.at(at, message).label("this is always null").help(help)
+        } else if name == rest {
+            let message = format!("this is the whole setting `{name}`, and not its value");
+            INVALID_CONDITION.at(at, message).help(format!("write `{path}.value`"))
+        } else {
+            continue;
+        };
+        session.report(diagnostic.severity(Severity::Warning));
     }
 }
 

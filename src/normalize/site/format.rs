@@ -195,7 +195,7 @@ layered! {
         /// Accounts by name.
         users: Map<At<UserName>, UserSpec>,
         /// cloud-init user data in place of what rackc would write. It is treated as a secret.
-        user_data: Option<Verbatim>,
+        user_data: Option<At<Verbatim>>,
         /// XML to add to the libvirt domain.
         xml: Appended<At<Lines>>,
     }

@@ -216,12 +216,20 @@ pub fn pin(
                 .map(|it| it.group.as_deref().unwrap_or(it.domain()))
                 .collect();
             session.diagnostics.push_shared(&INCOMPLETE, name.span.direct(), |code| {
-                code.at(
-                    name.span,
-                    format!("`{}` has no interface with a subnet for `{name}`", node.name),
-                )
-                .help("connect the node to the network")
-                .suggest(name, own)
+                let node = &node.name;
+                match places.first().filter(|_| name.starts_with(ANY_NETWORK)) {
+                    Some(place) => code
+                        .at(place.span, format!("{place} is in none of the subnets of `{node}`"))
+                        .note(format!("`{node}` is connected to {}", words::listed(&own)))
+                        .help("correct the address, or connect the node to its network"),
+                    None => code
+                        .at(
+                            name.span,
+                            format!("`{node}` has no interface with a subnet for `{name}`"),
+                        )
+                        .help("connect the node to the network")
+                        .suggest(name, own),
+                }
             });
             continue;
         }

@@ -1,8 +1,10 @@
 //! `networks` and `racks` to the networks of the IR.
 
+use ipnet::IpNet;
 use rustc_hash::FxHashMap;
 
 use super::format::{NetworkSpec, RackNetwork};
+use crate::check::INCONSISTENT;
 use crate::decode::{At, INVALID_VALUE, duplicate};
 use crate::ir::{
     Assigner, Bounds, Draft, Dynamic, Forward, Host, Network, NetworkId, NetworkRequest, Place,
@@ -74,6 +76,17 @@ struct Builder<'a, 's, 'i> {
     is_routed: bool,
     draft: &'a mut Draft,
     session: &'s mut Session<'i>,
+}
+
+/// `10.0.0.128/24` is more likely a slip for `/25` than a way to write `10.0.0.0/24`.
+fn check_host_bits(at: Span, session: &mut Session<'_>) {
+    let written = session.sources.text(at).trim_matches(['"', '\'']).parse::<IpNet>();
+    if let Some(written) = written.ok().filter(|it| *it != it.trunc()) {
+        let subnet = written.trunc().to_string();
+        let diagnostic = INCONSISTENT.at(at, format!("{written} is read as {subnet}"));
+        let help = format!("write {subnet}, or correct the prefix length");
+        session.report(diagnostic.help(help).replace_with(&subnet, false));
+    }
 }
 
 fn is_ipv6(subnet: &Subnet) -> bool {
@@ -161,6 +174,7 @@ impl Builder<'_, '_, '_> {
                 &given[..1]
             }
         };
+        kept.iter().for_each(|subnet| check_host_bits(subnet.span, self.session));
         let mut kept = kept.to_vec();
         kept.sort_by_key(|subnet| is_ipv6(subnet));
         kept.into_iter().map(Some).collect()

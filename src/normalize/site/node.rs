@@ -3,6 +3,7 @@
 use super::format::{NodeSpec, RackName};
 use super::profiles::DEFAULT_USER;
 use super::storage;
+use crate::check::NO_EFFECT;
 use crate::decode::{Named, unknown};
 use crate::ir::{ExtraXml, Node, Os, Secret, Site, User};
 use crate::normalize::settings::{set, set_some};
@@ -58,7 +59,7 @@ pub fn apply(spec: &NodeSpec, node: &mut Node, site: &mut Site, session: &mut Se
     machine(spec, node);
     ports(spec, node, session);
     bmc(spec, node);
-    system(spec, node);
+    system(spec, node, session);
 }
 
 fn machine(spec: &NodeSpec, node: &mut Node) {
@@ -120,7 +121,7 @@ fn bmc(spec: &NodeSpec, node: &mut Node) {
     }
 }
 
-fn system(spec: &NodeSpec, node: &mut Node) {
+fn system(spec: &NodeSpec, node: &mut Node, session: &mut Session<'_>) {
     if let Some(name) = &spec.os {
         node.os = Os { kernel_arguments: node.os.kernel_arguments.take(), ..Os::named(name) };
     }
@@ -138,6 +139,14 @@ fn system(spec: &NodeSpec, node: &mut Node) {
         node.users = [User { name: DEFAULT_USER.into(), ssh_keys: Vec::new(), sudo: true }].into();
     }
     if let Some((seed, text)) = node.seed.as_mut().zip(spec.user_data.as_ref()) {
+        let start = text.0.trim_start().to_ascii_lowercase();
+        if !["#", "content-type:", "mime-version:"].iter().any(|it| start.starts_with(it)) {
+            let diagnostic =
+                NO_EFFECT.at(text.span, "cloud-init ignores user data that has no header");
+            session.report(
+                diagnostic.help("start it with a line such as `#cloud-config` or `#!/bin/sh`"),
+            );
+        }
         seed.user_data =
             Some(Secret::new(format_args!("user data of {}", node.name), text.0.clone()));
     }

@@ -78,7 +78,9 @@ fn folded(header: &str) -> String {
 fn warn_of_slip(cell: &Cell, name: &str, all: &[String], session: &mut Session<'_>) {
     let known = PLAIN_KEYS.into_iter().chain(["profile", "hostname"]);
     let absent = known.filter(|key| all.iter().all(|it| it != key));
-    if let Some(meant) = words::closest(name, absent).filter(|it| it.is_clear) {
+    let is_plural = |word: &str| word.strip_suffix('s') == Some(name);
+    if let Some(meant) = words::closest(name, absent).filter(|it| it.is_clear || is_plural(it.word))
+    {
         let message = format!("the column `{}` is read as a free attribute", cell.text);
         let help = format!("did you mean `{}`?", meant.word);
         session.report(NO_EFFECT.at(cell.span, message).help(help));
@@ -102,9 +104,8 @@ fn column(name: &str, written: &str) -> Column {
         "hostname" | "host_name" | "fqdn" => Column::Key("hostname"),
         "mac" | "macs" | "mac_address" | "mac_addresses" => Column::Macs,
         "boot_mac" | "pxe_mac" => Column::Mac(BOOT_PORT.into()),
-        "ip" | "ip_address" | "address" | "primary_ip" | "primary_ipv4" | "ipv4_address" => {
-            Column::Address(ANY_NETWORK.into())
-        }
+        "ip" | "ip_addr" | "ip_address" | "address" | "primary_ip" | "primary_ipv4"
+        | "ipv4_address" => Column::Address(ANY_NETWORK.into()),
         "primary_ipv6" | "ipv6_address" => Column::Address(format!("{ANY_NETWORK} (v6)")),
         "bmc_user" => Column::BmcUser,
         "bmc_mac" | "ipmi_mac" => Column::Attribute(name.into()),

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::site::format::NodeSpec;
 use super::site::{BOOT_PORT, NUMBERED_PORT};
 use crate::decode::{At, Decode, MISSING_KEY, Value, WRONG_TYPE, duplicate};
-use crate::load::{Entry, Kind, Node};
+use crate::load::{self, Entry, Kind, Node};
 use crate::session::Session;
 use crate::source::{FileId, Span, Text};
 use cells::{Cell, filled, rows};
@@ -24,6 +24,11 @@ pub struct Row {
 
 pub fn read(file: FileId, session: &mut Session<'_>) -> Vec<Row> {
     let text = session.sources.file(file).text.clone();
+    if let Some(conflict) = load::merge_conflict(&text, &|range| Span::new(file, range)) {
+        session.report(conflict);
+        session.lose_track();
+        return Vec::new();
+    }
     // The right delimiter is the one that splits the header into the most cells.
     let candidates = b",;\t|".iter().filter_map(|&delimiter| {
         let (line, header) = rows(&text, file, delimiter)
@@ -94,7 +99,10 @@ fn row(cells: &[Cell], columns: &[Option<Column>], session: &mut Session<'_>) ->
         let entry = |key: &str, value| Entry { key: Node::string(cell.span, key), value };
         let plain = |text: &str| Node::string(cell.span, text);
         // NetBox writes an address with its prefix length.
-        let address = || plain(cell.text.split('/').next().unwrap_or_default());
+        let address = || match cell.text.split_once('/') {
+            Some((address, length)) if length.parse::<u8>().is_ok() => plain(address),
+            _ => plain(&cell.text),
+        };
         match columns.get(index).and_then(Option::as_ref) {
             Some(Column::Name) => name = Some(plain(&cell.text)),
             Some(Column::Status) => keys.push(entry("status", plain(status(&cell.text)))),

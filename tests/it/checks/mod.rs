@@ -6,6 +6,7 @@ mod ardana_networks;
 mod ardana_output;
 mod ardana_services;
 mod site;
+mod slips;
 
 use crate::support::{Fixture, ardana, folder};
 

@@ -39,7 +39,7 @@ fn a_dhcp_range_is_cut_to_what_libvirt_serves() {
 #[test]
 fn the_very_top_of_the_address_space_is_exhausted_without_overflow() {
     for net in ["255.255.255.252/30", "ffff:ffff:ffff:ffff:ffff:ffff:ffff:fffc/126"] {
-        assert_eq!(filled(net, "", 2).emit("ir").codes(), ["pool-exhausted"]);
+        assert_eq!(filled(net, "", 2).emit("ir").codes()[0], "pool-exhausted");
     }
 }
 

@@ -132,3 +132,26 @@ fn an_ir_file_keeps_the_plan() {
     }
     assert!(second.paths().contains(&"deploy/nodes/store-1.json"), "{}", second.human());
 }
+
+#[test]
+fn a_slip_in_a_plugins_own_setting_is_noticed_in_a_yml_file_too() {
+    let text = "
+        plugins: [a]
+        nodes: {web: {}}
+        #> a/environment_config.yaml
+        attributes: {verify: {type: checkbox, label: Verify, weight: 1, value: true}}
+        #> a/deployment_tasks.yml
+        - {id: check, type: skipped, version: 2.0.0, roles: '*', condition: 'settings:a.PATH'}
+    ";
+    for (path, expected) in [
+        ("verify.value", None),
+        ("metadata.enabled", None),
+        ("verfy.value", Some("did you mean `verify`?")),
+        ("verify", Some("write `settings:a.verify.value`")),
+    ] {
+        let mut fixture = site(&text.replace("PATH", path));
+        fixture.files.retain(|(path, _)| path != "a/deployment_tasks.yaml");
+        let shown = deploy(&fixture).human();
+        assert!(expected.map_or(shown.is_empty(), |help| shown.contains(help)), "{path}: {shown}");
+    }
+}

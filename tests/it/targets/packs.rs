@@ -5,7 +5,7 @@ use insta::assert_snapshot;
 use crate::support::{Fixture, folder, project};
 
 fn with_target(rule: &str, template: &str) -> Fixture {
-    let site = "networks: {lan: {}}\nnodes: {web: {count: 2, role: app, networks: [lan], user_data: hunter2}}\ntargets: [mine]";
+    let site = "networks: {lan: {}}\nnodes: {web: {count: 2, role: app, networks: [lan], user_data: '#!hunter2'}}\ntargets: [mine]";
     project(&format!(
         "{site}\n#> mine/target.yaml\nfiles: [{{template: t.tera, {rule}}}]\n#> mine/t.tera\n{template}"
     ))
@@ -86,7 +86,7 @@ fn only_reveal_gives_a_secret_and_it_makes_the_file_private() {
         (plain.content.as_str(), plain.mode),
         ("<redacted: user data of web-1>\n", rackc::FileMode::Plain)
     );
-    assert_eq!((revealed.content.as_str(), revealed.mode), ("hunter2\n", rackc::FileMode::Private));
+    assert_eq!((revealed.content.as_str(), revealed.mode), ("#!hunter2\n", rackc::FileMode::Private));
 }
 
 fn from_ir(ir: &str) -> Fixture {

@@ -2,11 +2,12 @@
 
 use super::{Facts, SERVICE_PLACEMENT, conflict, twice};
 use crate::check::{INCONSISTENT, NO_EFFECT, OUT_OF_RANGE, repeats};
-use crate::decode::INVALID_VALUE;
-use crate::diagnostic::Diagnostics;
+use crate::decode::{At, INVALID_VALUE};
+use crate::diagnostic::{Diagnostics, words};
 use crate::load::Node;
 use crate::normalize::ardana::format::{AuditSettings, FirewallRule, IpProtocol, Sections};
-use crate::source::Span;
+use crate::normalize::ardana::index::Index;
+use crate::source::{Span, Text};
 
 pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     let (index, sections) = (facts.index, facts.index.sections);
@@ -25,17 +26,36 @@ pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     }
     check_rings(sections, out);
     check_pass_through(sections, out);
-    for (zone, _) in index
-        .virt
-        .availability_zones
-        .iter()
-        .filter(|it| facts.is_whole && !index.server_groups.contains_key(it.0.as_str()))
-    {
+    if facts.is_whole {
+        check_virtual_names(index, out);
+    }
+}
+
+fn check_virtual_names(index: &Index<'_>, out: &mut Diagnostics) {
+    let virt = index.virt;
+    let zones = virt.availability_zones.iter().map(|(zone, _)| zone);
+    for zone in zones.filter(|it| !index.server_groups.contains_key(it.as_str())) {
         let diagnostic = NO_EFFECT
             .at(zone.span, format!("the model has no server group named `{zone}`"))
             .help("remove it");
         out.push(diagnostic.suggest(zone, index.server_groups.keys().copied()));
     }
+    // One configuration serves many models, so only a near miss is a sign of a mistake.
+    let mut check = |name: &At<Text>, noun: &str, known: &[&str]| {
+        let is_slip = || words::closest(name, known.iter().copied()).is_some_and(|it| it.is_clear);
+        if !known.contains(&name.as_str()) && is_slip() {
+            let diagnostic =
+                NO_EFFECT.at(name.span, format!("the model has no {noun} named `{name}`"));
+            out.push(diagnostic.suggest(name, known.iter().copied()));
+        }
+    };
+    let ids = index.sections.servers.iter().map(|server| &*server.id);
+    let holders: Vec<&str> = index.roles.keys().copied().chain(ids).collect();
+    for name in virt.images.iter().map(|it| &it.0).chain(virt.flavors.iter().map(|it| &it.0)) {
+        check(name, "role or server", &holders);
+    }
+    let disk_models: Vec<&str> = index.disk_models.keys().copied().collect();
+    virt.disks.iter().for_each(|(name, _)| check(name, "disk model", &disk_models));
 }
 
 fn check_audit(audit: &AuditSettings, facts: &Facts<'_, '_>, out: &mut Diagnostics) {

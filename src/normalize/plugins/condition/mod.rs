@@ -19,7 +19,7 @@ use crate::source::{Sources, Span};
 codes! {
     /// A plugin's condition cannot be parsed, reads a setting that does not exist, or uses a value
     /// in a way that its type does not allow. `docs/plugins.md` describes the language.
-    INVALID_CONDITION: Error = "invalid-condition" => Project("
+    pub INVALID_CONDITION: Error = "invalid-condition" => Project("
         plugins: [cache]
         nodes: {web: {}}
         #> cache/metadata.yaml
@@ -119,6 +119,26 @@ impl Condition {
         if let Err(fault) = scope.probe(&self.tree, &self.text) {
             fault.report(&self.text, self.span, session);
         }
+    }
+
+    /// Each path that the condition reads, and its place.
+    pub fn paths(&self, sources: &Sources) -> Vec<(&str, Span)> {
+        let (mut paths, mut pending) = (Vec::new(), vec![&self.tree]);
+        while let Some(expression) = pending.pop() {
+            match expression {
+                Expression::Literal(_) => {}
+                Expression::Path(at) => {
+                    let span = locate(&self.text, self.span, at.clone(), sources);
+                    paths.push((&self.text[at.clone()], span));
+                }
+                Expression::Not(inner) => pending.push(inner),
+                Expression::Chain(first, rest) => {
+                    pending.push(first);
+                    pending.extend(rest.iter().map(|(.., operand)| operand));
+                }
+            }
+        }
+        paths
     }
 
     pub fn is_constant(&self) -> bool {
