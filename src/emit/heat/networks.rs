@@ -169,8 +169,13 @@ fn subnet(stack: &mut Stack<'_>, network: &Network, net: &Key, mut held: Vec<IpA
             (pool.unwrap_or(IpRange::hosts(cidr)).size(), stack.site.ports_on(&network.name));
         if room < ports as u128 {
             stack.cannot_express(&network.name, || {
-                let problem = format!("Neutron gives each of the {ports} ports on `{}` an address, but only {room} are free for that", network.name);
-                (network.span, problem, "widen the subnet, or the stack will fail while it is created".into())
+                let problem = format!(
+                    "Neutron gives each of the {ports} ports on `{}` an address, but only {room} \
+                     are free for that",
+                    network.name
+                );
+                let help = "widen the subnet, or the stack will fail while it is created";
+                (network.span, problem, help.into())
             });
         }
     }

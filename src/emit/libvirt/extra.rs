@@ -1,6 +1,7 @@
 //! Raw XML that the user adds to a domain.
 
 use std::borrow::Cow;
+use std::error::Error;
 
 use quick_xml::Reader;
 use quick_xml::events::Event;
@@ -94,7 +95,8 @@ fn parse(text: &str) -> Result<Extra<'_>, Cow<'static, str>> {
     let mut reader = Reader::from_str(text);
     let (mut extra, mut depth) = (Extra::default(), 0usize);
     loop {
-        let event = reader.read_event().map_err(|error| error.to_string())?;
+        let event =
+            reader.read_event().map_err(|error| error.source().unwrap_or(&error).to_string())?;
         match &event {
             Event::Eof if depth == 0 => return Ok(extra),
             Event::Eof => return Err("an element is not closed".into()),

@@ -99,6 +99,16 @@ fn is_word(text: &str, punctuation: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
 }
 
+/// QEMU's cards differ from build to build, so only a near miss of a common one is reported.
+fn misspelt_card(model: &str) -> Option<&'static str> {
+    const COMMON: [&str; 5] = ["virtio", "e1000", "e1000e", "rtl8139", "vmxnet3"];
+    if COMMON.contains(&model) {
+        return None;
+    }
+    let meant = crate::diagnostic::words::closest(model, COMMON.into_iter())?;
+    meant.is_clear.then_some(meant.word)
+}
+
 fn check_ports(node: &Node, site: &Site, diagnostics: &mut Diagnostics) {
     if let Some((port, pci)) = node
         .ports
@@ -110,7 +120,9 @@ fn check_ports(node: &Node, site: &Site, diagnostics: &mut Diagnostics) {
                 "`{}` of `{}` cannot be at {pci}, so libvirt chooses its address",
                 port.name, node.name
             );
-            (port.pci_span, problem, "only 0000:00:03.0 to 0000:00:1f.0 can be given; `rackc rewrite` moves a model's ports there".into())
+            let help = "only 0000:00:03.0 to 0000:00:1f.0 can be given; `rackc rewrite` moves a \
+                        model's ports there";
+            (port.pci_span, problem, help.into())
         });
     }
     let connection = |host: &crate::ir::HostId| &site.hosts[host].connection;
@@ -119,6 +131,12 @@ fn check_ports(node: &Node, site: &Site, diagnostics: &mut Diagnostics) {
             let diagnostic = INVALID_VALUE
                 .at(port.span, format!("`{}` is not the name of a network card", port.model));
             diagnostics.push(diagnostic.help("write a model such as `virtio` or `e1000`"));
+        } else if let Some(meant) = misspelt_card(&port.model) {
+            diagnostics.push_shared(&INVALID_VALUE, &port.model, |code| {
+                code.at(port.span, format!("QEMU has no network card `{}`", port.model))
+                    .severity(crate::Severity::Warning)
+                    .help(format!("did you mean `{meant}`?"))
+            });
         }
         let segment = port.segment.as_ref().map(|segment| &site.segments[segment]);
         let host = segment.and_then(|segment| segment.host.as_ref());

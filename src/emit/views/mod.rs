@@ -38,7 +38,7 @@ macro_rules! site_variables {
 const SITE_VARIABLES: &[(&str, SiteVariable)] = site_variables! {
     keys: format, name, description, domain, resolvers, search_domains, ntp_servers, hosts, networks, segments, routers,
         images, nodes, vips, balancers, configurations, deployment, dns, installer, cloud;
-    "networks_by_name" => |views, _| value(&views.job.site.networks.iter().map(|it| (&it.name, it)).collect::<indexmap::IndexMap<_, _>>()),
+    "networks_by_name" => |views, _| networks_by_name(views.job.site),
     "zones" => |views, session| value(&*views.zones(&mut session.diagnostics)),
     "groups" => |views, _| value(&fleet::groups(views.job.site)),
     "subnets" => |views, session| value(&leases::subnets(views.job.site, &mut session.diagnostics)),
@@ -63,6 +63,10 @@ const NODE_VARIABLES: &[(&str, NodeVariable)] = &[
 
 fn value(data: &(impl serde::Serialize + ?Sized)) -> Value {
     Value::from_serializable(data)
+}
+
+fn networks_by_name(site: &Site) -> Value {
+    value(&site.networks.iter().map(|it| (&it.name, it)).collect::<indexmap::IndexMap<_, _>>())
 }
 
 pub struct Views<'a> {

@@ -129,7 +129,10 @@ fn restore<'m>(
             {
                 diagnostics.push_shared(&INCONSISTENT, (&group.key, &rack.name), |code| {
                     let (name, cluster) = (&server.id, &group.cluster.name);
-                    code.at(rack.span, format!("`{name}` stays in `{cluster}`, though it is in none of its failure zones"))
+                    let message = format!(
+                        "`{name}` stays in `{cluster}`, though it is in none of its failure zones"
+                    );
+                    code.at(rack.span, message)
                         .also(cluster.span, format!("this takes from {}", words::listed(&zones)))
                         .help("move the server back, or remove its entry from `rackc.lock`")
                 });

@@ -10,6 +10,7 @@ use super::config::Entry;
 use super::format::{RestrictionRule, Role};
 use super::package::Package;
 use super::settings::Settings;
+use crate::check::NO_EFFECT;
 use crate::decode::INVALID_VALUE;
 use crate::diagnostic::{Diagnostic, Severity, codes, words};
 use crate::ir::Site;
@@ -107,6 +108,7 @@ pub fn check(
     session: &mut Session<'_>,
 ) {
     conflicts(catalogue, assignment, site, session);
+    misspelt_conflicts(catalogue, session);
     // A site that uses only its plugins' roles needs no controller.
     let uses_built_in = catalogue
         .roles
@@ -130,6 +132,19 @@ pub fn check(
                     format!("`{}` cannot have the role `{name}` in this cluster", node.name);
                 explained(code.at(node.span, message), rule)
             });
+        }
+    }
+}
+
+/// A role may name one of a plugin that is not in use, so only a near miss is reported.
+fn misspelt_conflicts(catalogue: &Catalogue<'_>, session: &mut Session<'_>) {
+    let known = || catalogue.roles.keys().map(|name| name.as_str());
+    let lists = catalogue.roles.values().filter_map(|role| role.item.conflicts.as_ref());
+    for name in lists.flat_map(|list| list.iter()) {
+        let is_slip = || words::closest(name, known()).is_some_and(|meant| meant.is_clear);
+        if known().all(|role| role != name.as_str()) && is_slip() {
+            let diagnostic = NO_EFFECT.at(name.span, format!("there is no role named `{name}`"));
+            session.report(diagnostic.suggest(name, known()));
         }
     }
 }

@@ -74,6 +74,14 @@ fn help_names_the_cure() {
 }
 
 #[test]
+fn slips_in_what_goes_to_libvirt() {
+    let web = |key, value| network("").set(key, value).emit("libvirt").human();
+    assert!(web("nodes.web.nic_model", "virito").contains("did you mean `virtio`?"));
+    assert_eq!(web("nodes.web.nic_model", "ne2k_pci"), "");
+    assert!(web("nodes.web.xml", "<devices><rng></devices>").contains("expected `</rng>`"));
+}
+
+#[test]
 fn a_password_under_a_misspelt_key_is_masked() {
     let shown = node("bmc: {address: 10.0.0.9, pasword: hunter2}").compile().human();
     assert!(shown.contains("did you mean `password`?") && !shown.contains("hunter2"), "{shown}");

@@ -155,3 +155,16 @@ fn a_slip_in_a_plugins_own_setting_is_noticed_in_a_yml_file_too() {
         assert!(expected.map_or(shown.is_empty(), |help| shown.contains(help)), "{path}: {shown}");
     }
 }
+
+#[test]
+fn a_misspelt_conflict_is_noticed() {
+    let text = "
+        plugins: [a]
+        nodes: {web: {role: cache}}
+        #> a/node_roles.yaml
+        cache: {name: Cache, description: A cache, conflicts: [controler, of-another-plugin]}
+    ";
+    let shown = deploy(&site(text)).human();
+    assert!(shown.contains("did you mean `controller`?"), "{shown}");
+    assert!(!shown.contains("no role named `of-another-plugin`"), "{shown}");
+}

@@ -86,7 +86,10 @@ fn only_reveal_gives_a_secret_and_it_makes_the_file_private() {
         (plain.content.as_str(), plain.mode),
         ("<redacted: user data of web-1>\n", rackc::FileMode::Plain)
     );
-    assert_eq!((revealed.content.as_str(), revealed.mode), ("#!hunter2\n", rackc::FileMode::Private));
+    assert_eq!(
+        (revealed.content.as_str(), revealed.mode),
+        ("#!hunter2\n", rackc::FileMode::Private)
+    );
 }
 
 fn from_ir(ir: &str) -> Fixture {
