@@ -21,12 +21,6 @@ print(time.perf_counter() - start)";
 
 type Maker = fn(&Path, usize) -> PathBuf;
 
-#[derive(Clone, Copy)]
-struct Cost {
-    seconds: f64,
-    megabytes: f64,
-}
-
 struct Bench {
     /// On tmpfs, so that no disk is measured.
     scratch: tempfile::TempDir,
@@ -42,77 +36,53 @@ impl Bench {
         make(&self.path("model"), nodes)
     }
 
-    /// The best of `runs`, each of which starts without the folder `fresh`.
-    fn run(&self, runs: usize, fresh: &str, command: &[&str]) -> Cost {
-        let costs = (0..runs).map(|_| {
-            _ = fs::remove_dir_all(self.path(fresh));
-            _ = fs::remove_file(self.path("model/rackc.lock"));
-            let mut timed = Command::new("/usr/bin/time");
-            timed.args(["-f", "%M", "-o", "memory"]).args(command).current_dir(self.scratch.path());
-            // netlab keeps its usage statistics below HOME, and is told there to collect none.
-            timed.env("HOME", self.scratch.path()).stdout(Stdio::null()).stderr(Stdio::null());
-            let started = Instant::now();
-            assert!(timed.status().expect("GNU time is needed").success(), "{command:?} failed");
-            let seconds = started.elapsed().as_secs_f64();
-            let kibibytes: f64 =
-                fs::read_to_string(self.path("memory")).unwrap().trim().parse().unwrap();
-            Cost { seconds, megabytes: kibibytes * 1024.0 / 1e6 }
-        });
-        costs.min_by(|one, other| one.seconds.total_cmp(&other.seconds)).unwrap()
+    /// The seconds of one run, which starts without the folder `fresh` and without a lock file.
+    fn time(&self, fresh: &str, command: &[&str]) -> f64 {
+        _ = fs::remove_dir_all(self.path(fresh));
+        _ = fs::remove_file(self.path("model/rackc.lock"));
+        let mut timed = Command::new(command[0]);
+        timed.args(&command[1..]).current_dir(self.scratch.path());
+        // netlab keeps its usage statistics below HOME, and is told there to collect none.
+        timed.env("HOME", self.scratch.path()).stdout(Stdio::null()).stderr(Stdio::null());
+        let started = Instant::now();
+        assert!(timed.status().is_ok_and(|status| status.success()), "{command:?} failed");
+        started.elapsed().as_secs_f64()
     }
 
-    fn compile(&self, runs: usize, model: &Path, more: &[&str]) -> Cost {
-        self.run(
-            runs,
-            "out",
-            &[&[RACKC, "compile", model.to_str().unwrap(), "-o", "out"], more].concat(),
-        )
+    fn compile(&self, model: &Path, more: &[&str]) -> f64 {
+        self.time("out", &compile_command(model, more))
     }
 
-    fn load_yaml(&self, folder: &Path) -> f64 {
-        let times = (0..3).map(|_| {
-            Command::new(PYTHON).args(["-c", LOAD_YAML]).arg(folder).output().unwrap().stdout
-        });
-        times
-            .map(|time| String::from_utf8(time).unwrap().trim().parse().expect("PyYAML is needed"))
-            .fold(f64::INFINITY, f64::min)
+    /// A run of its own, so that GNU time is in no figure of time.
+    fn megabytes(&self, model: &Path, more: &[&str]) -> f64 {
+        let measure = ["/usr/bin/time", "-f", "%M", "-o", "memory"];
+        self.time("out", &[&measure[..], &compile_command(model, more)].concat());
+        let kibibytes: f64 =
+            fs::read_to_string(self.path("memory")).unwrap().trim().parse().unwrap();
+        kibibytes * 1024.0 / 1e6
     }
 
     fn heat(&self) {
-        let model = self.model(models::ardana, 5000);
-        let own = self.compile(7, &model, &["-t", "heat"]);
-        row(
-            "Ardana, 5000 servers, heat / PyYAML loading it",
-            own.seconds,
-            self.load_yaml(&model),
-            "s",
-            0.25,
-        );
-        row("  its memory / 100 MB", own.megabytes, 100.0, "MB", 1.0);
+        let (model, target) = (self.model(models::ardana, 5000), ["-t", "heat"]);
+        let times = in_turns(10, || self.compile(&model, &target), || load_yaml(&model));
+        row("Ardana, 5000 servers, heat / PyYAML loading it", times, "s", 0.25);
+        row("  its memory / 100 MB", (self.megabytes(&model, &target), 100.0), "MB", 1.0);
     }
 
     fn small(&self) {
-        let own = self.compile(20, &self.model(models::ardana, 7), &[]);
-        row(
-            "Ardana, 7 servers, all targets / import yaml",
-            own.seconds,
-            self.run(20, "none", &[PYTHON, "-c", "import yaml"]).seconds,
-            "s",
-            1.0,
-        );
+        let model = self.model(models::ardana, 7);
+        let import = || self.time("none", &[PYTHON, "-c", "import yaml"]);
+        let times = in_turns(20, || self.compile(&model, &[]), import);
+        row("Ardana, 7 servers, all targets / import yaml", times, "s", 1.0);
     }
 
     fn copy(&self) {
-        let own = self.compile(3, &self.model(models::devops, 10_000), &[]);
-        row(
-            "devops, 10000 nodes, all targets / cp -r",
-            own.seconds,
-            self.run(3, "copy", &["cp", "-r", "out", "copy"]).seconds,
-            "s",
-            2.0,
-        );
-        row("  its memory / 500 MB", own.megabytes, 500.0, "MB", 1.0);
+        let model = self.model(models::devops, 10_000);
+        let copy = || self.time("copy", &["cp", "-r", "out", "copy"]);
+        let times = in_turns(3, || self.compile(&model, &[]), copy);
+        row("devops, 10000 nodes, all targets / cp -r", times, "s", 2.0);
         _ = fs::remove_dir_all(self.path("copy"));
+        row("  its memory / 500 MB", (self.megabytes(&model, &[]), 500.0), "MB", 1.0);
     }
 
     fn growth(&self) {
@@ -125,16 +95,18 @@ impl Bench {
         for ((name, make), nodes) in
             formats.into_iter().flat_map(|format| [(format, 1000), (format, 5000)])
         {
-            let [small, large] =
-                [nodes, nodes * 10].map(|nodes| self.compile(3, &self.model(make, nodes), &[]));
+            let [(small_time, small_memory), (time, memory)] = [nodes, nodes * 10].map(|nodes| {
+                let model = self.model(make, nodes);
+                let memory = self.megabytes(&model, &[]);
+                (best(3, || self.compile(&model, &[])), memory)
+            });
             row(
                 &format!("{name}, {} / {nodes} nodes, time", nodes * 10),
-                large.seconds,
-                small.seconds,
+                (time, small_time),
                 "s",
                 12.0,
             );
-            row("  memory", large.megabytes, small.megabytes, "MB", 12.0);
+            row("  memory", (memory, small_memory), "MB", 12.0);
         }
     }
 
@@ -143,32 +115,42 @@ impl Bench {
         {
             return println!("Skipping netlab, which is not on the path.");
         }
-        self.run(1, "none", &["netlab", "usage", "stop", "--yes"]);
-        let own =
-            self.compile(20, &self.model(models::own_format, 100), &["-t", "libvirt,inventory"]);
+        self.time("none", &["netlab", "usage", "stop", "--yes"]);
+        let model = self.model(models::own_format, 100);
         models::netlab(self.scratch.path(), 100);
-        row(
-            "100 nodes, libvirt and inventory / netlab create",
-            own.seconds,
-            self.run(1, "host_vars", &["netlab", "create"]).seconds,
-            "s",
-            0.005,
-        );
+        let own = || best(5, || self.compile(&model, &["-t", "libvirt,inventory"]));
+        let times = in_turns(4, own, || self.time("host_vars", &["netlab", "create"]));
+        row("100 nodes, libvirt and inventory / netlab create", times, "s", 0.005);
     }
 
     fn editor(&self) {
         let model = self.model(models::ardana, 1000);
-        row(
-            "One edit, 1000 servers / PyYAML loading them",
-            editor::edit_latency(RACKC, &model.join("servers.yml"), 5),
-            self.load_yaml(&model),
-            "s",
-            1.0,
-        );
+        let edit = || editor::edit_latency(RACKC, &model.join("servers.yml"), 5);
+        let times = in_turns(3, edit, || load_yaml(&model));
+        row("One edit, 1000 servers / PyYAML loading them", times, "s", 1.0);
     }
 }
 
-fn row(case: &str, own: f64, other: f64, unit: &str, goal: f64) {
+fn compile_command<'a>(model: &'a Path, more: &[&'a str]) -> Vec<&'a str> {
+    [&[RACKC, "compile", model.to_str().unwrap(), "-o", "out"], more].concat()
+}
+
+fn load_yaml(folder: &Path) -> f64 {
+    let output = Command::new(PYTHON).args(["-c", LOAD_YAML]).arg(folder).output().unwrap();
+    String::from_utf8(output.stdout).unwrap().trim().parse().expect("PyYAML is needed")
+}
+
+fn best(tries: usize, time: impl Fn() -> f64) -> f64 {
+    (0..tries).map(|_| time()).fold(f64::INFINITY, f64::min)
+}
+
+/// The best time of each. They take turns, so that a slow spell of the machine hits both.
+fn in_turns(turns: usize, own: impl Fn() -> f64, other: impl Fn() -> f64) -> (f64, f64) {
+    let never = (f64::INFINITY, f64::INFINITY);
+    (0..turns).fold(never, |best, _| (best.0.min(own()), best.1.min(other())))
+}
+
+fn row(case: &str, (own, other): (f64, f64), unit: &str, goal: f64) {
     let verdict = if own / other <= goal { "met" } else { "MISSED" };
     println!(
         "{case:50} {own:9.4} / {other:9.4} {unit:2} = {:8.4}   goal {goal}: {verdict}",
