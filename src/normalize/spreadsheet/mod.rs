@@ -98,9 +98,9 @@ fn row(cells: &[Cell], columns: &[Option<Column>], session: &mut Session<'_>) ->
         }
         let entry = |key: &str, value| Entry { key: Node::string(cell.span, key), value };
         let plain = |text: &str| Node::string(cell.span, text);
-        // NetBox writes an address with its prefix length.
+        // NetBox writes an address with its prefix length, and `#N/A` is a failed formula.
         let address = || match cell.text.split_once('/') {
-            Some((address, length)) if length.parse::<u8>().is_ok() => plain(address),
+            Some((address, _)) if !cell.text.starts_with('#') => plain(address),
             _ => plain(&cell.text),
         };
         match columns.get(index).and_then(Option::as_ref) {

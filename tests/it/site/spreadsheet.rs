@@ -20,6 +20,7 @@ fn exports_in_every_style_give_the_same_site() {
     assert_eq!(node(&clean.ir(), "web")["attributes"], json!({"owner": "Smith, A"}));
     for sheet in [
         "\u{feff}Name;Profile;Rack;MAC Address;BMC Address;Status;Owner\r\nweb;small;r1;52-54-00-AB-CD-EF;10.9.0.1;Allocated;Smith, A\r\n;;;;;;\r\n",
+        "name;profile;rack;mac;bmc;owner\nweb;small;r1;525400abcdef;10.9.0.1/255.255.255.0;Smith, A",
         "Servers, by name\t\t\n\nNAME\tPROFILE\tRACK\tMAC\tBMC\tSTATUS\tOWNER\t\n\nweb\tsmall\tr1\t5254.00ab.cdef\t10.9.0.1\t\tSmith, A\t",
         "sep=;\n owner ; name ;profile;rack;mac_eth0;bmc\n\"Smith, A\"; web ;small;r1;525400abcdef;10.9.0.1",
         "\"Name\",\"Status\",\"Rack\",\"OOB IP\",\"cf_profile\",\"cf_mac\",\"cf_owner\",\"cf_bmc_password\"\n\"web\",\"Active\",\"r1\",\"10.9.0.1/24\",\"small\",\"52:54:00:AB:CD:EF\",\"Smith, A\",\"x\"\n",
