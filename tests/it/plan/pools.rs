@@ -38,9 +38,11 @@ fn a_dhcp_range_is_cut_to_what_libvirt_serves() {
 
 #[test]
 fn the_very_top_of_the_address_space_is_exhausted_without_overflow() {
-    for net in ["255.255.255.252/30", "ffff:ffff:ffff:ffff:ffff:ffff:ffff:fffc/126"] {
-        assert_eq!(filled(net, "", 2).emit("ir").codes()[0], "pool-exhausted");
-    }
+    let codes = |net| filled(net, "", 2).emit("ir").codes();
+    assert_eq!(codes("255.255.255.252/30"), ["pool-exhausted"]);
+    // The top of IPv6 is multicast.
+    let top = "ffff:ffff:ffff:ffff:ffff:ffff:ffff:fffc/126";
+    assert_eq!(codes(top), ["pool-exhausted", "inconsistent"]);
 }
 
 #[test]
