@@ -1,6 +1,9 @@
 //! `# rackc: allow(CODE, ...)`
 
+use std::collections::BTreeMap;
 use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use super::{Diagnostic, Severity};
 use crate::source::{FileId, Span, Text};
@@ -43,11 +46,26 @@ impl Allowance {
         }
         found
     }
+}
 
-    pub fn covers(&self, diagnostic: &Diagnostic) -> bool {
-        let at = diagnostic.primary.span;
-        diagnostic.severity != Severity::Error
-            && at.file == self.span.file
-            && self.lines.contains(&(at.start as usize))
+/// By code, and then by where the lines end, since each of many nodes may have a comment.
+#[derive(Debug, Default)]
+pub struct Allowances(FxHashMap<Text, BTreeMap<(FileId, usize), usize>>);
+
+impl Allowances {
+    /// Of two that end together, the earlier one starts no later.
+    pub fn add(&mut self, Allowance { code, span, lines }: Allowance) {
+        self.0.entry(code).or_default().entry((span.file, lines.end)).or_insert(lines.start);
+    }
+
+    pub fn name(&self, code: &str) -> bool {
+        self.0.contains_key(code)
+    }
+
+    pub fn cover(&self, diagnostic: &Diagnostic) -> bool {
+        let (file, at) = (diagnostic.primary.span.file, diagnostic.primary.span.start as usize);
+        let own = self.0.get(diagnostic.code.name);
+        let next = own.and_then(|all| all.range((file, at + 1)..=(file, usize::MAX)).next());
+        diagnostic.severity != Severity::Error && next.is_some_and(|(_, start)| *start <= at)
     }
 }

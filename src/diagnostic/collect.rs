@@ -4,6 +4,7 @@ use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::allow::Allowances;
 use super::{Allowance, Code, Diagnostic, Reported, Severity, words};
 use crate::source::{Sources, Span, Text};
 
@@ -13,8 +14,7 @@ pub struct Diagnostics {
     seen: FxHashSet<u64>,
     /// For each cause that nodes share: its diagnostic's index, and how many more nodes have it.
     shared: FxHashMap<u64, (usize, usize)>,
-    /// By code.
-    allowances: FxHashMap<Text, Vec<Allowance>>,
+    allowances: Allowances,
     has_errors: bool,
     model_is_partial: bool,
 }
@@ -48,9 +48,9 @@ impl Diagnostics {
     ) {
         let key = FxBuildHasher.hash_one((code.name, cause));
         // A comment allows only its own node, which must not stand for the others or be counted.
-        let is_needed = !self.shared.contains_key(&key) || self.allowances.contains_key(code.name);
+        let is_needed = !self.shared.contains_key(&key) || self.allowances.name(code.name);
         let described = is_needed.then(|| describe(code));
-        if described.as_ref().is_some_and(|it| is_allowed(&self.allowances, it)) {
+        if described.as_ref().is_some_and(|it| self.allowances.cover(it)) {
             return;
         }
         if let Some((_, more)) = self.shared.get_mut(&key) {
@@ -65,7 +65,7 @@ impl Diagnostics {
     }
 
     pub fn allow(&mut self, allowance: Allowance) {
-        self.allowances.entry(allowance.code.clone()).or_default().push(allowance);
+        self.allowances.add(allowance);
     }
 
     pub fn has_errors(&self) -> bool {
@@ -96,7 +96,7 @@ impl Diagnostics {
         found.retain_mut(|diagnostic| {
             diagnostic.primary.span = diagnostic.primary.span.or(fallback);
             trace(diagnostic, sources);
-            !is_allowed(&allowances, diagnostic) && levels.apply(diagnostic)
+            !allowances.cover(diagnostic) && levels.apply(diagnostic)
         });
         found.sort_by_key(|diagnostic| diagnostic.primary.span);
         found
@@ -123,12 +123,6 @@ impl Levels {
         }
         true
     }
-}
-
-fn is_allowed(allowances: &FxHashMap<Text, Vec<Allowance>>, diagnostic: &Diagnostic) -> bool {
-    allowances
-        .get(diagnostic.code.name)
-        .is_some_and(|all| all.iter().any(|it| it.covers(diagnostic)))
 }
 
 /// Shows the variable, alias and includes that brought the faulty value in.

@@ -121,6 +121,13 @@ fn bmc(spec: &NodeSpec, node: &mut Node) {
     }
 }
 
+fn has_header(user_data: &str) -> bool {
+    let text = user_data.trim_start();
+    let starts_with =
+        |it: &str| text.get(..it.len()).is_some_and(|own| own.eq_ignore_ascii_case(it));
+    ["#", "content-type:", "mime-version:"].into_iter().any(starts_with)
+}
+
 fn system(spec: &NodeSpec, node: &mut Node, session: &mut Session<'_>) {
     if let Some(name) = &spec.os {
         node.os = Os { kernel_arguments: node.os.kernel_arguments.take(), ..Os::named(name) };
@@ -139,8 +146,7 @@ fn system(spec: &NodeSpec, node: &mut Node, session: &mut Session<'_>) {
         node.users = [User { name: DEFAULT_USER.into(), ssh_keys: Vec::new(), sudo: true }].into();
     }
     if let Some((seed, text)) = node.seed.as_mut().zip(spec.user_data.as_ref()) {
-        let start = text.0.trim_start().to_ascii_lowercase();
-        if !["#", "content-type:", "mime-version:"].iter().any(|it| start.starts_with(it)) {
+        if !has_header(&text.0) {
             let diagnostic =
                 NO_EFFECT.at(text.span, "cloud-init ignores user data that has no header");
             session.report(
