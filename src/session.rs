@@ -1,5 +1,8 @@
 //! What the stages of one compilation share.
 
+use std::io::ErrorKind;
+use std::path::Path;
+
 use crate::decode::Symbols;
 use crate::diagnostic::{Diagnostic, Diagnostics, Reported};
 use crate::resolve::ResolveState;
@@ -26,6 +29,11 @@ impl<'a> Session<'a> {
 
     pub fn report(&mut self, diagnostic: Diagnostic) -> Reported {
         self.diagnostics.push(diagnostic)
+    }
+
+    /// Whether nothing is at `path`. Any other failure is left for whoever reads it to report.
+    pub fn is_missing(&self, path: &Path) -> bool {
+        self.inputs.kind(path).is_err_and(|error| error.kind() == ErrorKind::NotFound)
     }
 
     /// Text that may have defined anything could not be read, so nothing counts as missing.

@@ -48,8 +48,8 @@ fn check_cell_processors(node: &Node, diagnostics: &mut Diagnostics) {
 }
 
 fn check_cell_memory(node: &Node, diagnostics: &mut Diagnostics) {
-    let sizes = node.machine.numa.iter().map(|cell| cell.memory.0);
-    let (total, stated) = (ByteSize(sizes.fold(0, u64::saturating_add)), node.machine.memory);
+    let total: ByteSize = node.machine.numa.iter().map(|cell| cell.memory).sum();
+    let stated = node.machine.memory;
     if total != stated {
         diagnostics.push_shared(&INCONSISTENT, (total, stated), |code| {
             let name = &node.name;
@@ -72,11 +72,9 @@ pub fn check_layouts(site: &Site, diagnostics: &mut Diagnostics) {
 
 /// The most that a volume group can hold, if the sizes of its disks are known.
 fn room_of(group: &str, layout: &Layout, node: &Node) -> Option<ByteSize> {
-    let mut parts = layout.partitions.iter().filter(|it| it.volume_group.as_deref() == Some(group));
-    parts.try_fold(ByteSize(0), |sum, part| {
-        let disk = || node.disks.iter().find(|disk| disk.name == part.disk)?.volume.size;
-        Some(ByteSize(sum.0.saturating_add(part.size.or_else(disk)?.0)))
-    })
+    let parts = layout.partitions.iter().filter(|it| it.volume_group.as_deref() == Some(group));
+    let size_of = |name: &str| node.disks.iter().find(|disk| disk.name == name)?.volume.size;
+    parts.map(|part| part.size.or_else(|| size_of(&part.disk))).sum()
 }
 
 fn check_layout(layout: &Layout, node: &Node, diagnostics: &mut Diagnostics) {
@@ -95,8 +93,7 @@ fn check_layout(layout: &Layout, node: &Node, diagnostics: &mut Diagnostics) {
             let help = format!("shrink them by {}% in all", share - 100);
             diagnostics.push(OUT_OF_RANGE.at(place_of(name), message).help(help));
         }
-        let needed = group.volumes.iter().filter_map(|it| it.size);
-        let needed = ByteSize(needed.fold(0, |sum, it| it.0.saturating_add(sum)));
+        let needed: ByteSize = group.volumes.iter().filter_map(|it| it.size).sum();
         if let Some(room) = room_of(name, layout, node).filter(|room| *room < needed) {
             let message =
                 format!("the logical volumes of `{name}` need {needed}, but its disks have {room}");

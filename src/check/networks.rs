@@ -18,15 +18,14 @@ codes! {
 pub fn check(site: &Site, diagnostics: &mut Diagnostics) {
     let subnets = site.networks.iter().filter_map(|network| Some((network, network.cidr?)));
     for (network, subnet) in subnets.clone() {
-        let kinds = [
-            (subnet.addr().is_multicast(), "multicast"),
-            (subnet.addr().is_loopback(), "loopback"),
-        ];
-        for (_, kind) in kinds.into_iter().filter(|(is, _)| *is) {
-            let message = format!("`{}` is {subnet}, which holds {kind} addresses", network.name);
-            let help = "nodes cannot reach each other there; use a subnet such as 10.0.0.0/24";
-            diagnostics.push(INCONSISTENT.at(network.span, message).help(help));
-        }
+        let kind = match subnet.addr() {
+            first if first.is_multicast() => "multicast",
+            first if first.is_loopback() => "loopback",
+            _ => continue,
+        };
+        let message = format!("`{}` is {subnet}, which holds {kind} addresses", network.name);
+        let help = "nodes cannot reach each other there; use a subnet such as 10.0.0.0/24";
+        diagnostics.push(INCONSISTENT.at(network.span, message).help(help));
     }
     for ((one, _), (other, _)) in overlapping(subnets, |(_, it)| (it.network(), it.broadcast())) {
         diagnostics.push(overlap(one, other));

@@ -55,11 +55,7 @@ fn finish(args: &Args, compilation: &Compilation) -> Result<Outcome, Failure> {
     let folder = args.output.display();
     if args.check {
         let (text, differing) = changes.review();
-        if args.common.format.is_for_machines() {
-            report::say(text.trim_end())
-        } else {
-            report::print(&text)?
-        }
+        report::result(args.common.format, &text)?;
         report::say(&match differing {
             0 => {
                 format!("`{folder}` is up to date ({}).", count(compilation.files().len(), "file"))

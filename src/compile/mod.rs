@@ -113,7 +113,7 @@ fn planned(
 }
 
 fn read_lock(path: &Path, named_at: Span, session: &mut Session<'_>) -> Option<(FileId, Lock)> {
-    if session.inputs.kind(path).is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound) {
+    if session.is_missing(path) {
         return None;
     }
     let file = load::read_file(session, path, named_at, false).ok()?;

@@ -19,13 +19,11 @@ pub fn tree(settings: &[(String, String)], session: &mut Session<'_>) -> Result<
         let mut path: Vec<&str> = key.split('.').collect();
         if !keys(Project::record()).any(|known| known == path[0]) {
             if !keys(VirtConfig::record()).any(|known| known == path[0]) {
-                let meant = words::closest(
+                let meant = words::did_you_mean(
                     path[0],
                     keys(Project::record()).chain(keys(VirtConfig::record())),
                 );
-                let help = meant.map_or("`rackc schema project` lists the settings".into(), |it| {
-                    format!("did you mean `{}`?", it.word)
-                });
+                let help = meant.unwrap_or("`rackc schema project` lists the settings".into());
                 return Err(Failure::new(format!("there is no setting `{key}`")).help(help));
             }
             path.insert(0, "virt");

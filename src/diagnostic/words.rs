@@ -30,6 +30,11 @@ pub fn closest<'a>(written: &str, candidates: impl Iterator<Item = &'a str>) -> 
     Some(Match { word, is_clear: is_alone && is_slip })
 }
 
+/// The candidate that `written` is clearly a misspelling of.
+pub fn misspelt<'a>(written: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    closest(written, candidates).filter(|meant| meant.is_clear).map(|meant| meant.word)
+}
+
 /// "did you mean `a`?", if any candidate is close.
 pub fn did_you_mean<'a>(
     written: &str,

@@ -110,10 +110,8 @@ impl Targets {
         let unknown = names.into_iter().flatten().find(|name| !self.all.contains_key(*name));
         // A project with an error may have been about to define the target.
         if let Some(name) = unknown.filter(|_| !session.diagnostics.has_errors()) {
-            let meant = words::closest(name, self.all.keys().map(String::as_str));
-            let help = meant.map_or("`rackc targets` lists them".into(), |it| {
-                format!("did you mean `{}`?", it.word)
-            });
+            let meant = words::did_you_mean(name, self.all.keys().map(String::as_str));
+            let help = meant.unwrap_or("`rackc targets` lists them".into());
             return Err(Failure::new(format!("there is no target `{name}`")).help(help));
         }
         self.selected = names.map(<[String]>::to_vec);

@@ -223,6 +223,13 @@ impl ByteSize {
     }
 }
 
+/// Sizes come from the model, so a sum stops at the largest size and does not overflow.
+impl std::iter::Sum for ByteSize {
+    fn sum<I: Iterator<Item = ByteSize>>(sizes: I) -> ByteSize {
+        ByteSize(sizes.map(|size| size.0).fold(0, u64::saturating_add))
+    }
+}
+
 impl Display for ByteSize {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {

@@ -105,8 +105,7 @@ fn misspelt_card(model: &str) -> Option<&'static str> {
     if COMMON.contains(&model) {
         return None;
     }
-    let meant = crate::diagnostic::words::closest(model, COMMON.into_iter())?;
-    meant.is_clear.then_some(meant.word)
+    crate::diagnostic::words::misspelt(model, COMMON.into_iter())
 }
 
 fn check_ports(node: &Node, site: &Site, diagnostics: &mut Diagnostics) {

@@ -101,7 +101,7 @@ fn add_own(
         session.report(diagnostic.help("name its folder with letters, digits, `-` and `_`"));
         return None;
     }
-    if session.inputs.kind(&path).is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound) {
+    if session.is_missing(&path) {
         let diagnostic = UNREADABLE_FILE.at(at, format!("there is no folder `{}`", path.display()));
         let help = "`targets` names folders of your own templates; `-t` chooses what to write";
         session.report(diagnostic.help(help));

@@ -58,8 +58,8 @@ impl Origins {
         let known = known.into_iter().flat_map(|(_, list)| list.split(", ")).chain(
             Views::names().map(|name| -> &str { name }).filter(|_| problem.starts_with("Variable")),
         );
-        match words::closest(missing, known) {
-            Some(meant) => diagnostic.help(format!("did you mean `{}`?", meant.word)),
+        match words::did_you_mean(missing, known) {
+            Some(question) => diagnostic.help(question),
             None => diagnostic.help(
                 "`docs/own-targets.md` lists the variables and filters, and `-t ir` shows their fields",
             ),

@@ -109,11 +109,8 @@ impl Package {
 
 /// The file under its own name, or else with `.yml`.
 fn find(folder: &Path, name: &str, session: &Session<'_>) -> Option<PathBuf> {
-    let is_missing = |path: &Path| {
-        session.inputs.kind(path).is_err_and(|error| error.kind() == ErrorKind::NotFound)
-    };
     let path = folder.join(name);
-    [path.clone(), path.with_extension("yml")].iter().find(|path| !is_missing(path)).cloned()
+    [path.clone(), path.with_extension("yml")].into_iter().find(|path| !session.is_missing(path))
 }
 
 struct Reader<'a, 's, 'i> {

@@ -141,8 +141,7 @@ fn misspelt_conflicts(catalogue: &Catalogue<'_>, session: &mut Session<'_>) {
     let known = || catalogue.roles.keys().map(|name| name.as_str());
     let lists = catalogue.roles.values().filter_map(|role| role.item.conflicts.as_ref());
     for name in lists.flat_map(|list| list.iter()) {
-        let is_slip = || words::closest(name, known()).is_some_and(|meant| meant.is_clear);
-        if known().all(|role| role != name.as_str()) && is_slip() {
+        if known().all(|role| role != name.as_str()) && words::misspelt(name, known()).is_some() {
             let diagnostic = NO_EFFECT.at(name.span, format!("there is no role named `{name}`"));
             session.report(diagnostic.suggest(name, known()));
         }

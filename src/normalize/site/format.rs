@@ -9,7 +9,6 @@ use crate::ir::{
 };
 use crate::normalize::values::{Ends, Short, shorthands};
 use crate::project::DomainName;
-
 use crate::source::Text;
 
 name_kinds! {

@@ -120,9 +120,7 @@ fn layout(spec: &NodeSpec, node: &Node, session: &mut Session<'_>) -> Option<Lay
     let groups = || spec.volume_groups.iter().map(|(name, _)| name.as_str());
     let mut layout = Layout::default();
     for (source, disk) in spec.disks.iter().flatten().zip(&node.disks) {
-        let needed = ByteSize(
-            source.partitions.iter().filter_map(size).fold(0, |sum, it| it.0.saturating_add(sum)),
-        );
+        let needed: ByteSize = source.partitions.iter().filter_map(size).sum();
         if let Some(size) = source.size.filter(|size| *size < needed) {
             let diagnostic = OUT_OF_RANGE.at(
                 source.span,

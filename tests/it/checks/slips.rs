@@ -3,10 +3,6 @@
 use super::findings;
 use crate::support::{Fixture, ardana, devops, folder, project};
 
-fn starter(old: &str, new: &str) -> Fixture {
-    folder("stdlib/starters/devops").edit("lab.yaml", old, new)
-}
-
 fn sheet(rows: &str) -> Fixture {
     project(
         "{inventory: hosts.csv, networks: {lan: {cidr: 10.0.0.0/24}}, defaults: {networks: [lan]}}",
@@ -35,7 +31,10 @@ fn values_that_cannot_be_meant() {
         ("a URL without a scheme", node("").set("install.kickstart_url", "192.0.2.1/ks")),
         ("a misspelt role", ardana("").set("flavors", "{WROKER-ROLE: big, OTHER-ROLE: big}")),
         ("a misspelt code", project("nodes: {web: {}} # rackc: allow(no-effect, unsued)")),
-        ("the project left out", starter("", "").option(|it| it.model = "lab.yaml".into())),
+        (
+            "the project left out",
+            folder("stdlib/starters/devops").option(|it| it.model = "lab.yaml".into())
+        ),
     ]));
 }
 

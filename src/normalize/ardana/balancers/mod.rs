@@ -13,7 +13,6 @@ use super::format::{Component, DeclaredVip, Endpoint, LoadBalancer, Network, Net
 use super::haproxy_options;
 use super::index::Index;
 use super::members::Group;
-
 use crate::decode::At;
 use crate::diagnostic::Diagnostics;
 use crate::ir::{

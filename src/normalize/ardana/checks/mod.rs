@@ -26,7 +26,6 @@ use std::fmt::Display;
 pub use network_groups::refer_to_route_targets;
 
 use super::balancers::Plane;
-
 use super::index::Index;
 use super::members::Group;
 use super::servers::Pattern;

@@ -18,7 +18,7 @@ pub fn refer_to_route_targets(sections: &Sections, session: &mut Session<'_>) {
     let routes = sections.network_groups.iter().flat_map(|group| &group.routes);
     for route in routes.filter(|route| !others.contains(route.as_str())) {
         let is_slip = !groups.contains(route.as_str())
-            && words::closest(route, others.iter().copied()).is_some_and(|it| it.is_clear);
+            && words::misspelt(route, others.iter().copied()).is_some();
         if is_slip {
             session.report(unknown("route target", route, route.span, others.iter().copied()));
             session.diagnostics.mark_model_partial();

@@ -7,7 +7,6 @@ use crate::check::repeats;
 use crate::decode::At;
 use crate::diagnostic::{Diagnostics, words};
 use crate::normalize::ardana::balancers::Plane;
-
 use crate::normalize::ardana::members::Group;
 use crate::source::Text;
 

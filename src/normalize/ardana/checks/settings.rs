@@ -42,8 +42,8 @@ fn check_virtual_names(index: &Index<'_>, out: &mut Diagnostics) {
     }
     // One configuration serves many models, so only a near miss is a sign of a mistake.
     let mut check = |name: &At<Text>, noun: &str, known: &[&str]| {
-        let is_slip = || words::closest(name, known.iter().copied()).is_some_and(|it| it.is_clear);
-        if !known.contains(&name.as_str()) && is_slip() {
+        if !known.contains(&name.as_str()) && words::misspelt(name, known.iter().copied()).is_some()
+        {
             let diagnostic =
                 NO_EFFECT.at(name.span, format!("the model has no {noun} named `{name}`"));
             out.push(diagnostic.suggest(name, known.iter().copied()));

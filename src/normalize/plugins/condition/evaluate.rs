@@ -42,16 +42,8 @@ impl Scope<'_> {
 
     /// Looks up every path, whether or not its value would be needed.
     pub(super) fn probe(self, expression: &Expression, text: &str) -> Result<(), Fault> {
-        match expression {
-            Expression::Literal(_) | Expression::Path(_) => {
-                self.evaluate(expression, text).map(drop)
-            }
-            Expression::Not(inner) => self.probe(inner, text),
-            Expression::Chain(first, rest) => {
-                self.probe(first, text)?;
-                rest.iter().try_for_each(|(.., operand)| self.probe(operand, text))
-            }
-        }
+        let mut paths = expression.paths().into_iter();
+        paths.try_for_each(|at| self.look_up(&text[at.clone()], at.start).map(drop))
     }
 
     fn look_up(self, path: &str, start: usize) -> Result<Json, Fault> {
@@ -72,8 +64,8 @@ impl Scope<'_> {
             found = match map.get(key) {
                 Some(value) => value,
                 None if self.is_strict => {
-                    let help = match words::closest(key, map.keys().map(String::as_str)) {
-                        Some(meant) => format!("did you mean `{}`?", meant.word),
+                    let help = match words::did_you_mean(key, map.keys().map(String::as_str)) {
+                        Some(question) => question,
                         None => "give it under `cluster.settings` in the project file, or give \
                                  the restriction `strict: false`"
                             .into(),

@@ -68,6 +68,21 @@ enum Expression {
     Chain(Box<Expression>, Vec<(Operator, Range<usize>, Expression)>),
 }
 
+impl Expression {
+    /// In the order of the text.
+    fn paths(&self) -> Vec<Range<usize>> {
+        match self {
+            Expression::Literal(_) => Vec::new(),
+            Expression::Path(at) => vec![at.clone()],
+            Expression::Not(inner) => inner.paths(),
+            Expression::Chain(first, rest) => {
+                let operands = rest.iter().map(|(.., operand)| operand);
+                std::iter::once(&**first).chain(operands).flat_map(Expression::paths).collect()
+            }
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Operator {
     Or,
@@ -123,22 +138,9 @@ impl Condition {
 
     /// Each path that the condition reads, and its place.
     pub fn paths(&self, sources: &Sources) -> Vec<(&str, Span)> {
-        let (mut paths, mut pending) = (Vec::new(), vec![&self.tree]);
-        while let Some(expression) = pending.pop() {
-            match expression {
-                Expression::Literal(_) => {}
-                Expression::Path(at) => {
-                    let span = locate(&self.text, self.span, at.clone(), sources);
-                    paths.push((&self.text[at.clone()], span));
-                }
-                Expression::Not(inner) => pending.push(inner),
-                Expression::Chain(first, rest) => {
-                    pending.push(first);
-                    pending.extend(rest.iter().map(|(.., operand)| operand));
-                }
-            }
-        }
-        paths
+        let placed =
+            |at: Range<usize>| (&self.text[at.clone()], locate(&self.text, self.span, at, sources));
+        self.tree.paths().into_iter().map(placed).collect()
     }
 
     pub fn is_constant(&self) -> bool {

@@ -236,9 +236,9 @@ fn warn_of_slip<'a>(
     known: impl Iterator<Item = &'a str>,
     session: &mut Session<'_>,
 ) {
-    if let Some(meant) = words::closest(name, known).filter(|meant| meant.is_clear) {
+    if let Some(meant) = words::misspelt(name, known) {
         let message = format!("no built-in role reads `{name}`");
-        session.report(NO_EFFECT.at(name.span, message).suggest(name, [meant.word]));
+        session.report(NO_EFFECT.at(name.span, message).suggest(name, [meant]));
     }
 }
 

@@ -46,8 +46,8 @@ pub fn review(catalogue: &Catalogue<'_>, session: &mut Session<'_>) {
                 diagnostic.note(format!("it is named {}", words::count(spans.len(), "time")));
         }
         let known = catalogue.tasks.keys().map(|name| name.as_str());
-        if let Some(meant) = words::closest(id, known).filter(|meant| meant.is_clear) {
-            diagnostic = diagnostic.help(format!("did you mean `{}`?", meant.word));
+        if let Some(meant) = words::misspelt(id, known) {
+            diagnostic = diagnostic.help(format!("did you mean `{meant}`?"));
         }
         session.report(diagnostic);
     }
@@ -82,9 +82,9 @@ fn report_placement(
         };
         let known = catalogue.roles.keys().map(|name| name.as_str());
         let plain = label.strip_prefix(PRIMARY).unwrap_or(label);
-        if let Some(meant) = words::closest(plain, known).filter(|meant| meant.is_clear) {
+        if let Some(meant) = words::misspelt(plain, known) {
             let diagnostic = NO_EFFECT.at(pattern.span, format!("there is no role `{plain}`"));
-            session.report(diagnostic.help(format!("did you mean `{}`?", meant.word)));
+            session.report(diagnostic.help(format!("did you mean `{meant}`?")));
         }
     }
 }
