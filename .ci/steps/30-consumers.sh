@@ -9,7 +9,7 @@ cp -r testdata "$scratch/testdata"
 for project in "$scratch"/testdata/*/rackc.yaml; do
     "$RACKC" compile "$project" --format short -o "$scratch/out/$(basename "$(dirname "$project")")"
 done
-.ci/judge/judge "$scratch"/out/*
+tests/judge/judge "$scratch"/out/*
 
 # The scripts inside kickstart files are shell too.
 for file in "$scratch"/out/*/kickstart/*.ks; do

@@ -5,4 +5,4 @@ set -euo pipefail
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 RACKC_KEEP_MUTANTS=$scratch cargo test --quiet --locked --test it robustness
-.ci/judge/judge "$scratch"/* | grep -v '^note '
+tests/judge/judge "$scratch"/* | grep -v '^note '
