@@ -1,8 +1,7 @@
-use std::process::{Command, Stdio};
-
 use insta::assert_snapshot;
 
-use crate::support::{Ran, project, rackc, root};
+use super::lab::{Lab, PASSWORD};
+use crate::support::{Ran, project};
 
 const MODEL: &str = r#"
     name: lab
@@ -15,52 +14,14 @@ const MODEL: &str = r#"
       bare: {virtual: false}
 "#;
 
-/// A host that has no KVM, no pool and nothing else. It fails any command that would change it.
-const EMPTY_HOST: &str = r#"#!/bin/sh
-case $4 in
-uri | list | net-list | nwfilter-list | pool-list) ;;
-domcapabilities) exit 1 ;;
-*) echo "virsh was told to $4" >&2 && exit 1 ;;
-esac
-"#;
-
-struct Lab(tempfile::TempDir);
-
-impl Lab {
-    fn compiled() -> Lab {
-        let folder = project(MODEL).on_disk();
-        let compiled = rackc(&folder, "compile -t libvirt");
-        assert_eq!(compiled.status, 0, "{}", compiled.stderr);
-        // The programs are installed by another process, so that no thread here holds them open.
-        std::fs::write(folder.path().join("virsh.sh"), EMPTY_HOST).unwrap();
-        let mut install = Command::new("install");
-        assert!(
-            install.args(["virsh.sh", "virsh"]).current_dir(&folder).status().unwrap().success()
-        );
-        std::os::unix::fs::symlink("virsh", folder.path().join("xorrisofs")).unwrap();
-        std::os::unix::fs::symlink("virsh", folder.path().join("ssh-keygen")).unwrap();
-        Lab(folder)
-    }
-
-    fn run(&self, arguments: &[&str], variables: &[(&str, &str)]) -> Ran {
-        let stand_ins = root().join("tests/live/stand-ins");
-        let path = format!("{}:{}:/usr/bin:/bin", self.0.path().display(), stand_ins.display());
-        let mut script = Command::new(self.0.path().join("out/libvirt/lab.sh"));
-        script.args(arguments).current_dir(&self.0).stdin(Stdio::null()).env_clear();
-        script.env("PATH", path).env("TMPDIR", self.0.path()).envs(variables.iter().copied());
-        script.output().unwrap().into()
-    }
-
-    fn ipmitool_calls(&self) -> String {
-        std::fs::read_to_string(self.0.path().join("ipmitool.log")).unwrap_or_default()
-    }
+/// A lab on a host that has no KVM and no pool.
+fn on_an_unfit_host() -> Lab {
+    Lab::of(&project(MODEL).with("host/no-kvm", "").with("host/no-pool", ""))
 }
-
-const PASSWORD: &[(&str, &str)] = &[("IPMI_PASSWORD", "sesame")];
 
 #[test]
 fn every_problem_is_reported_before_anything_changes() {
-    let lab = Lab::compiled();
+    let lab = on_an_unfit_host();
     let ran = lab.run(&["create"], &[]);
     assert_eq!(ran.status, 1);
     assert_snapshot!(ran.stderr, @r"
@@ -69,12 +30,13 @@ fn every_problem_is_reported_before_anything_changes() {
     lab.sh: cannot find the image it's $(touch gone) `touch gone`.qcow2; put it there, or set RACKC_IMAGE_DIR to its folder
     lab.sh: nothing was changed
     ");
-    assert!(!lab.0.path().join("gone").exists());
+    assert!(!lab.path("gone").exists());
+    assert_eq!(lab.take_changes(), "");
 }
 
 #[test]
 fn wrong_usage_has_status_2() {
-    let lab = Lab::compiled();
+    let lab = on_an_unfit_host();
     for (arguments, message) in [
         (&[][..], "a verb is needed"),
         (&["craete"], "there is no verb craete"),
@@ -93,26 +55,45 @@ fn wrong_usage_has_status_2() {
 
 #[test]
 fn hardware_is_never_reached_unless_it_is_named() {
-    let lab = Lab::compiled();
-    for verb in ["create", "apply", "start", "wait", "stop", "destroy", "erase", "status"] {
-        lab.run(&[verb, "--yes"], PASSWORD);
+    // Nothing here may fail a check, or a verb would stop before it could reach the hardware.
+    let lab = Lab::of(&project(
+        "
+        name: lab
+        networks: {lan: {cidr: 10.0.0.0/24, nat: true}}
+        defaults: {networks: [lan]}
+        nodes:
+          guest: {}
+          old: {virtual: false, bmc: 192.0.2.1}
+          new: {virtual: false, bmc: 192.0.2.2, status: provisioning}
+        ",
+    ));
+    for named in ["", " guest"] {
+        for verb in ["create", "apply", "stop", "start", "status", "destroy", "erase"] {
+            lab.succeed(&format!("{verb}{named} --yes"));
+            assert_eq!(lab.ipmitool_calls(), "", "{verb}{named}");
+        }
     }
+    lab.succeed("erase");
+    lab.refuse("wait", "name the nodes to wait for");
+    assert!(lab.succeed("apply new --yes").stderr.contains("apply leaves alone"));
     assert_eq!(lab.ipmitool_calls(), "");
     assert_snapshot!(lab.run(&["status"], &[]).stdout, @r"
     NODE     STATE     ADDRESS
     guest    absent    10.0.0.2
     old      hardware  10.0.0.3
     new      hardware  10.0.0.4
-    bare     hardware  10.0.0.5
 
     NETWORK  STATE
     lab_lan  absent
     ");
+    lab.succeed("create old --yes");
+    let calls = lab.ipmitool_calls();
+    assert!(calls.contains("power on") && !calls.contains("192.0.2.2"), "{calls}");
 }
 
 #[test]
 fn hardware_needs_confirming() {
-    let lab = Lab::compiled();
+    let lab = on_an_unfit_host();
     for verb in ["create", "stop", "destroy", "erase"] {
         assert_eq!(lab.run(&[verb, "old"], PASSWORD).status, 1, "{verb}");
     }
@@ -125,8 +106,35 @@ fn hardware_needs_confirming() {
 }
 
 #[test]
+fn at_a_terminal_only_yes_confirms() {
+    let lab = on_an_unfit_host();
+    let answer = |typed: &str| {
+        lab.write("typed", typed);
+        // `script`, of util-linux, gives the command a terminal.
+        let mut terminal = lab.command("script", PASSWORD);
+        terminal.args(["-qec", "out/libvirt/lab.sh start new", "/dev/null"]);
+        Ran::from(terminal.stdin(std::fs::File::open(lab.path("typed")).unwrap()).output().unwrap())
+    };
+    for typed in ["\n", "y\n", "no\n"] {
+        assert_eq!((answer(typed).status, lab.ipmitool_calls()), (1, String::new()), "{typed}");
+    }
+    assert_eq!(answer("yes\n").status, 0);
+    assert!(lab.ipmitool_calls().contains("power on"));
+}
+
+#[test]
+fn a_piped_yes_does_not_confirm() {
+    let lab = on_an_unfit_host();
+    let mut shell = lab.command("sh", PASSWORD);
+    let ran =
+        Ran::from(shell.args(["-c", "echo yes | out/libvirt/lab.sh start new"]).output().unwrap());
+    assert!(ran.status == 1 && ran.stderr.contains("add --yes"), "{}", ran.stderr);
+    assert_eq!(lab.ipmitool_calls(), "");
+}
+
+#[test]
 fn only_a_node_marked_for_installation_boots_from_the_network() {
-    let lab = Lab::compiled();
+    let lab = on_an_unfit_host();
     for [verb, node] in
         [["start", "old"], ["start", "old"], ["stop", "old"], ["start", "new"], ["destroy", "new"]]
     {
@@ -150,7 +158,7 @@ fn only_a_node_marked_for_installation_boots_from_the_network() {
 
 #[test]
 fn a_nodes_own_password_beats_the_general_one() {
-    let lab = Lab::compiled();
+    let lab = on_an_unfit_host();
     let passwords =
         [("OLD_PASSWORD", "sesame"), ("IPMI_PASSWORD", "no"), ("IPMITOOL_PASSWORD", "no")];
     let ran = lab.run(&["start", "new", "old", "--yes"], &passwords);
