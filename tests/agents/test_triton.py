@@ -109,6 +109,13 @@ class Apply(ProjectTest):
         self.apply(typed="yes\n")
         self.assertEqual(self.aliases(), {"db"})
 
+    def test_one_yes_does_not_cover_the_next_loss(self) -> None:
+        self.plan({"web": {}, "db": {}, "cache": {}})
+        self.apply()
+        self.plan_change({"cache": {}})
+        self.apply(typed="yes\n", status=1)
+        self.assertEqual(len(self.aliases()), 2)
+
     def test_a_change_can_be_undone_and_made_again(self) -> None:
         self.plan({"web": {"memory": "1GiB"}})
         self.apply()

@@ -10,14 +10,14 @@ fn model(nodes: &str) -> String {
 }
 
 /// `new`, with the IR file of `old` as its previous state.
-fn after(old: &str, new: &str) -> Fixture {
+pub fn after(old: &str, new: &str) -> Fixture {
     let previous = project(&model(old)).emit("ir");
     site(&model(new))
         .with("old.json", previous.file("ir/model.json"))
         .set("triton.previous", "old.json")
 }
 
-fn change(old: &str, new: &str) -> Run {
+pub fn change(old: &str, new: &str) -> Run {
     after(old, new).emit("triton")
 }
 

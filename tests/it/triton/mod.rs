@@ -1,6 +1,7 @@
 //! The `triton` target. `tests/agents/test_triton.py` runs its script against a stand-in agent.
 
 mod changes;
+mod guards;
 mod requests;
 
 use serde_json::{Value, json};
