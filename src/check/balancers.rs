@@ -3,15 +3,15 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::{INCONSISTENT, NO_ROUTE, repeats};
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostics, INCONSISTENT, cause};
 use crate::ir::{Backend, Balancer, Network, NetworkId, Node, Site};
+use crate::rules::{NO_ROUTE, repeats};
 
 pub fn check(site: &Site, diagnostics: &mut Diagnostics) {
     for balancer in &site.balancers {
         for (first, again) in repeats(&balancer.listeners, |it| (it.bind, it.port)) {
             let (one, other, port) = (&first.name, &again.name, again.port);
-            let diagnostic = INCONSISTENT
+            let diagnostic = cause!(INCONSISTENT, "shared-listener-port")
                 .at(balancer.span, format!("`{one}` and `{other}` both listen on port {port}"))
                 .label("connections go to either of them");
             diagnostics.push(diagnostic.help("give one of them another port or address"));

@@ -1,8 +1,8 @@
 //! Host names, interface names and BMC addresses, each of which must stand for one thing.
 
-use super::repeats;
 use crate::diagnostic::{Diagnostics, codes, words};
 use crate::ir::{Node, Site, Status};
+use crate::rules::{LONGEST_INTERFACE_NAME, repeats};
 
 codes! {
     /// Two nodes have the same name in DNS. Names are put in lower case, characters that DNS cannot
@@ -35,7 +35,6 @@ codes! {
 
 const LONGEST_LABEL: usize = 63;
 const LONGEST_DOMAIN_NAME: usize = 253;
-pub const LONGEST_INTERFACE_NAME: usize = 15;
 const IPMI_PORT: u16 = 623;
 
 pub fn check(site: &Site, diagnostics: &mut Diagnostics) {

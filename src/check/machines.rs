@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{CONFLICT, INCONSISTENT, OUT_OF_RANGE, have_own_names, overlapping, repeats};
-use crate::decode::INVALID_VALUE;
-use crate::diagnostic::{Diagnostics, words};
+use super::have_own_names;
+use crate::diagnostic::{
+    CONFLICT, Diagnostics, INCONSISTENT, INVALID_VALUE, OUT_OF_RANGE, cause, words,
+};
 use crate::ir::{ByteSize, CpuSet, Layout, Node, Site};
+use crate::rules::{overlapping, repeats};
 
 pub fn check(node: &Node, diagnostics: &mut Diagnostics) {
     let disks = node.disks.iter().map(|disk| (disk.name.as_str(), disk.span));
@@ -51,7 +53,7 @@ fn check_cell_memory(node: &Node, diagnostics: &mut Diagnostics) {
     let total: ByteSize = node.machine.numa.iter().map(|cell| cell.memory).sum();
     let stated = node.machine.memory;
     if total != stated {
-        diagnostics.push_shared(&INCONSISTENT, (total, stated), |code| {
+        diagnostics.push_shared(cause!(INCONSISTENT, "numa-memory"), (total, stated), |code| {
             let name = &node.name;
             code.at(node.span, format!("`{name}` has {stated}, but its NUMA cells hold {total}"))
                 .label(format!("the guest gets {total}"))
@@ -98,7 +100,9 @@ fn check_layout(layout: &Layout, node: &Node, diagnostics: &mut Diagnostics) {
             let message =
                 format!("the logical volumes of `{name}` need {needed}, but its disks have {room}");
             let help = "make a disk larger, or a volume smaller";
-            diagnostics.push(INCONSISTENT.at(place_of(name), message).help(help));
+            diagnostics.push(
+                cause!(INCONSISTENT, "volumes-exceed-disks").at(place_of(name), message).help(help),
+            );
         }
         for (_, volume) in repeats(&group.volumes, |volume| &volume.name) {
             let message = format!("`{name}` has two logical volumes named `{}`", volume.name);
@@ -129,6 +133,6 @@ fn check_layout(layout: &Layout, node: &Node, diagnostics: &mut Diagnostics) {
         };
         let message = format!("{both} are both mounted at {mount}");
         let help = "one would hide the other; move or remove it";
-        diagnostics.push(INCONSISTENT.at(*span, message).help(help));
+        diagnostics.push(cause!(INCONSISTENT, "repeated-mount").at(*span, message).help(help));
     }
 }

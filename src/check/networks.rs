@@ -2,18 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{INCONSISTENT, UNUSED, overlapping, repeats};
-use crate::diagnostic::{Diagnostic, Diagnostics, codes};
-use crate::ir::{Network, NetworkId, Purpose, Site};
-
-codes! {
-    /// Two networks have addresses in common. A router cannot hold both, and neither can a node or
-    /// a libvirt host. This is an error where addresses would be handed out twice.
-    OVERLAPPING_NETWORKS: Warning = "overlapping-networks" => Ardana("
-        network-groups: [{name: STORAGE}]
-        networks: [{name: STORAGE-NET, network-group: STORAGE, vlanid: 7, cidr: 10.78.0.0/16}]
-    ");
-}
+use crate::diagnostic::{Diagnostics, INCONSISTENT, UNUSED, cause};
+use crate::ir::{NetworkId, Purpose, Site};
+use crate::rules::{overlap, overlapping, repeats};
 
 pub fn check(site: &Site, diagnostics: &mut Diagnostics) {
     let subnets = site.networks.iter().filter_map(|network| Some((network, network.cidr?)));
@@ -25,7 +16,8 @@ pub fn check(site: &Site, diagnostics: &mut Diagnostics) {
         };
         let message = format!("`{}` is {subnet}, which holds {kind} addresses", network.name);
         let help = "nodes cannot reach each other there; use a subnet such as 10.0.0.0/24";
-        diagnostics.push(INCONSISTENT.at(network.span, message).help(help));
+        diagnostics
+            .push(cause!(INCONSISTENT, "unusable-subnet").at(network.span, message).help(help));
     }
     for ((one, _), (other, _)) in overlapping(subnets, |(_, it)| (it.network(), it.broadcast())) {
         diagnostics.push(overlap(one, other));
@@ -37,17 +29,6 @@ pub fn check(site: &Site, diagnostics: &mut Diagnostics) {
     }
 }
 
-/// The same whichever network is given first, so that a front end can report it before this check.
-pub fn overlap(one: &Network, other: &Network) -> Diagnostic {
-    let (first, second) = if one.span <= other.span { (one, other) } else { (other, one) };
-    let subnet = |network: &Network| network.cidr.map(|it| it.to_string()).unwrap_or_default();
-    OVERLAPPING_NETWORKS
-        .at(second.span, format!("`{}` overlaps `{}`", second.name, first.name))
-        .label(format!("this is {}", subnet(second)))
-        .also(first.span, format!("this is {}", subnet(first)))
-        .help("give one of them another subnet")
-}
-
 /// Each bridge brings its subnet's route to the host, and two groups may be on one host.
 fn check_bridges(site: &Site, diagnostics: &mut Diagnostics) {
     let own = site.segments.iter().filter(|segment| segment.has_own_bridge());
@@ -57,7 +38,7 @@ fn check_bridges(site: &Site, diagnostics: &mut Diagnostics) {
         repeats(own, |(_, network, host)| (network, &host.connection))
     {
         let (one, other) = (&first.name, &again.name);
-        let diagnostic = INCONSISTENT
+        let diagnostic = cause!(INCONSISTENT, "subnet-on-two-bridges")
             .at(
                 again.span,
                 format!("`{network}` is on two bridges of one host, `{one}` and `{other}`"),
@@ -96,7 +77,8 @@ fn check_use(site: &Site, diagnostics: &mut Diagnostics) {
         if unused.contains(&network.name) && !holds_bmc && network.purpose != Purpose::Bmc {
             let message = format!("no node is connected to `{}`", network.name);
             let help = "put it on an interface, or remove it";
-            diagnostics.push(UNUSED.at(network.span, message).help(help));
+            diagnostics
+                .push(cause!(UNUSED, "network-without-nodes").at(network.span, message).help(help));
         }
     }
 }

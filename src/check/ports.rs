@@ -1,9 +1,11 @@
 //! One node's ports, bonds and links.
 
-use super::{CONFLICT, INCOMPLETE, INCONSISTENT, NO_EFFECT, have_own_names, repeats};
-use crate::diagnostic::{Diagnostics, Severity};
+use super::have_own_names;
+use crate::diagnostic::{
+    CONFLICT, Diagnostics, INCOMPLETE, INCONSISTENT, NO_EFFECT, Severity, cause,
+};
 use crate::ir::{Bond, BondMode, Link, Node, Purpose, Site};
-use crate::plan::VLAN_CLASH;
+use crate::rules::{VLAN_CLASH, repeats};
 
 pub fn check(node: &Node, site: &Site, diagnostics: &mut Diagnostics) {
     let ports = node.ports.iter().map(|port| (port.name.as_str(), port.span));
@@ -34,18 +36,22 @@ fn check_bond(bond: &Bond, node: &Node, diagnostics: &mut Diagnostics) {
         (own != other).then_some((port, own, other))
     });
     if let Some((port, own, other)) = elsewhere {
-        diagnostics.push_shared(&INCONSISTENT, at.direct(), |code| {
-            code.at(at, format!("the ports of `{name}` plug into `{own}` and `{other}`"))
-                .label("traffic is lost whenever the bond changes port")
-                .also(first.span, format!("`{}` is on `{own}`", first.name))
-                .also(port.span, format!("`{}` is on `{other}`", port.name))
-                .help("plug all ports of a bond into one switch")
-        });
+        diagnostics.push_shared(
+            cause!(INCONSISTENT, "bond-on-two-switches"),
+            at.direct(),
+            |code| {
+                code.at(at, format!("the ports of `{name}` plug into `{own}` and `{other}`"))
+                    .label("traffic is lost whenever the bond changes port")
+                    .also(first.span, format!("`{}` is on `{own}`", first.name))
+                    .also(port.span, format!("`{}` is on `{other}`", port.name))
+                    .help("plug all ports of a bond into one switch")
+            },
+        );
     }
     let has_standby =
         matches!(bond.mode, BondMode::ActiveBackup | BondMode::BalanceTlb | BondMode::BalanceAlb);
     if let Some(primary) = bond.primary.as_ref().filter(|_| !has_standby) {
-        diagnostics.push_shared(&NO_EFFECT, at.direct(), |code| {
+        diagnostics.push_shared(cause!(NO_EFFECT, "bond-primary"), at.direct(), |code| {
             let mode = bond.mode;
             code.at(at, format!("`{name}` prefers `{primary}`, but {mode} uses all ports alike"))
                 .help("remove `primary`, or use the mode `active-backup`")
@@ -86,7 +92,7 @@ fn check_mtu(link: &Link, node: &Node, site: &Site, diagnostics: &mut Diagnostic
     let Some(base) = base.and_then(|it| site.networks.get(&it.network)) else { return };
     let limit = base.mtu.unwrap_or(DEFAULT_MTU);
     if mtu > limit {
-        let code = if base.mtu.is_some() { &CONFLICT } else { &INCONSISTENT };
+        let code = if base.mtu.is_some() { &CONFLICT } else { cause!(INCONSISTENT, "vlan-mtu") };
         diagnostics.push_shared(code, (&tagged.name, &base.name), |code| {
             let (name, device) = (&tagged.name, &link.device);
             code.at(
@@ -102,12 +108,16 @@ fn check_mtu(link: &Link, node: &Node, site: &Site, diagnostics: &mut Diagnostic
 fn check_boot_network(link: &Link, node: &Node, site: &Site, diagnostics: &mut Diagnostics) {
     let network = node.bmc.as_ref().and_then(|_| site.networks.get(&link.network));
     if let Some(network) = network.filter(|network| network.purpose == Purpose::Provisioning) {
-        diagnostics.push_shared(&INCONSISTENT, ("boot", &network.name), |code| {
-            let (name, vlan) = (&network.name, link.vlan);
-            let message = format!("`{}` is installed over `{name}`, on VLAN {vlan}", node.name);
-            code.at(network.span, message)
-                .also(link.span, "firmware boots from the network without a tag")
-                .help("make the network untagged, or set the VLAN in each node's firmware")
-        });
+        diagnostics.push_shared(
+            cause!(INCONSISTENT, "tagged-boot-network"),
+            ("boot", &network.name),
+            |code| {
+                let (name, vlan) = (&network.name, link.vlan);
+                let message = format!("`{}` is installed over `{name}`, on VLAN {vlan}", node.name);
+                code.at(network.span, message)
+                    .also(link.span, "firmware boots from the network without a tag")
+                    .help("make the network untagged, or set the VLAN in each node's firmware")
+            },
+        );
     }
 }

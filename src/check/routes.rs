@@ -1,17 +1,8 @@
 //! Routes that lead nowhere, or that compete.
 
-use super::INCONSISTENT;
-use crate::diagnostic::{Diagnostics, codes};
+use crate::diagnostic::{Diagnostics, INCONSISTENT, cause};
 use crate::ir::{Assigner, Network, Node, Site};
-
-codes! {
-    /// Traffic cannot get where the model needs it: a route has no gateway to go through, or a node
-    /// is neither on the network that it must reach nor has a route to it.
-    pub NO_ROUTE: Warning = "no-route", whole_model => Ardana("
-        network-groups: [{name: STORAGE, routes: [MANAGEMENT]}]
-        networks: [{name: STORAGE-NET, network-group: STORAGE, vlanid: 7, cidr: fd00:7::/64}]
-    ");
-}
+use crate::rules::NO_ROUTE;
 
 pub fn check_networks(site: &Site, diagnostics: &mut Diagnostics) {
     for network in &site.networks {
@@ -52,17 +43,23 @@ pub fn check_node(node: &Node, site: &Site, diagnostics: &mut Diagnostics) {
         if let Some((address, second)) =
             offering.find(|(_, it)| it.name != first.name && is_asked(it))
         {
-            diagnostics.push_shared(&INCONSISTENT, (&first.name, &second.name), |code| {
-                let (name, one, other) = (&node.name, &first.name, &second.name);
-                code.at(
-                    second.span,
-                    format!("`{name}` has default routes on `{one}` and `{other}`"),
-                )
-                .label("this one is left out")
-                .also(first.span, "this one is used")
-                .also(address.span, format!("`{name}` joins `{other}` here"))
-                .help("keep the default route on one network, and name the targets on the other")
-            });
+            diagnostics.push_shared(
+                cause!(INCONSISTENT, "two-default-routes"),
+                (&first.name, &second.name),
+                |code| {
+                    let (name, one, other) = (&node.name, &first.name, &second.name);
+                    code.at(
+                        second.span,
+                        format!("`{name}` has default routes on `{one}` and `{other}`"),
+                    )
+                    .label("this one is left out")
+                    .also(first.span, "this one is used")
+                    .also(address.span, format!("`{name}` joins `{other}` here"))
+                    .help(
+                        "keep the default route on one network, and name the targets on the other",
+                    )
+                },
+            );
         }
     }
 }

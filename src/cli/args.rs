@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{EnumValueParser, TypedValueParser};
 
-use super::disk::DiskInputs;
-use crate::compile::{Failure, Options};
+use crate::compile::Options;
 use crate::diagnostic::render::Format;
+use crate::disk::DiskInputs;
+use crate::failure::Failure;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the model")]
@@ -109,7 +110,7 @@ impl InputArgs {
             DiskInputs { variables: Default::default(), sees_environment: !self.confine };
         for path in &self.env_file {
             let bytes = std::fs::read(path).map_err(|error| Failure::io("read", path, &error))?;
-            for (index, line) in crate::source::decode(bytes).text.lines().enumerate() {
+            for (index, line) in crate::source::decode(&bytes).text.lines().enumerate() {
                 let wrong =
                     |reason| Failure::new(format!("{}:{}: {reason}", path.display(), index + 1));
                 inputs.variables.extend(variable_line(line).map_err(wrong)?);

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use super::args::ModelArgs;
 use super::{Outcome, report};
-use crate::compile::{Compilation, Failure, compile};
+use crate::compile::{Compilation, compile};
 use crate::diagnostic::words::count;
+use crate::failure::Failure;
 use crate::rewrite::Workspace;
 use crate::rewrite::fix::fix;
 

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use super::args::ModelArgs;
 use super::output::{self, Changes};
 use super::{Outcome, report};
-use crate::compile::{Compilation, Failure, FileMode, compile};
+use crate::compile::{Compilation, compile};
 use crate::diagnostic::words::count;
+use crate::failure::Failure;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -70,7 +71,7 @@ fn finish(args: &Args, compilation: &Compilation) -> Result<Outcome, Failure> {
     // The lock is made ready first and moved last, so that a failure leaves both as they were.
     let lock = compilation
         .lock_file()
-        .map(|it| output::Replacement::prepare(&it.path, it.content.as_bytes(), FileMode::Plain))
+        .map(|it| output::Replacement::prepare(&it.path, it.content.as_bytes()))
         .transpose()?;
     report::with_progress("Writing", || changes.apply())?;
     lock.map(output::Replacement::commit).transpose()?;

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::args::InputArgs;
 use super::{Outcome, report};
-use crate::compile::{Compilation, Failure, Options, compile};
+use crate::compile::{Compilation, Options, compile};
 use crate::diagnostic::Severity;
 use crate::diagnostic::render::{Format, lsp};
 use crate::diff::{self, Action, Change, Impact, render};
+use crate::failure::Failure;
 use crate::ir::Site;
 
 #[derive(clap::Args)]

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::output::Replacement;
-use crate::compile::{Failure, FileMode};
+use crate::failure::Failure;
 
 /// Fails if anything is at one of the paths, even a broken link.
 pub fn ensure_free<'a>(
@@ -28,7 +28,7 @@ pub fn write_all(
 ) -> Result<(), Failure> {
     let mut staged = Vec::new();
     for (path, content) in files {
-        staged.push(Replacement::prepare(path.as_ref(), content.as_ref(), FileMode::Plain)?);
+        staged.push(Replacement::prepare(path.as_ref(), content.as_ref())?);
     }
     staged.into_iter().try_for_each(Replacement::commit)
 }

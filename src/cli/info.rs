@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::disk::DiskInputs;
 use super::{Outcome, report, table};
-use crate::compile::{Failure, Options, compile};
+use crate::compile::{Options, compile};
 use crate::diagnostic::{Code, explain, words};
+use crate::disk::DiskInputs;
 use crate::emit;
+use crate::failure::Failure;
 use crate::project::FILE_NAMES;
 use crate::source::MemoryInputs;
 
@@ -61,9 +62,10 @@ fn known_targets() -> Result<String, Failure> {
 }
 
 pub fn explain(name: Option<&str>) -> Result<Outcome, Failure> {
+    let causes = emit::built_in_causes();
     let text = match name {
-        Some(name) => explain::section(code_named(name)?),
-        None => explain::reference(),
+        Some(name) => explain::section(code_named(name)?, &causes),
+        None => explain::reference(&causes),
     };
     report::print(&text).map(|()| Outcome::Success)
 }

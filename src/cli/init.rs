@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, include_dir};
 
 use super::{Outcome, files, report};
-use crate::compile::Failure;
 use crate::diagnostic::words;
+use crate::failure::Failure;
 use crate::source::tidy_path;
 
 static STARTERS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/stdlib/starters");

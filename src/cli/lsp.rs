@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Outcome;
 use super::args::InputArgs;
-use crate::compile::Failure;
+use crate::failure::Failure;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

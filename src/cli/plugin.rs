@@ -4,17 +4,18 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, DirEntry, include_dir};
 
-use super::disk::DiskInputs;
 use super::{Outcome, files, report, table};
-use crate::compile::{Compilation, Failure, Options, compile};
+use crate::compile::{Compilation, Options, check_plugin, compile};
 use crate::decode::Scalar;
 use crate::diagnostic::Severity;
 use crate::diagnostic::render::Format;
+use crate::disk::DiskInputs;
+use crate::failure::Failure;
 use crate::normalize::plugins::format::{LowerId, METADATA};
 use crate::normalize::plugins::release::Platform;
 use crate::normalize::plugins::{self, Package};
 use crate::project::FILE_NAMES;
-use crate::session::Session;
+use crate::session::{Access, Session};
 use crate::source::{Span, tidy_path};
 
 static STARTER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/stdlib/plugin-starter");
@@ -140,9 +141,7 @@ fn check(chosen: &Chosen, deny_warnings: bool, inputs: &DiskInputs) -> Result<Ou
     let mut checked = Vec::new();
     for path in &chosen.folders {
         for (folder, _) in find(path, chosen.format, inputs)?.plugins {
-            let mut session = Session::new(inputs);
-            plugins::check_folder(&folder, &mut session);
-            checked.push(Compilation::of_checks(session, deny_warnings));
+            checked.push(check_plugin(inputs, &folder, Access::default(), deny_warnings));
         }
     }
     report::checked(chosen.format, &checked, "plugin")?;

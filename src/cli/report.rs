@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::compile::{Compilation, Failure};
+use crate::compile::Compilation;
 use crate::diagnostic::render::{self, Findings, Format};
 use crate::diagnostic::{Severity, words};
+use crate::failure::Failure;
 
 /// A reader that has closed the pipe has what it wanted, so that is no failure.
 pub fn print(text: &str) -> Result<(), Failure> {

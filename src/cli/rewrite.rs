@@ -7,8 +7,9 @@ use similar::{DiffableStr, TextDiff};
 
 use super::args::ModelArgs;
 use super::{Outcome, files, report};
-use crate::compile::{Compilation, Failure};
+use crate::compile::Compilation;
 use crate::diagnostic::words::count;
+use crate::failure::Failure;
 use crate::rewrite::{Revision, Workspace, rewrite};
 
 #[derive(clap::Args)]

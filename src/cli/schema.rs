@@ -1,9 +1,10 @@
 //! `rackc schema`
 
 use super::{Outcome, report, table};
-use crate::compile::Failure;
 use crate::diagnostic::words;
-use crate::schema::{self, Format};
+use crate::failure::Failure;
+use crate::normalize::format::FileKind;
+use crate::schema::{self, FILE_KINDS};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -16,17 +17,18 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Outcome, Failure> {
-    let formats = schema::formats();
     let text = match &args.name {
-        Some(name) => format!("{:#}\n", named(&formats, name)?.schema()),
-        None => table::aligned(formats.into_iter().map(|format| [format.name, format.title])),
+        Some(name) => format!("{:#}\n", schema::of(named(name)?)),
+        None => {
+            table::aligned(FILE_KINDS.iter().map(|kind| [kind.name.clone(), kind.title.clone()]))
+        }
     };
     report::print(&text).map(|()| Outcome::Success)
 }
 
-fn named<'a>(formats: &'a [Format], name: &str) -> Result<&'a Format, Failure> {
-    formats.iter().find(|format| format.name == name).ok_or_else(|| {
-        let meant = words::did_you_mean(name, formats.iter().map(|format| format.name.as_str()));
+fn named(name: &str) -> Result<&'static FileKind, Failure> {
+    schema::named(name).ok_or_else(|| {
+        let meant = words::did_you_mean(name, FILE_KINDS.iter().map(|kind| kind.name.as_str()));
         let help = meant.unwrap_or("`rackc schema` alone lists them".into());
         Failure::new(format!("there is no schema `{name}`")).help(help)
     })

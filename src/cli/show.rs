@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use super::args::ModelArgs;
 use super::{Outcome, report, table};
-use crate::compile::{Failure, compile};
+use crate::compile::compile;
+use crate::failure::Failure;
 use crate::ir::{Network, Node, Site};
 
 #[derive(clap::Args)]

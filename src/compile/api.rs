@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::Analysis;
 use crate::diagnostic::render::{self, Findings, Format};
 use crate::diagnostic::{self, Levels, Severity};
+use crate::output::OutputFile;
 use crate::session::Session;
 use crate::source::{Sources, Span};
 
@@ -39,37 +40,14 @@ pub struct Options {
     pub(crate) in_editor: bool,
 }
 
-/// Who may do what with a file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum FileMode {
-    /// Anyone may read it.
-    #[default]
-    Plain,
-    /// It is a script.
-    Executable,
-    /// It holds a secret, so only its owner may read it.
-    Private,
-}
-
-/// A file that the compiler made.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct OutputFile {
-    /// For a target's file, a path below the output folder that starts with the target's name.
-    pub path: PathBuf,
-    /// The text.
-    pub content: String,
-    /// Its permissions.
-    pub mode: FileMode,
-}
-
 /// One thing that the compiler has to say about a model.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Diagnostic {
     /// The stable name that `rackc explain` takes.
     pub code: &'static str,
+    /// Which of the code's causes this is, if it has several. `lint` takes it as `CODE/CAUSE`.
+    pub cause: Option<String>,
     /// How much it matters.
     pub severity: Severity,
     /// The problem, in one line.
@@ -130,6 +108,7 @@ impl Compilation {
             let start = file.position(found.primary.span.start as usize);
             Diagnostic {
                 code: found.code.name,
+                cause: found.cause.as_deref().map(String::from),
                 severity: found.severity,
                 message: found.message.clone(),
                 path: file.path.clone(),
@@ -156,35 +135,3 @@ impl fmt::Debug for Compilation {
         fields.field("files", &self.files.len()).field("diagnostics", &self.diagnostics()).finish()
     }
 }
-
-/// The compiler could not start: an option is wrong, or the model cannot be opened.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Failure {
-    /// What went wrong.
-    pub message: String,
-    /// What to do about it.
-    pub help: Option<String>,
-}
-
-impl Failure {
-    pub(crate) fn new(message: impl fmt::Display) -> Failure {
-        Failure { message: message.to_string(), help: None }
-    }
-
-    pub(crate) fn io(action: &str, path: &std::path::Path, error: &std::io::Error) -> Failure {
-        Failure::new(format!("cannot {action} `{}`: {error}", path.display()))
-    }
-
-    pub(crate) fn help(self, help: impl fmt::Display) -> Failure {
-        Failure { help: Some(help.to_string()), ..self }
-    }
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for Failure {}

@@ -2,34 +2,61 @@
 
 mod api;
 mod discover;
+mod other;
 mod settings;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-pub use api::{Compilation, Diagnostic, Failure, FileMode, Options, OutputFile};
-pub use discover::OUTPUT_MANIFEST;
+pub use api::{Compilation, Diagnostic, Options};
 
-use crate::decode::Symbols;
-use crate::emit::{self, Emitted};
+use crate::decode::{FilePath, Record};
+use crate::emit::{Emitted, Given, Settings};
+use crate::failure::Failure;
 use crate::ir::Planned;
-use crate::normalize::{self, Additions, Model};
-use crate::plan::lock::{self, LOCK_OUTDATED};
-use crate::plan::{self, Lock};
+use crate::lock::{self, LOCK_OUTDATED, Lock};
+use crate::normalize::format::Format;
+use crate::normalize::{self, Additions, Model, plugins};
+use crate::output::{FileMode, OutputFile};
+use crate::plan;
 use crate::project::Project;
-use crate::session::Session;
+use crate::session::{Access, Session, Symbols};
 use crate::source::{FileId, Inputs, Span};
-use crate::{check, load, resolve};
+use crate::{check, resolve};
 
 /// What the stages found, for the commands that do more than write files.
 #[derive(Default)]
 pub struct Analysis {
     pub project: Option<Project>,
-    pub model: Option<Model>,
+    /// For an editor, the project file's location and the keys that it may have.
+    pub project_file: Option<(PathBuf, Arc<Record>)>,
+    /// What the project says to its targets.
+    pub settings: Settings,
+    pub model: Option<Box<dyn Model>>,
+    pub format: Option<&'static Format>,
     /// Missing after an error in the model.
     pub site: Option<Planned>,
     pub symbols: Symbols,
     /// The name and summary of every target, the project's own included.
     pub known_targets: Vec<(String, String)>,
+}
+
+impl Analysis {
+    pub fn model_of_type<T: Model>(&self) -> Option<&T> {
+        self.model.as_deref()?.of_type()
+    }
+}
+
+/// Reports what is wrong with the plugin in `folder`, without a site.
+pub fn check_plugin(
+    inputs: &dyn Inputs,
+    folder: &Path,
+    access: Access,
+    deny_warnings: bool,
+) -> Compilation {
+    let mut session = Session { access, ..Session::new(inputs) };
+    plugins::check_folder(folder, plan::deploy::cycles, &mut session);
+    Compilation::of_checks(session, deny_warnings)
 }
 
 /// Compiles a model to files and diagnostics. It reads only through `inputs` and writes nothing.
@@ -50,23 +77,29 @@ pub struct Analysis {
 pub fn compile(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Failure> {
     let mut session = Session::new(inputs);
     let found = discover::read(options, &mut session)?;
-    let targets = emit::Targets::load(&found.project, &mut session);
-    let targets = targets.select(options.targets.as_deref(), &session)?;
+    let selection =
+        found.targets.select(options.targets.as_deref(), &found.project.emit, &mut session)?;
     let known_targets =
-        targets.summaries().map(|(name, summary)| (name.into(), summary.into())).collect();
+        found.targets.summaries().map(|(name, summary)| (name.into(), summary.into())).collect();
     let old_lock =
         found.lock_path.as_deref().and_then(|path| read_lock(path, found.start, &mut session));
     let no_lock = Lock::default();
     let lock = old_lock.as_ref().map_or(&no_lock, |(_, lock)| lock);
 
     let additions =
-        found.model.as_ref().map(|model| Additions::read(&found.project, model, &mut session));
+        found.model.as_deref().map(|model| Additions::read(&found.project, model, &mut session));
     resolve::report_variables(&mut session);
     session.symbols.check(&mut session.diagnostics);
-    let site = found.model.as_ref().zip(additions).and_then(|(model, additions)| {
+    let site = found.model.as_deref().zip(additions).and_then(|(model, additions)| {
         planned(model, &found.project, &additions, lock, &mut session)
     });
-    let emitted = site.as_ref().map(|site| targets.emit(site, &found.project, lock, &mut session));
+    let emitted = site.as_ref().map(|site| {
+        let named = found.targets.other_sites(&selection, &found.settings, &session.sources);
+        let read = |path: &FilePath| Some((path.0.span, other::read(path, &mut session).ok()?));
+        let others = &named.into_iter().filter_map(read).collect();
+        let given = Given { site, lock, settings: &found.settings, others };
+        found.targets.emit(&selection, given, &session.sources, &mut session.diagnostics)
+    });
     let Emitted { mut files, targets, zones } = emitted.unwrap_or_default();
 
     let mut lock_file = site.as_ref().zip(found.lock_path).and_then(|(site, path)| {
@@ -82,12 +115,18 @@ pub fn compile(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Fa
     });
     let levels = found.project.lint.levels(options.deny_warnings);
     let diagnostics = session.diagnostics.finish(&session.sources, &levels, found.start);
-    if diagnostics.iter().any(|diagnostic| diagnostic.severity == crate::Severity::Error) {
+    if diagnostics
+        .iter()
+        .any(|diagnostic| diagnostic.severity == crate::diagnostic::Severity::Error)
+    {
         (files, lock_file) = (Vec::new(), None);
     }
     let analysis = Analysis {
         project: Some(found.project),
+        project_file: found.project_file,
+        settings: found.settings,
         model: found.model,
+        format: found.format,
         site,
         symbols: session.symbols,
         known_targets,
@@ -97,7 +136,7 @@ pub fn compile(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Fa
 
 /// Planning and checking go on after an error, so that one run reports every mistake.
 fn planned(
-    model: &Model,
+    model: &dyn Model,
     project: &Project,
     additions: &Additions,
     lock: &Lock,
@@ -116,7 +155,7 @@ fn read_lock(path: &Path, named_at: Span, session: &mut Session<'_>) -> Option<(
     if session.is_missing(path) {
         return None;
     }
-    let file = load::read_file(session, path, named_at, false).ok()?;
+    let file = session.read_file(path, named_at, false).ok()?;
     let root = resolve::document(session, file);
     Some((file, Lock::read(&root, session)))
 }

@@ -4,41 +4,31 @@
 //! JSON Schema and the editor's help all come from that declaration.
 
 mod containers;
+mod names;
+mod path;
 mod record;
 mod scalars;
 mod shape;
-mod symbols;
+mod shorthand;
 
 use std::ops::Deref;
 
 pub use containers::{Ignored, List, Map, OneOrMany};
+pub(crate) use names::name_kinds;
+pub use names::{Def, Named, Ref};
+pub use path::FilePath;
 pub use record::Fields;
 pub(crate) use record::record;
 pub use scalars::{Lines, Password, Ranged, Scalar, Verbatim};
 pub(crate) use scalars::{choice, scalars};
 pub use shape::{Case, Field, JsonType, Record, Shape, Unknown};
-pub(crate) use symbols::name_kinds;
-pub use symbols::{
-    ANCHOR, Def, NameKind, Named, Ref, Symbol, Symbols, UNKNOWN_NAME, duplicate, unknown,
-};
+pub(crate) use shorthand::shorthands;
+pub use shorthand::{Short, Shorthand, under};
 
-use crate::diagnostic::{Reported, codes, words};
+use crate::diagnostic::{Reported, WRONG_TYPE, words};
 use crate::load::{Kind, Node};
 use crate::session::Session;
 use crate::source::Span;
-
-codes! {
-    /// A list, a mapping or a single value stands where another of the three is needed. A missing
-    /// or extra `-`, or a line indented too far, is the usual cause.
-    pub WRONG_TYPE: Error = "wrong-type" => Project("nodes: [web, db]");
-
-    /// The text is not a value that this key can take. A value is read as its key needs it, so
-    /// quotes make no difference.
-    pub INVALID_VALUE: Error = "invalid-value" => Project("networks: {lan: {cidr: 10.0.0.256/24}}");
-
-    /// A key that has no default is missing, or has no value.
-    pub MISSING_KEY: Error = "missing-key" => Ardana("server-roles: [{name: STORAGE-ROLE}]");
-}
 
 pub trait Decode: Sized {
     /// A variable's text is taken as it is, so what YAML would make of it does not count.

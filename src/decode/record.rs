@@ -1,7 +1,9 @@
 //! Mappings with known keys.
 
-use super::{Decode, MISSING_KEY, Record, Shape, Unknown, Value, lose};
-use crate::diagnostic::{Reported, Severity, codes, words};
+use std::sync::Arc;
+
+use super::{Decode, Record, Shape, Unknown, Value, lose};
+use crate::diagnostic::{MISSING_KEY, Reported, Severity, codes, words};
 use crate::session::Session;
 use crate::source::SECRET_WORDS;
 
@@ -44,21 +46,33 @@ macro_rules! record {
         }
 
         impl $name {
-            pub fn record() -> &'static $crate::decode::Record {
+            pub fn record() -> &'static std::sync::Arc<$crate::decode::Record> {
                 use $crate::decode::{Case, Decode, Field, Record, Unknown};
-                static RECORD: std::sync::LazyLock<Record> = std::sync::LazyLock::new(|| Record {
+                use std::sync::{Arc, LazyLock};
+                static RECORD: LazyLock<Arc<Record>> = LazyLock::new(|| Arc::new(Record {
                     name: stringify!($name),
                     doc: concat!($($doc, "\n"),*),
                     unknown: Unknown::$unknown,
                     fields: vec![$(Field {
                         key: $crate::decode::record!(@key Case::$case, $field $($key)?),
                         old_keys: &[$($($old),*)?],
-                        doc: concat!($($field_doc, "\n"),*),
+                        doc: $crate::source::Text::new_static(concat!($($field_doc, "\n"),*)),
                         is_required: || $crate::decode::record!(@absent $type $(, $default)?).is_none(),
-                        shape: <$type as Decode>::shape,
+                        shape: Arc::new(<$type as Decode>::shape),
                     }),*],
-                });
+                }));
                 &RECORD
+            }
+
+            /// `record` starts with this type's own fields. Further ones are for others to read.
+            pub fn decode_within(
+                record: &std::sync::Arc<$crate::decode::Record>,
+                value: $crate::decode::Value<'_>,
+                session: &mut $crate::session::Session<'_>,
+            ) -> Result<Self, $crate::diagnostic::Reported> {
+                let mut fields = $crate::decode::Fields::sort(value, record, session)?;
+                $(let $field = fields.next(session, || $crate::decode::record!(@absent $type $(, $default)?));)*
+                Ok($name { span: value.span, $($field: $field?),* })
             }
         }
 
@@ -67,9 +81,7 @@ macro_rules! record {
                 value: $crate::decode::Value<'_>,
                 session: &mut $crate::session::Session<'_>,
             ) -> Result<Self, $crate::diagnostic::Reported> {
-                let mut fields = $crate::decode::Fields::sort(value, Self::record(), session)?;
-                $(let $field = fields.next(session, || $crate::decode::record!(@absent $type $(, $default)?));)*
-                Ok($name { span: value.span, $($field: $field?),* })
+                Self::decode_within(Self::record(), value, session)
             }
 
             fn absent() -> Option<Self> {
@@ -80,7 +92,7 @@ macro_rules! record {
             }
 
             fn shape() -> $crate::decode::Shape {
-                $crate::decode::Shape::Record(Self::record())
+                $crate::decode::Shape::Record(Self::record().clone())
             }
         }
     )+};
@@ -107,11 +119,11 @@ enum Slot<'a> {
 impl<'a> Fields<'a> {
     pub fn sort(
         value: Value<'a>,
-        record: &'static Record,
+        record: &Arc<Record>,
         session: &mut Session<'_>,
     ) -> Result<Self, Reported> {
         if !value.is_map() {
-            lose(&Shape::Record(record), session);
+            lose(&Shape::Record(record.clone()), session);
             return Err(value.mismatch("a mapping", session));
         }
         let mut slots = vec![Slot::Empty; record.fields.len()];
@@ -147,6 +159,14 @@ impl<'a> Fields<'a> {
         Ok(Fields { slots: slots.into_iter() })
     }
 
+    /// The next field's value, for a record whose types are known only while running.
+    pub fn next_value(&mut self) -> Option<Value<'a>> {
+        match self.slots.next()? {
+            Slot::Filled(value) => Some(value).filter(|value| !value.node.is_null()),
+            Slot::Empty | Slot::Lost => None,
+        }
+    }
+
     /// Reads the next field. A bad optional value counts as absent, so checking can go on.
     pub fn next<T: Decode>(
         &mut self,
@@ -172,7 +192,7 @@ impl<'a> Fields<'a> {
 fn place_stranger<'a>(
     key: Value<'a>,
     content: Value<'a>,
-    record: &'static Record,
+    record: &Record,
     slots: &mut [Slot<'a>],
     session: &mut Session<'_>,
 ) {

@@ -5,11 +5,9 @@ use std::sync::Arc;
 
 use ipnet::IpNet;
 
-use super::{Decode, INVALID_VALUE, JsonType, Shape, Value};
-use crate::diagnostic::{Reported, words};
-use crate::ir::{ByteSize, CpuSet, FileMode, IpRange, Mac, PciAddress, Vlan};
+use super::{Decode, JsonType, Shape, Value};
+use crate::diagnostic::{INVALID_VALUE, Reported, words};
 use crate::load::{Kind, scalar};
-use crate::resolve::excuse_variable;
 use crate::session::Session;
 use crate::source::Text;
 
@@ -56,7 +54,7 @@ impl<T: Scalar> Decode for T {
     fn shape() -> Shape {
         match T::CHOICES {
             [] => Shape::Scalar { json: T::JSON, what: T::WHAT },
-            choices => Shape::Choice(choices),
+            choices => Shape::Choice(choices.iter().copied().map(Text::new_static).collect()),
         }
     }
 }
@@ -64,8 +62,7 @@ impl<T: Scalar> Decode for T {
 /// In an editor an unset variable reads as its own name, or as 1, so that checking goes on.
 fn stand_in<T: Scalar>(value: Value<'_>, session: &Session<'_>) -> Result<T, Reported> {
     let variable = session.sources.variable_at(value.span);
-    let variable =
-        variable.filter(|_| session.resolve.tolerates_unset_variables).ok_or(Reported)?;
+    let variable = variable.filter(|_| session.access.tolerates_unset_variables).ok_or(Reported)?;
     T::parse(&variable.name).or_else(|| T::parse("1")).ok_or(Reported)
 }
 
@@ -161,20 +158,6 @@ scalars! {
         |text| text.trim().parse().ok();
     IpNet: Text, "a subnet", "write an address and a prefix length, such as 192.0.2.0/24",
         |text| text.trim().parse().ok().map(|net: IpNet| net.trunc());
-    IpRange: Text, "an address or a range", "write 192.0.2.7 or 192.0.2.10-192.0.2.50",
-        |text| text.parse().ok();
-    Mac: Text, "a MAC address", "write six hexadecimal bytes, such as 52:54:00:12:34:56",
-        |text| text.parse().ok();
-    Vlan: Integer, "a VLAN id", "write a number from 1 to 4094, or 0 for untagged",
-        |text| u16::try_from(whole_number(text)?).ok()?.try_into().ok();
-    ByteSize: Text, "a size", "write a number and a unit, such as 512MiB or 20GiB",
-        |text| ByteSize::parse(text);
-    CpuSet: Text, "processor numbers", "write numbers and rising ranges, such as 0,4-7",
-        |text| text.parse().ok();
-    FileMode: Text, "a file mode", "write octal digits such as 1777, or a chmod expression such as u+rwx",
-        |text| text.parse().ok();
-    PciAddress: Text, "a PCI address", "write domain:bus:slot.function, such as 0000:00:03.0",
-        |text| text.parse().ok();
 }
 
 /// Text that may run over several lines.
@@ -220,7 +203,7 @@ impl Decode for Verbatim {
         let set = session.sources.variable_at(value.span).and_then(|found| found.value.clone());
         let text = match set.filter(|text| !text.starts_with("!include ")) {
             Some(text) => {
-                excuse_variable(session, value.span);
+                session.excuse(value.span);
                 text
             }
             None => value.node.text().ok_or_else(|| value.mismatch("text", session))?.to_owned(),
@@ -247,7 +230,7 @@ impl Decode for Password {
 
     fn decode(value: Value<'_>, session: &mut Session<'_>) -> Result<Self, Reported> {
         session.sources.mark_secret(value.span);
-        excuse_variable(session, value.span);
+        session.excuse(value.span);
         let variable = session.sources.variable_at(value.span).map(|found| found.name.clone());
         Ok(Password { variable })
     }

@@ -1,15 +1,18 @@
 //! A description of what a type accepts, for schemas and the editor.
 
-use super::NameKind;
+use std::sync::Arc;
 
-#[derive(Clone, Debug)]
+use crate::session::NameKind;
+use crate::source::Text;
+
+#[derive(Clone)]
 pub enum Shape {
     Any,
     Scalar {
         json: JsonType,
         what: &'static str,
     },
-    Choice(&'static [&'static str]),
+    Choice(Arc<[Text]>),
     Name {
         kind: &'static NameKind,
         defines: bool,
@@ -19,7 +22,7 @@ pub enum Shape {
         key: Box<Shape>,
         value: Box<Shape>,
     },
-    Record(&'static Record),
+    Record(Arc<Record>),
     Either(Vec<Shape>),
     /// The shape, or null.
     Optional(Box<Shape>),
@@ -68,7 +71,7 @@ pub enum JsonType {
     Number,
 }
 
-#[derive(Debug)]
+#[derive(Clone)]
 pub struct Record {
     pub name: &'static str,
     pub doc: &'static str,
@@ -76,14 +79,15 @@ pub struct Record {
     pub fields: Vec<Field>,
 }
 
-#[derive(Debug)]
+#[derive(Clone)]
 pub struct Field {
     pub key: String,
     /// Deprecated spellings of the key.
     pub old_keys: &'static [&'static str],
-    pub doc: &'static str,
+    pub doc: Text,
     pub is_required: fn() -> bool,
-    pub shape: fn() -> Shape,
+    /// Worked out on demand, since a record may hold itself.
+    pub shape: Arc<dyn Fn() -> Shape + Send + Sync>,
 }
 
 impl Record {
@@ -110,13 +114,19 @@ impl Record {
 }
 
 impl Field {
+    /// An optional key that no `record!` declares.
+    pub fn new(key: &str, doc: &str, shape: Shape) -> Field {
+        let shape = Arc::new(move || shape.clone());
+        Field { key: key.into(), old_keys: &[], doc: doc.into(), is_required: || false, shape }
+    }
+
     pub fn spellings(&self) -> impl Iterator<Item = &str> {
         std::iter::once(self.key.as_str()).chain(self.old_keys.iter().copied())
     }
 
     /// The field's own text, or else what its type has to say. It may be empty.
     pub fn description(&self) -> String {
-        let own = Some(paragraph(self.doc)).filter(|text| !text.is_empty());
+        let own = Some(paragraph(&self.doc)).filter(|text| !text.is_empty());
         own.or_else(|| implied_description(&(self.shape)())).unwrap_or_default()
     }
 }

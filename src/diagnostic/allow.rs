@@ -1,4 +1,4 @@
-//! `# rackc: allow(CODE, ...)`
+//! `# rackc: allow(CODE, CODE/CAUSE, ...)`
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -58,14 +58,18 @@ impl Allowances {
         self.0.entry(code).or_default().entry((span.file, lines.end)).or_insert(lines.start);
     }
 
+    /// Whether any comment names the code or one of its causes.
     pub fn name(&self, code: &str) -> bool {
-        self.0.contains_key(code)
+        self.0.keys().any(|written| written.split('/').next() == Some(code))
     }
 
     pub fn cover(&self, diagnostic: &Diagnostic) -> bool {
         let (file, at) = (diagnostic.primary.span.file, diagnostic.primary.span.start as usize);
-        let own = self.0.get(diagnostic.code.name);
-        let next = own.and_then(|all| all.range((file, at + 1)..=(file, usize::MAX)).next());
-        diagnostic.severity != Severity::Error && next.is_some_and(|(_, start)| *start <= at)
+        let covers = |name: Text| {
+            let own = self.0.get(&name);
+            let next = own.and_then(|all| all.range((file, at + 1)..=(file, usize::MAX)).next());
+            next.is_some_and(|(_, start)| *start <= at)
+        };
+        diagnostic.severity != Severity::Error && diagnostic.names().any(covers)
     }
 }

@@ -5,7 +5,8 @@ use std::hash::{BuildHasher, Hash};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::allow::Allowances;
-use super::{Allowance, Code, Diagnostic, Reported, Severity, words};
+use super::levels::misnamed;
+use super::{Allowance, Code, Diagnostic, Levels, Reported, Severity, words};
 use crate::source::{Sources, Span, Text};
 
 #[derive(Debug, Default)]
@@ -15,16 +16,12 @@ pub struct Diagnostics {
     /// For each cause that nodes share: its diagnostic's index, and how many more nodes have it.
     shared: FxHashMap<u64, (usize, usize)>,
     allowances: Allowances,
+    /// The codes and causes that the user names, with how bad a wrong one is.
+    addressed: Vec<(Text, Span, Severity)>,
+    /// The causes that templates report. They are known only once the targets are loaded.
+    template_causes: Vec<Text>,
     has_errors: bool,
     model_is_partial: bool,
-}
-
-/// The user's choice of which warnings to hear and which to fail on.
-#[derive(Clone, Debug, Default)]
-pub struct Levels {
-    pub allowed: Vec<Text>,
-    pub denied: Vec<Text>,
-    pub deny_warnings: bool,
 }
 
 impl Diagnostics {
@@ -46,7 +43,7 @@ impl Diagnostics {
         cause: impl Hash,
         describe: impl FnOnce(&'static Code) -> Diagnostic,
     ) {
-        let key = FxBuildHasher.hash_one((code.name, cause));
+        let key = FxBuildHasher.hash_one((code.name, code.cause, cause));
         // A comment allows only its own node, which must not stand for the others or be counted.
         let is_needed = !self.shared.contains_key(&key) || self.allowances.name(code.name);
         let described = is_needed.then(|| describe(code));
@@ -65,7 +62,17 @@ impl Diagnostics {
     }
 
     pub fn allow(&mut self, allowance: Allowance) {
+        self.expect_known(allowance.code.clone(), allowance.span, Severity::Warning);
         self.allowances.add(allowance);
+    }
+
+    /// The name is reported in the end, unless it is a code or one of its causes.
+    pub fn expect_known(&mut self, name: Text, at: Span, severity: Severity) {
+        self.addressed.push((name, at, severity));
+    }
+
+    pub fn add_template_causes(&mut self, causes: impl IntoIterator<Item = Text>) {
+        self.template_causes.extend(causes);
     }
 
     pub fn has_errors(&self) -> bool {
@@ -91,6 +98,11 @@ impl Diagnostics {
 
     /// Applies the user's levels, traces each value to where it came in, and sorts by position.
     pub fn finish(mut self, sources: &Sources, levels: &Levels, fallback: Span) -> Vec<Diagnostic> {
+        for (name, at, severity) in std::mem::take(&mut self.addressed) {
+            if let Some(mistake) = misnamed(&name, at, &self.template_causes) {
+                self.push(mistake.severity(severity));
+            }
+        }
         let allowances = std::mem::take(&mut self.allowances);
         let mut found = self.into_counted();
         found.retain_mut(|diagnostic| {
@@ -100,28 +112,6 @@ impl Diagnostics {
         });
         found.sort_by_key(|diagnostic| diagnostic.primary.span);
         found
-    }
-}
-
-impl Levels {
-    /// Returns whether the diagnostic stays.
-    fn apply(&self, diagnostic: &mut Diagnostic) -> bool {
-        let name = diagnostic.code.name;
-        if diagnostic.severity == Severity::Error {
-            return true;
-        }
-        if self.allowed.iter().any(|code| code == name) {
-            return false;
-        }
-        let is_warning = diagnostic.severity == Severity::Warning;
-        if self.denied.iter().any(|code| code == name) {
-            diagnostic.severity = Severity::Error;
-            diagnostic.notes.push(format!("the project file denies `{name}`"));
-        } else if self.deny_warnings && is_warning {
-            diagnostic.severity = Severity::Error;
-            diagnostic.notes.push("`--deny-warnings` makes this an error".to_owned());
-        }
-        true
     }
 }
 

@@ -3,12 +3,22 @@
 use std::fmt::Write;
 
 use super::{Code, Example};
+use crate::source::Text;
 
 /// One code's section, in Markdown.
-pub fn section(code: &Code) -> String {
+pub fn section(code: &Code, template_causes: &[Text]) -> String {
     let mut page = format!("## {}\n\nLevel: {}.\n\n", code.name, code.severity.word());
     for line in code.explanation.lines() {
         _ = writeln!(page, "{}", line.strip_prefix(' ').unwrap_or(line));
+    }
+    let causes = code.causes(template_causes);
+    if !causes.is_empty() {
+        _ = write!(
+            page,
+            "\nEach cause can be allowed or denied alone, as `{}/CAUSE`:\n\n",
+            code.name
+        );
+        causes.into_iter().for_each(|cause| _ = writeln!(page, "- `{cause}`"));
     }
     let (place, text) = match code.example {
         Example::Project(text) => ("`rackc.yaml`", text),
@@ -21,8 +31,9 @@ pub fn section(code: &Code) -> String {
 }
 
 /// The whole reference page.
-pub fn reference() -> String {
-    let sections: Vec<String> = Code::all().into_iter().map(section).collect();
+pub fn reference(template_causes: &[Text]) -> String {
+    let sections: Vec<String> =
+        Code::all().into_iter().map(|code| section(code, template_causes)).collect();
     format!(
         "# Diagnostic codes\n\n\
          `rackc explain` writes this page from the compiler's source, and each example runs as a \

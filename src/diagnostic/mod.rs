@@ -4,17 +4,21 @@ mod allow;
 mod code;
 mod collect;
 pub mod explain;
+mod general;
+mod levels;
 pub mod render;
 pub mod words;
 
 use std::fmt::Display;
 
 pub use allow::Allowance;
-pub(crate) use code::codes;
-pub use code::{Code, Example};
-pub use collect::{Diagnostics, Levels};
+pub use code::{Broad, Code, Example};
+pub(crate) use code::{cause, codes};
+pub use collect::Diagnostics;
+pub use general::*;
+pub use levels::Levels;
 
-use crate::source::Span;
+use crate::source::{Span, Text};
 
 /// How much a diagnostic matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +65,8 @@ pub struct Fix {
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     pub code: &'static Code,
+    /// Which of the code's causes this is, if it has several.
+    pub cause: Option<Text>,
     pub severity: Severity,
     pub message: String,
     pub primary: Label,
@@ -75,6 +81,7 @@ impl Code {
     pub fn at(&'static self, span: Span, message: impl Display) -> Diagnostic {
         Diagnostic {
             code: self,
+            cause: self.cause.map(Text::new_static),
             severity: self.severity,
             message: message.to_string(),
             primary: Label { span, message: String::new() },
@@ -87,6 +94,16 @@ impl Code {
 }
 
 impl Diagnostic {
+    /// The names by which a user can address it, the most exact first.
+    pub fn names(&self) -> impl Iterator<Item = Text> + use<> {
+        self.exact_name().into_iter().chain([Text::new_static(self.code.name)])
+    }
+
+    /// `CODE/CAUSE`
+    pub fn exact_name(&self) -> Option<Text> {
+        self.cause.as_ref().map(|cause| smol_str::format_smolstr!("{}/{cause}", self.code.name))
+    }
+
     pub fn label(mut self, message: impl Display) -> Self {
         self.primary.message = message.to_string();
         self

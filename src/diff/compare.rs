@@ -6,8 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Action, Change, Detail, Difference, Kind, Pair, pairs, tree};
-use crate::emit::lifecycle;
-use crate::ir::{Secret, Setting, Site, Status};
+use crate::ir::{Secret, Setting, Site, Status, transitions};
 use crate::source::{Span, Text};
 
 /// A named part of a site.
@@ -144,7 +143,7 @@ impl<'a> Context<'a> {
         let details: Vec<Detail> = graded.collect();
         let &Detail { impact, reason, .. } = details.iter().rev().max_by_key(|it| it.impact)?;
         let statuses = self.statuses(name).filter(|_| kind == Kind::Node);
-        let forbidden = statuses.and_then(|(from, to)| lifecycle::objection(from, to));
+        let forbidden = statuses.and_then(|(from, to)| transitions::objection(from, to));
         let (name, action) = (name.into(), Action::Change);
         Some(Change { kind, name, action, impact, reason, details, forbidden, span })
     }

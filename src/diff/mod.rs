@@ -6,7 +6,6 @@
 mod compare;
 mod findings;
 mod impact;
-mod other;
 mod pairs;
 pub mod render;
 mod tree;
@@ -16,7 +15,6 @@ use serde::Serialize;
 pub use compare::compare;
 pub use findings::diagnostics;
 pub use impact::Impact;
-pub use other::read_other;
 pub use pairs::{Pair, pairs};
 pub use tree::Difference;
 

@@ -1,49 +1,52 @@
 //! Targets: the planned IR to files in memory. No target knows which format a model came from.
 
+mod anaconda;
 mod deploy;
+mod descriptor;
+mod dhcp;
 mod graph;
 mod heat;
+mod installer;
 mod libvirt;
-pub mod lifecycle;
+mod lifecycle;
 mod pack;
 mod registry;
-pub mod triton;
+mod selection;
+mod settings;
+mod triton;
 mod views;
-pub mod yaml;
 
 use std::collections::BTreeMap;
 
-pub use pack::{Manifest, built_in_files};
+pub use descriptor::{Given, OtherSite};
+pub use pack::{MANIFEST, Manifest, built_in_causes, built_in_files};
 pub use registry::Targets;
+pub use settings::{Settings, project_keys};
 
-use crate::compile::{FileMode, OutputFile};
-use crate::diagnostic::{Diagnostic, Diagnostics, codes};
-use crate::ir::{Planned, Secret};
-use crate::plan::Lock;
-use crate::plan::lock::ZoneVersion;
-use crate::project::Project;
+use self::descriptor::{Descriptor, Job};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, codes};
+use crate::ir::Secret;
+use crate::lock::ZoneVersion;
+use crate::output::OutputFile;
 use crate::source::{Span, Text};
 
-codes! {
-    /// A target has no way to express part of the model, so its output differs from the model in
-    /// the way that the message says. Other targets are not affected. If you do not use the
-    /// target, leave it out with `-t`.
-    pub NOT_EXPRESSIBLE: Warning = "not-expressible" => Project("
-        networks: {lan: {}}
-        nodes: {switch: {virtual: false, networks: [lan]}}
-    ");
+/// The targets that have code. Every folder of `targets/` is a target too.
+static DESCRIPTORS: &[&Descriptor] = &[
+    &IR_FILE,
+    &anaconda::TARGET,
+    &deploy::TARGET,
+    &dhcp::TARGET,
+    &graph::TARGET,
+    &heat::TARGET,
+    &libvirt::TARGET,
+    &lifecycle::TARGET,
+    &triton::TARGET,
+];
 
+codes! {
     /// An output must hold a secret, but the model is an IR file, which has only a placeholder for
     /// it. Compile this target from the original model.
     pub REDACTED_SECRET: Error = "redacted-secret" => Described;
-}
-
-/// What a target is given.
-#[derive(Clone, Copy)]
-pub struct Job<'a> {
-    pub site: &'a Planned,
-    pub project: &'a Project,
-    pub lock: &'a Lock,
 }
 
 #[derive(Default)]
@@ -55,25 +58,24 @@ pub struct Emitted {
     pub zones: Option<BTreeMap<Text, ZoneVersion>>,
 }
 
-impl OutputFile {
-    /// `path` starts inside the target's own folder.
-    pub(crate) fn new(path: impl Into<std::path::PathBuf>, content: String) -> OutputFile {
-        OutputFile { path: path.into(), content, mode: FileMode::Plain }
-    }
-
-    pub(crate) fn private_if(self, holds_secret: bool) -> OutputFile {
-        if holds_secret { OutputFile { mode: FileMode::Private, ..self } } else { self }
-    }
+/// A cause of `not-expressible`. Its name starts with the target's, unless several targets have it.
+macro_rules! gap {
+    ($name:literal) => {{
+        use $crate::diagnostic::{NOT_EXPRESSIBLE, cause};
+        cause!(NOT_EXPRESSIBLE, $name)
+    }};
 }
+use gap;
 
-/// Says what a target leaves out. Nodes with the same `cause` share one warning.
-pub fn cannot_express(
+/// Says what a target leaves out. Nodes with the same `gap` and `sharing` share one warning.
+fn cannot_express(
     diagnostics: &mut Diagnostics,
     target: &str,
-    cause: impl std::hash::Hash,
+    gap: &'static Code,
+    sharing: impl std::hash::Hash,
     describe: impl FnOnce() -> (Span, String, String),
 ) {
-    diagnostics.push_shared(&NOT_EXPRESSIBLE, (target, cause), |code| {
+    diagnostics.push_shared(gap, (target, sharing), |code| {
         let (span, problem, help) = describe();
         code.at(span, format!("{target}: {problem}")).help(help)
     });
@@ -97,7 +99,13 @@ fn redacted(placeholder: &str, at: Span) -> Diagnostic {
         .help("compile this target from the original model, or leave it out with `-t`")
 }
 
-fn ir_file(job: Job<'_>, _: &mut crate::session::Session<'_>) -> Vec<OutputFile> {
-    let json = serde_json::to_string_pretty(&**job.site);
-    json.into_iter().map(|json| OutputFile::new("model.json", json + "\n")).collect()
-}
+static IR_FILE: Descriptor = Descriptor {
+    name: "ir",
+    summary: Some("The planned site as JSON"),
+    is_default: Some(|_| true),
+    files: |job, _| {
+        let json = serde_json::to_string_pretty(&**job.site);
+        json.into_iter().map(|json| OutputFile::new("model.json", json + "\n")).collect()
+    },
+    ..Descriptor::BLANK
+};

@@ -1,165 +1,150 @@
-//! The targets that exist, and which of them run.
+//! The targets that exist, and the running of them.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 
+use super::descriptor::{Descriptor, Given, Job};
 use super::pack::{self, Pack};
-use super::views::Views;
-use super::{Emitted, Job, deploy, graph, heat, ir_file, libvirt, lifecycle, triton};
-use crate::compile::{Failure, OutputFile};
-use crate::diagnostic::words;
-use crate::ir::Planned;
-use crate::plan::Lock;
+use super::selection::Selection;
+use super::{DESCRIPTORS, Emitted, views};
+use crate::decode::Shape;
+use crate::diagnostic::Diagnostics;
+use crate::output::OutputFile;
 use crate::project::Project;
 use crate::session::Session;
+use crate::source::Sources;
 
-/// A target, or the part of one, that is serialized from typed values.
-struct Serialized {
-    name: &'static str,
-    summary: &'static str,
-    /// Whether it runs when the user names no targets.
-    is_default: fn(Job<'_>) -> bool,
-    emit: fn(Job<'_>, &mut Session<'_>) -> Vec<OutputFile>,
-}
-
-const SERIALIZED: &[Serialized] = &[
-    Serialized {
-        name: "heat",
-        summary: "A Heat template that emulates the site on OpenStack",
-        is_default: |job| !job.site.nodes.is_empty(),
-        emit: heat::emit,
-    },
-    Serialized {
-        name: "libvirt",
-        summary: "Networks, volumes and domains, with lab.sh to run them",
-        is_default: |job| !job.site.nodes.is_empty(),
-        emit: libvirt::emit,
-    },
-    Serialized {
-        name: "deploy",
-        summary: "The order of each node's deployment tasks",
-        is_default: deploy::is_default,
-        emit: deploy::emit,
-    },
-    Serialized {
-        name: "graph",
-        summary: "A picture of the site, as SVG and DOT",
-        is_default: graph::is_default,
-        emit: graph::emit,
-    },
-    Serialized {
-        name: "lifecycle",
-        summary: "What happens next to each asset, and why",
-        is_default: lifecycle::is_default,
-        emit: lifecycle::emit,
-    },
-    Serialized {
-        name: "triton",
-        summary: "Tasks for Triton's compute-node agents",
-        is_default: triton::is_default,
-        emit: triton::emit,
-    },
-    Serialized {
-        name: "ir",
-        summary: "The planned site as JSON",
-        is_default: |_| true,
-        emit: ir_file,
-    },
-];
-
+/// Code, a template pack, or both.
 #[derive(Default)]
-struct Target {
-    serialized: Option<&'static Serialized>,
-    pack: Option<Pack>,
+pub struct Target {
+    pub descriptor: Option<&'static Descriptor>,
+    pub pack: Option<Pack>,
 }
 
 pub struct Targets {
-    all: IndexMap<String, Target>,
-    /// `None` means the default targets.
-    selected: Option<Vec<String>>,
+    pub(super) all: IndexMap<String, Target>,
+    /// Every target that the project names could be read, so any other name is a mistake.
+    pub(super) is_whole: bool,
+}
+
+impl Target {
+    pub fn summary(&self) -> &str {
+        let own = self.descriptor.and_then(|descriptor| descriptor.summary);
+        own.or(self.pack.as_ref().map(Pack::summary)).unwrap_or_default()
+    }
+
+    pub fn settings_shape(&self) -> Option<Shape> {
+        let typed = self.descriptor.and_then(|descriptor| descriptor.settings.as_ref());
+        let declared =
+            || self.pack.as_ref().filter(|pack| pack.has_settings()).map(Pack::settings_shape);
+        typed.map(|typed| (typed.shape)()).or_else(declared)
+    }
+
+    pub fn may_be_default(&self) -> bool {
+        self.descriptor.is_some_and(|descriptor| descriptor.is_default.is_some())
+            || self.pack.as_ref().is_some_and(Pack::may_be_default)
+    }
+
+    fn is_default(&self, job: Job<'_>, sources: &Sources, diagnostics: &mut Diagnostics) -> bool {
+        match self.descriptor.and_then(|descriptor| descriptor.is_default) {
+            Some(rule) => rule(job),
+            None => {
+                self.pack.as_ref().is_some_and(|pack| pack.is_default(job, sources, diagnostics))
+            }
+        }
+    }
+
+    /// Its files below the output folder, and the targets that must run with it.
+    fn run(
+        &self,
+        job: Job<'_>,
+        sources: &Sources,
+        diagnostics: &mut Diagnostics,
+    ) -> (Vec<OutputFile>, Vec<String>) {
+        let mut files =
+            self.descriptor.map(|own| (own.files)(job, diagnostics)).unwrap_or_default();
+        let rendered = self
+            .pack
+            .as_ref()
+            .map(|pack| pack.render(job, sources, diagnostics))
+            .unwrap_or_default();
+        files.extend(rendered.files);
+        files.sort_unstable_by(|one, other| one.path.as_os_str().cmp(other.path.as_os_str()));
+        pack::check_paths(job.target, &files, self.pack.as_ref(), diagnostics);
+        files.iter_mut().for_each(|file| file.path = Path::new(job.target).join(&file.path));
+        (files, rendered.required_targets)
+    }
 }
 
 impl Targets {
-    /// The built-in targets, with the project's own laid over them.
-    pub fn load(project: &Project, session: &mut Session<'_>) -> Targets {
+    pub fn built_in(session: &mut Session<'_>) -> Targets {
         let mut all: IndexMap<String, Target> = IndexMap::new();
-        for serialized in SERIALIZED {
-            all.entry(serialized.name.into()).or_default().serialized = Some(serialized);
+        for descriptor in DESCRIPTORS {
+            all.entry(descriptor.name.into()).or_default().descriptor = Some(descriptor);
         }
-        for (name, pack) in pack::load_all(project, session) {
+        for (name, pack) in pack::built_in(session) {
             all.entry(name).or_default().pack = Some(pack);
         }
         all.sort_keys();
-        Targets { all, selected: None }
+        Targets { all, is_whole: true }
+    }
+
+    /// The built-in targets, with the project's own laid over them.
+    pub fn load(project: &Project, session: &mut Session<'_>) -> Targets {
+        let Targets { mut all, mut is_whole } = Targets::built_in(session);
+        for folder in &project.targets {
+            let added = pack::name_of(folder, session).and_then(|name| {
+                let below = all.get(&name).and_then(|target| target.pack.clone());
+                let pack = Pack::read(&name, folder, below, session)?;
+                all.entry(name).or_default().pack = Some(pack);
+                Ok(())
+            });
+            is_whole &= added.is_ok();
+        }
+        all.sort_keys();
+        for (name, pack) in
+            all.iter().filter_map(|(name, target)| Some((name, target.pack.as_ref()?)))
+        {
+            session.diagnostics.add_template_causes(pack.causes(name, &session.sources));
+            if is_whole {
+                pack.check_requirements(all.keys().map(String::as_str).collect(), session);
+            }
+        }
+        Targets { all, is_whole }
     }
 
     /// Each target's name and what it writes.
     pub fn summaries(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.all.iter().map(|(name, target)| {
-            let own = target.serialized.map(|it| it.summary);
-            (name.as_str(), own.or(target.pack.as_ref().map(Pack::summary)).unwrap_or_default())
-        })
-    }
-
-    pub fn select(
-        mut self,
-        names: Option<&[String]>,
-        session: &Session<'_>,
-    ) -> Result<Targets, Failure> {
-        let unknown = names.into_iter().flatten().find(|name| !self.all.contains_key(*name));
-        // A project with an error may have been about to define the target.
-        if let Some(name) = unknown.filter(|_| !session.diagnostics.has_errors()) {
-            let meant = words::did_you_mean(name, self.all.keys().map(String::as_str));
-            let help = meant.unwrap_or("`rackc targets` lists them".into());
-            return Err(Failure::new(format!("there is no target `{name}`")).help(help));
-        }
-        self.selected = names.map(<[String]>::to_vec);
-        Ok(self)
+        self.all.iter().map(|(name, target)| (name.as_str(), target.summary()))
     }
 
     pub fn emit(
         &self,
-        site: &Planned,
-        project: &Project,
-        lock: &Lock,
-        session: &mut Session<'_>,
+        selection: &Selection,
+        given: Given<'_>,
+        sources: &Sources,
+        diagnostics: &mut Diagnostics,
     ) -> Emitted {
-        let job = Job { site, project, lock };
-        let is_default = |target: &Target| match (target.serialized, &target.pack) {
-            (Some(serialized), _) => (serialized.is_default)(job),
-            (None, pack) => pack.as_ref().is_some_and(Pack::is_default),
-        };
-        let defaults = || {
-            self.all
-                .iter()
-                .filter(|(_, target)| is_default(target))
-                .map(|(name, _)| name.clone())
-                .collect()
-        };
-        let mut names: indexmap::IndexSet<String> =
-            self.selected.clone().unwrap_or_else(defaults).into_iter().collect();
-        let (mut files, mut views) = (Vec::new(), Views::new(job));
-        let mut next = 0;
-        while let Some((name, target)) =
-            names.get_index(next).and_then(|name| self.all.get_key_value(name))
-        {
-            next += 1;
-            let mut own = target.serialized.map(|it| (it.emit)(job, session)).unwrap_or_default();
-            if let Some(pack) = &target.pack {
-                let rendered = pack.render(name, &mut views, session);
-                own.extend(rendered.files);
-                names.extend(rendered.required_targets);
-                views.forget();
+        let zones = OnceLock::new();
+        let job = |target| Job { target, given, zones: &zones };
+        let mut names = selection.named.clone();
+        for name in &selection.candidates {
+            if self.all[name].is_default(job(name), sources, diagnostics) {
+                names.insert(name.clone());
             }
-            own.sort_unstable_by(|one, other| one.path.as_os_str().cmp(other.path.as_os_str()));
-            pack::check_paths(name, &own, target.pack.as_ref(), &mut session.diagnostics);
-            files.extend(
-                own.into_iter()
-                    .map(|file| OutputFile { path: Path::new(name).join(&file.path), ..file }),
-            );
+        }
+        let (mut files, mut next) = (Vec::new(), 0);
+        while let Some(name) = names.get_index(next) {
+            next += 1;
+            let Some((name, target)) = self.all.get_key_value(name) else { continue };
+            let (own, required) = target.run(job(name), sources, diagnostics);
+            files.extend(own);
+            names.extend(required);
         }
         files.sort_by(|one, other| one.path.as_os_str().cmp(other.path.as_os_str()));
-        Emitted { files, targets: names.into_iter().collect(), zones: views.zone_versions() }
+        let zones = zones.get().map(|zones| views::zone_versions(zones, given.lock));
+        Emitted { files, targets: names.into_iter().collect(), zones }
     }
 }

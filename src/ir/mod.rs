@@ -11,9 +11,14 @@ mod machine;
 pub mod names;
 mod network;
 mod node;
+mod os;
+mod places;
+mod routers;
+mod scalars;
 mod secret;
 mod storage;
 mod table;
+pub mod transitions;
 mod values;
 mod verify;
 
@@ -28,6 +33,8 @@ pub use draft::*;
 pub use machine::*;
 pub use network::*;
 pub use node::*;
+pub use os::*;
+pub use places::{Ends, Position};
 pub use secret::Secret;
 pub use storage::*;
 pub use table::{HostId, ImageId, NetworkId, NodeId, SegmentId, Table};
@@ -167,6 +174,12 @@ impl Host {
 }
 
 impl Site {
+    pub fn secrets(&self) -> impl Iterator<Item = &Secret> {
+        let passwords = self.hosts.iter().flat_map(|host| &host.vnc_password);
+        let user_data = self.nodes.iter().filter_map(|node| node.seed.as_ref()?.user_data.as_ref());
+        passwords.chain(user_data).chain(self.deployment.iter().flat_map(Deployment::secrets))
+    }
+
     /// How many ports carry the network, counting each member of a bond.
     pub fn ports_on(&self, network: &NetworkId) -> usize {
         let carried = |node: &Node| {

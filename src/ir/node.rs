@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ipnet::IpNet;
 
 use super::{
-    Attributes, Disk, HostId, Ip, Layout, Mac, Machine, NetworkId, NodeId, PciAddress, Secret,
+    Attributes, Disk, HostId, Ip, Layout, Mac, Machine, NetworkId, NodeId, Os, PciAddress, Secret,
     SegmentId, Vlan, ir,
 };
 use crate::decode::choice;
@@ -187,18 +187,6 @@ ir! {
         pub span: Span,
     }
 
-    pub struct Os {
-        /// The distribution as the model names it.
-        pub name: Option<Text>,
-        /// The major version of Enterprise Linux whose kickstart syntax applies.
-        pub enterprise_linux: Option<u32>,
-        /// The installation tree.
-        pub url: Option<Text>,
-        /// Further arguments for the installer's kernel.
-        pub kernel_arguments: Option<Text>,
-        #[serde(skip)]
-        pub span: Span,
-    }
 
     pub struct User {
         /// Unique among its kind.
@@ -333,29 +321,6 @@ impl Link {
             network: network.clone(),
             configured: true,
             span,
-        }
-    }
-}
-
-impl Os {
-    /// Reads the family and version from a name such as `rocky9` or `rhel75-x86_64`.
-    pub fn named(name: &crate::decode::At<Text>) -> Os {
-        const FAMILY: [&str; 8] =
-            ["rhel", "rocky", "almalinux", "alma", "centos", "oracle", "ol", "el"];
-        let lower = name.to_lowercase();
-        let rest = FAMILY.iter().find_map(|family| lower.strip_prefix(family));
-        let rest = rest.map(|it| {
-            it.trim_start_matches("-stream")
-                .trim_start_matches("linux")
-                .trim_start_matches(['-', ' '])
-        });
-        let version =
-            rest.and_then(|it| it.get(..if it.starts_with('1') { 2 } else { 1 })?.parse().ok());
-        Os {
-            name: Some(name.value.clone()),
-            enterprise_linux: version,
-            span: name.span,
-            ..Os::default()
         }
     }
 }

@@ -3,13 +3,11 @@
 //! The tree is built in one pass. Whatever gives it meaning beyond its syntax (aliases, merge
 //! keys, tags) is handed to a [`Meaning`] as it is met, so a shared subtree is built only once.
 
-mod files;
 mod parser;
 pub mod scalar;
 mod syntax_error;
 mod tree;
 
-pub use files::{UNREADABLE_FILE, model_files, read_file, unknown_code};
 pub use parser::{Meaning, Measure, parse};
 pub use syntax_error::{merge_conflict, unrendered};
 pub use tree::{Entry, Kind, Node, Style};

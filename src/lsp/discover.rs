@@ -6,20 +6,21 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexSet;
 use walkdir::{DirEntry, WalkDir};
 
-use super::formats::{self, Format};
+use super::formats::{self, Outlined};
 use super::overlay::Overlay;
 use super::syntax::Outline;
-use crate::compile::OUTPUT_MANIFEST;
+use crate::normalize::format::{FolderReader, Format, Part};
 use crate::normalize::plugins::format::METADATA;
-use crate::project::FILE_NAMES;
+use crate::output::OUTPUT_MANIFEST;
+use crate::project::{FILE_NAMES, is_named_project};
 use crate::source::Inputs;
 
 /// An editor may be opened on a home folder, so the search is bounded.
 const MOST_ENTRIES: usize = 20_000;
 const LARGEST_SEARCHED_FILE: u64 = 4 << 20;
 const MOST_INCLUDERS: usize = 32;
-/// How many folders above a file the top of its Ardana model may be.
-const ARDANA_DEPTH: usize = 4;
+/// How many folders above a file the top of its model's folder may be.
+const MODEL_DEPTH: usize = 4;
 const BUILD_FOLDERS: [&str; 2] = ["node_modules", "target"];
 
 pub struct Search<'a> {
@@ -62,30 +63,31 @@ impl<'a> Search<'a> {
     /// The model that the file's own content makes it a part of.
     fn own_model(&self, file: &Path) -> Option<PathBuf> {
         let text = self.inputs.text(file)?;
-        match Format::of(file, &Outline::new(&text)) {
-            Some(format) if format.is_a_model() => Some(file.to_owned()),
-            Some(Format::Plugin(_)) => Some(file.with_file_name(METADATA)),
-            Some(Format::Ardana) => self.ardana_folder(file, |it| self.has_cloud_section(it)),
-            _ => self.ardana_folder(file, |_| false),
+        match formats::kind_of(file, &Outline::new(&text)).map(|kind| kind.part) {
+            Some(Part::Project | Part::Model) => Some(file.to_owned()),
+            Some(Part::OfPlugin) => Some(file.with_file_name(METADATA)),
+            part => Format::folder_readers().find_map(|(_, reader)| {
+                self.model_folder(file, reader, part == Some(Part::OfFolder))
+            }),
         }
     }
 
-    fn ardana_folder(&self, file: &Path, is_top: impl Fn(&Path) -> bool) -> Option<PathBuf> {
-        let folders = || file.ancestors().skip(1).take(ARDANA_DEPTH);
-        let has_usual_file = |folder: &&Path| {
-            let names = crate::normalize::ardana::EXTENSIONS.map(|it| format!("cloudConfig.{it}"));
-            names.iter().any(|name| self.inputs.kind(&folder.join(name)).is_ok())
-        };
-        let top = folders().find(has_usual_file).or_else(|| folders().find(|it| is_top(it)));
+    /// A main file of an unusual name is looked for only if `file` is surely part of a model.
+    fn model_folder(&self, file: &Path, reader: &FolderReader, is_sure: bool) -> Option<PathBuf> {
+        let folders = || file.ancestors().skip(1).take(MODEL_DEPTH);
+        let has_usual_file =
+            |folder: &&Path| reader.main_files(folder).any(|main| self.inputs.kind(&main).is_ok());
+        let unusual = || folders().find(|folder| is_sure && self.has_main_file(folder, reader));
+        let top = folders().find(has_usual_file).or_else(unusual);
         top.filter(|_| formats::is_yaml(file)).map(Path::to_owned)
     }
 
-    fn has_cloud_section(&self, folder: &Path) -> bool {
+    fn has_main_file(&self, folder: &Path, reader: &FolderReader) -> bool {
         let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-        let files = entries.map(|entry| entry.path()).filter(|path| formats::is_yaml(path));
-        files.filter_map(|path| self.inputs.text(&path)).any(|text| {
-            let outline = Outline::new(&text);
-            outline.has(&["product", "version"]) && outline.has(&["cloud"])
+        let mut files = entries.map(|entry| entry.path()).filter(|path| formats::is_yaml(path));
+        files.any(|path| {
+            let text = self.inputs.text(&path).unwrap_or_default();
+            (reader.is_main)(&Outlined { path: &path, outline: &Outline::new(&text) })
         })
     }
 
@@ -103,7 +105,7 @@ impl<'a> Search<'a> {
             let mut paths = values.filter(|value| value.contains('/'));
             paths.any(|path| file.starts_with(self.inputs.locate(&project.with_file_name(path))))
         };
-        let projects = self.linking().iter().filter(|(path, _)| is_project(path));
+        let projects = self.linking().iter().filter(|(path, _)| is_named_project(path));
         projects.filter(|(path, text)| names_file(path, text)).map(|it| it.0.clone()).collect()
     }
 
@@ -123,7 +125,7 @@ impl<'a> Search<'a> {
             files.extend(self.yaml_nearby());
             let read = files.into_iter().filter_map(|path| {
                 let text = self.inputs.text(&path)?;
-                (is_project(&path) || text.contains("!include")).then_some((path, text))
+                (is_named_project(&path) || text.contains("!include")).then_some((path, text))
             });
             read.collect()
         })
@@ -147,10 +149,6 @@ impl<'a> Search<'a> {
 
 fn is_small(entry: &DirEntry) -> bool {
     entry.metadata().is_ok_and(|metadata| metadata.len() <= LARGEST_SEARCHED_FILE)
-}
-
-fn is_project(path: &Path) -> bool {
-    FILE_NAMES.iter().any(|name| path.ends_with(name))
 }
 
 fn is_source(entry: &DirEntry) -> bool {

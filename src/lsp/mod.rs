@@ -22,8 +22,8 @@ use std::io;
 use std::ops::ControlFlow;
 use std::sync::mpsc::{self, RecvTimeoutError};
 
-use crate::cli::disk::DiskInputs;
 use crate::compile::Options;
+use crate::disk::DiskInputs;
 use server::{Event, Server};
 use workspace::Workspace;
 

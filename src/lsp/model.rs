@@ -2,12 +2,14 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::overlay::Overlay;
-use crate::compile::{Compilation, Failure, Options, compile};
-use crate::decode::NameKind;
-use crate::normalize::plugins::{self, format::METADATA};
-use crate::session::Session;
+use crate::compile::{Compilation, Options, check_plugin, compile};
+use crate::decode::{Record, Shape};
+use crate::failure::Failure;
+use crate::normalize::plugins::format::METADATA;
+use crate::session::{Access, NameKind};
 use crate::source::{SourceFile, Text};
 
 /// All that is needed to compile a model, on any thread.
@@ -44,11 +46,12 @@ impl Job {
 
     /// What `rackc plugin check` finds, for a plugin that no project uses.
     fn check_plugin(&self, folder: &Path) -> Compilation {
-        let mut session = Session::new(&self.inputs);
-        session.resolve.tolerates_unset_variables = true;
-        session.resolve.confined_to = self.options.confine.then(|| vec![folder.to_owned()]);
-        plugins::check_folder(folder, &mut session);
-        Compilation::of_checks(session, self.options.deny_warnings)
+        let access = Access {
+            confined_to: self.options.confine.then(|| vec![folder.to_owned()]),
+            tolerates_unset_variables: true,
+            ..Access::default()
+        };
+        check_plugin(&self.inputs, folder, access, self.options.deny_warnings)
     }
 }
 
@@ -60,17 +63,34 @@ pub struct Model {
     pub awaits_targets: bool,
     /// What was defined when the model last could be read in full.
     earlier_names: Vec<(&'static NameKind, Text)>,
+    /// The project file and its keys, as of when its targets last could be loaded.
+    project_file: Option<(PathBuf, Arc<Record>)>,
 }
 
 impl Model {
     pub fn new(compilation: Compilation, revision: u64, earlier: Option<Model>) -> Model {
+        let known_before = || earlier.as_ref()?.project_file.clone();
+        let project_file = compilation.analysis.project_file.clone().or_else(known_before);
         let earlier_names = match earlier.filter(|_| !is_whole(&compilation)) {
             Some(earlier) if earlier.earlier_names.is_empty() => earlier.names().collect(),
             Some(earlier) => earlier.earlier_names,
             None => Vec::new(),
         };
         let awaits_targets = compilation.analysis.site.is_some();
-        Model { compilation, revision, is_stale: false, awaits_targets, earlier_names }
+        Model {
+            compilation,
+            revision,
+            is_stale: false,
+            awaits_targets,
+            earlier_names,
+            project_file,
+        }
+    }
+
+    /// The keys of the file at `path`, with the settings of its own targets, if it is the project.
+    pub fn project_shape(&self, path: &Path) -> Option<Shape> {
+        let (_, record) = self.project_file.as_ref().filter(|(location, _)| location == path)?;
+        Some(Shape::Record(record.clone()))
     }
 
     /// The file at this located path, if the model reads it.

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::cli::disk::DiskInputs;
+use crate::disk::DiskInputs;
 use crate::source::{self, EntryKind, Inputs};
 
 /// A clone is a cheap snapshot of the buffers.
@@ -19,8 +19,7 @@ pub struct Overlay {
 impl Overlay {
     /// The text of a buffer or a regular file.
     pub fn text(&self, path: &Path) -> Option<String> {
-        self.kind(path).ok().filter(|kind| *kind == EntryKind::File)?;
-        Some(source::decode(self.read(path).ok()?).text)
+        source::text_of(path, self)
     }
 }
 

@@ -5,10 +5,9 @@ use rustc_hash::FxHashSet;
 
 use super::syntax::Outline;
 use crate::compile::Compilation;
-use crate::decode::UNKNOWN_NAME;
-use crate::diagnostic::Diagnostic;
-use crate::plan::OUTSIDE_SUBNET;
+use crate::diagnostic::{Diagnostic, UNKNOWN_NAME};
 use crate::resolve::UNSET_VARIABLE;
+use crate::rules::OUTSIDE_SUBNET;
 use crate::source::Span;
 
 /// Drops the diagnostics that a real value could well have avoided.

@@ -7,16 +7,18 @@ use std::sync::Arc;
 use gen_lsp_types::Uri;
 
 use super::discover::Search;
-use super::formats::{self, Format};
+use super::formats::{self, kind_of, shape_of};
 use super::model::{Job, Model};
 use super::overlay::Overlay;
 use super::syntax::{Outline, View};
 use super::text;
-use crate::cli::disk::DiskInputs;
-use crate::compile::{Failure, Options};
+use crate::compile::Options;
 use crate::decode::Shape;
 use crate::diagnostic::render::lsp::file_uri;
-use crate::normalize;
+use crate::disk::DiskInputs;
+use crate::failure::Failure;
+use crate::normalize::format::Part;
+use crate::schema;
 use crate::source::{Inputs, SourceFile};
 
 pub struct Document {
@@ -79,7 +81,7 @@ impl Workspace {
             self.documents.insert(path.to_owned(), document);
             return self.files_changed(&[]);
         };
-        let format = |text| Format::of(path, &Outline::new(text));
+        let format = |text| kind_of(path, &Outline::new(text)).map(|kind| &kind.name);
         document.needs_search |=
             document.owner.is_none() && format(&document.file.text) != format(text);
         (document.version, document.file) = (version, file);
@@ -100,11 +102,11 @@ impl Workspace {
         self.models.values_mut().for_each(|model| model.is_stale = true);
         for changed in paths.iter().filter(|path| formats::is_yaml(path)) {
             let Some(text) = self.inputs.text(changed) else { continue };
-            let format = Format::of(changed, &Outline::new(&text));
+            let format = kind_of(changed, &Outline::new(&text)).map(|kind| kind.part);
             for (path, document) in &mut self.documents {
                 let is_near = changed.parent().is_some_and(|folder| path.starts_with(folder));
                 let name = path.file_name().unwrap_or_default().to_string_lossy();
-                document.needs_search |= format == Some(Format::Project)
+                document.needs_search |= format == Some(Part::Project)
                     || (document.owner.is_none()
                         && ((is_near && format.is_some()) || text.contains(&*name)));
             }
@@ -156,7 +158,8 @@ impl Workspace {
         let outline = Outline::new(text);
         let shape = model
             .and_then(|model| self.included_as(model, path))
-            .or_else(|| Format::of(path, &outline).map(Format::shape))
+            .or_else(|| model?.project_shape(path))
+            .or_else(|| kind_of(path, &outline).map(shape_of))
             .or_else(|| self.documents.get(path)?.included_as.clone())
             .or_else(|| self.shape_by_use(model?, path))?;
         Some(View::new(outline, shape))
@@ -175,12 +178,15 @@ impl Workspace {
     /// For a file of a model whose own keys say too little.
     fn shape_by_use(&self, model: &Model, path: &Path) -> Option<Shape> {
         let virt_config = self.options.virt_config.as_ref().map(|it| self.inputs.locate(it));
-        Some(match &model.compilation.analysis.model {
-            _ if !formats::is_yaml(path) => return None,
-            _ if virt_config.as_deref() == Some(path) => Format::VirtConfig.shape(),
-            Some(normalize::Model::Ardana(_)) => Format::Ardana.shape(),
-            _ => Shape::Any,
-        })
+        let kind = match virt_config.as_deref() == Some(path) {
+            true => schema::named("virt-config"),
+            false => model.compilation.analysis.format.and_then(|format| {
+                let own =
+                    (format.file_kinds)().into_iter().find(|kind| kind.part == Part::OfFolder);
+                schema::named(&own?.name)
+            }),
+        };
+        formats::is_yaml(path).then(|| kind.map_or(Shape::Any, shape_of))
     }
 
     /// Compiles the model, unless that has been done since the last change to it.

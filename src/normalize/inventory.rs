@@ -4,15 +4,16 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::collins::{Assets, UNTIDY_ASSET};
-use super::site::format::NodeSpec;
+use super::format::{Claim, Document};
 use super::spreadsheet::{self, Row};
-use crate::decode::{At, Value};
+use super::{FORMATS, UNKNOWN_MODEL};
+use crate::decode::At;
+use crate::diagnostic::cause;
 use crate::ir::{Mac, Site, derive, names};
-use crate::load;
 use crate::project::Project;
-use crate::resolve;
+use crate::project::site::NodeSpec;
 use crate::session::Session;
-use crate::source::Text;
+use crate::source::{FileId, Text};
 
 #[derive(Default)]
 pub struct Inventory {
@@ -21,25 +22,40 @@ pub struct Inventory {
 }
 
 impl Inventory {
-    /// JSON is Collins, and anything else is a spreadsheet.
     pub fn read(project: &Project, session: &mut Session<'_>) -> Inventory {
         let mut inventory = Inventory::default();
         for path in project.inventory.iter().flat_map(|paths| paths.iter()) {
-            let Ok(file) =
-                load::read_file(session, &path.resolve(&session.sources), path.0.span, false)
+            let Ok(file) = session.read_file(&path.resolve(&session.sources), path.0.span, false)
             else {
                 session.lose_track();
                 continue;
             };
-            if session.sources.file(file).text.trim_start().starts_with(['{', '[']) {
-                let root = resolve::documents(session, file);
-                inventory.assets.add(Value::root(&root), session);
-            } else {
-                inventory.rows.extend(spreadsheet::read(file, session));
-            }
+            inventory.add(file, session);
         }
         inventory.assets.check_complete(session);
         inventory
+    }
+
+    fn add(&mut self, file: FileId, session: &mut Session<'_>) {
+        // A spreadsheet may have any name, and would be no valid YAML.
+        let document = match session.sources.file(file).text.trim_start().starts_with(['{', '[']) {
+            true => Document::parse(file, session),
+            false => Document::unparsed(file, &spreadsheet::FORMAT),
+        };
+        if let Some(read) = document.format.and_then(|format| format.inventory) {
+            return read(&document, self, session);
+        }
+        if !document.root.is_invalid() {
+            let message = match document.format.filter(|_| document.claim == Claim::Sure) {
+                Some(format) => format!("this is {}, which cannot be an inventory", format.title),
+                None => "this JSON is in no format that rackc reads as an inventory".into(),
+            };
+            let known = FORMATS.iter().filter(|format| format.inventory.is_some());
+            let known: Vec<_> = known.map(|format| format.title).collect();
+            let help = format!("an inventory is {}", known.join(" or "));
+            session.report(UNKNOWN_MODEL.at(document.start(), message).help(help));
+        }
+        session.lose_track();
     }
 
     /// Gives each node the status, roles and attributes of its asset.
@@ -142,7 +158,7 @@ impl Finder {
                 return Some(position);
             }
             (_, Some(first), Some(session)) => {
-                let diagnostic = UNTIDY_ASSET
+                let diagnostic = cause!(UNTIDY_ASSET, "two-entries-for-node")
                     .at(name.span, format!("`{name}` and `{first}` match the same node"));
                 session.report(
                     diagnostic
@@ -151,12 +167,14 @@ impl Finder {
                         .help("correct the host name or MAC of one of them"),
                 );
             }
-            (_, None, Some(session)) => {
-                session.diagnostics.push_shared(&UNTIDY_ASSET, "unmatched", |code| {
+            (_, None, Some(session)) => session.diagnostics.push_shared(
+                cause!(UNTIDY_ASSET, "entry-without-node"),
+                "unmatched",
+                |code| {
                     code.at(name.span, format!("`{name}` matches no node of the model"))
                         .help("an entry is matched by name, host name or MAC")
-                })
-            }
+                },
+            ),
             _ => {}
         }
         None

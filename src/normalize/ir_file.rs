@@ -1,9 +1,9 @@
 //! `model.json` as an input.
 
+use super::format::{Claim, Context, FileKind, Format, Model, Part, Reader};
 use crate::decode::{self, Lines};
 use crate::diagnostic::Reported;
-use crate::ir::{FORMAT, INVALID_IR, Site};
-use crate::load::Node;
+use crate::ir::{self, Draft, INVALID_IR, Site};
 use crate::resolve;
 use crate::session::Session;
 use crate::source::{FileId, Span, Text};
@@ -18,11 +18,26 @@ pub fn starts_like_one(text: &str) -> bool {
         .is_some_and(|rest| rest.trim_start().starts_with("\"format\""))
 }
 
-pub fn recognises(root: &Node) -> bool {
-    root.get("format").is_some()
+pub static FORMAT: Format = Format {
+    title: "an IR file",
+    claims_text: |file| starts_like_one(&file.text),
+    claims_tree: |root| Claim::sure_if(root.get("format").is_some()),
+    reader: Reader::File(|document, session| Ok(Box::new(read(document.file, session)?))),
+    file_kinds: || {
+        vec![FileKind::new("ir", "The planned site, model.json", None, Part::Model, |file| {
+            ["format", "segments", "nodes"].iter().all(|key| file.has(&[key]))
+        })]
+    },
+    ..Format::BLANK
+};
+
+impl Model for Site {
+    fn draft(&self, _: Context<'_>, _: &mut Session<'_>) -> Draft {
+        Draft { site: self.clone(), ..Draft::default() }
+    }
 }
 
-pub fn read(file: FileId, session: &mut Session<'_>) -> Result<Site, Reported> {
+fn read(file: FileId, session: &mut Session<'_>) -> Result<Site, Reported> {
     #[derive(serde::Deserialize)]
     struct Header {
         format: u32,
@@ -31,12 +46,12 @@ pub fn read(file: FileId, session: &mut Session<'_>) -> Result<Site, Reported> {
     let text = session.sources.file(file).text.clone();
     let start = Span::new(file, 0..text.ceil_char_boundary(1));
     let mut site = match serde_json::from_str::<Site>(&text) {
-        Ok(site) if site.format == FORMAT => site,
+        Ok(site) if site.format == ir::FORMAT => site,
         parsed => {
             let version =
-                serde_json::from_str::<Header>(&text).map_or(FORMAT, |header| header.format);
+                serde_json::from_str::<Header>(&text).map_or(ir::FORMAT, |header| header.format);
             let diagnostic = match parsed {
-                Err(error) if version == FORMAT => {
+                Err(error) if version == ir::FORMAT => {
                     let line =
                         session.sources.file(file).line_range(error.line().saturating_sub(1));
                     let at =
@@ -49,7 +64,7 @@ pub fn read(file: FileId, session: &mut Session<'_>) -> Result<Site, Reported> {
                         .help("`rackc schema ir` prints the format")
                 }
                 _ => INVALID_IR
-                    .at(start, format!("this rackc reads IR format {FORMAT}, not {version}"))
+                    .at(start, format!("this rackc reads IR format {}, not {version}", ir::FORMAT))
                     .help("use the rackc that wrote the file"),
             };
             return Err(session.report(diagnostic));

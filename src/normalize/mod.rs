@@ -3,6 +3,8 @@
 pub mod ardana;
 pub mod collins;
 pub mod devops;
+mod folder;
+pub mod format;
 mod inventory;
 pub mod ir_file;
 pub mod plugins;
@@ -10,24 +12,30 @@ mod records;
 mod settings;
 pub mod site;
 mod spreadsheet;
-mod values;
 
-use crate::ir::{Draft, Site};
-use crate::plan::Lock;
+use crate::diagnostic::codes;
+use crate::ir::Draft;
+use crate::lock::Lock;
 use crate::project::Project;
 use crate::session::Session;
-use crate::source::Span;
-use inventory::Inventory;
+pub use format::Model;
+use format::{Context, Format};
+pub use inventory::Inventory;
 
-/// A model, read but not yet interpreted.
-pub enum Model {
-    Ardana(Box<ardana::Model>),
-    Collins(Box<collins::Assets>),
-    Devops(Box<devops::Model>),
-    Ir(Box<Site>),
-    /// The project file is the model, and starts here.
-    Site(Span),
+codes! {
+    /// The file is none of the things that rackc compiles: a project file, a devops template,
+    /// a Collins reply or an IR file. An Ardana model is named by its folder. An inventory is a
+    /// Collins reply or a spreadsheet.
+    pub UNKNOWN_MODEL: Error = "unknown-model" => Project("
+        model: notes.yaml
+        #> notes.yaml
+        todo: [order cables]
+    ");
 }
+
+/// Every format besides the project file itself. Where two claim a file, the earlier one has it.
+pub static FORMATS: &[&Format] =
+    &[&ir_file::FORMAT, &ardana::FORMAT, &devops::FORMAT, &collins::FORMAT, &spreadsheet::FORMAT];
 
 /// What the project names besides its model, read.
 pub struct Additions {
@@ -36,7 +44,7 @@ pub struct Additions {
 }
 
 impl Additions {
-    pub fn read(project: &Project, model: &Model, session: &mut Session<'_>) -> Additions {
+    pub fn read(project: &Project, model: &dyn Model, session: &mut Session<'_>) -> Additions {
         Additions {
             inventory: Inventory::read(project, session),
             plugins: plugins::read(project, model, session),
@@ -46,23 +54,17 @@ impl Additions {
 
 /// The model comes first, then the inventory, then the project file, then what roles imply.
 pub fn normalize(
-    model: &Model,
+    model: &dyn Model,
     project: &Project,
     additions: &Additions,
     lock: &Lock,
     session: &mut Session<'_>,
 ) -> Draft {
     let Additions { inventory, plugins } = additions;
-    let mut draft = match model {
-        Model::Ardana(model) => ardana::normalize(model, lock, session),
-        Model::Collins(assets) => collins::normalize(assets, &mut session.diagnostics),
-        Model::Devops(model) => devops::normalize(model, lock, session),
-        Model::Ir(site) => Draft { site: (**site).clone(), ..Draft::default() },
-        Model::Site(start) => site::normalize(project, inventory, *start, session),
-    };
+    let mut draft = model.draft(Context { project, inventory, lock }, session);
     settings::name(project, &mut draft.site);
     inventory.lay_assets_over(&mut draft.site, session);
-    if !matches!(model, Model::Site(_)) {
+    if model.of_type::<site::OwnModel>().is_none() {
         site::overlay(project, inventory, &mut draft, session);
     }
     settings::apply(project, &mut draft, session);

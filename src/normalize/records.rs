@@ -2,8 +2,7 @@
 
 use std::net::IpAddr;
 
-use crate::decode::INVALID_VALUE;
-use crate::diagnostic::words;
+use crate::diagnostic::{INVALID_VALUE, words};
 use crate::ir::{DnsRecord, Flaw, RecordType};
 use crate::project::RecordSpec;
 use crate::session::Session;

@@ -1,7 +1,7 @@
 //! Lays the project file's site-wide settings over any model.
 
 use super::records;
-use crate::decode::{INVALID_VALUE, duplicate, unknown};
+use crate::diagnostic::{INVALID_VALUE, duplicate, unknown};
 use crate::ir::{Draft, FORMAT, Listener, ProxyRequest, Site, Status, names};
 use crate::project::{Project, Proxy};
 use crate::session::Session;

@@ -4,12 +4,12 @@ use std::net::IpAddr;
 
 use indexmap::IndexMap;
 
-use super::lock::{self, LOCK_OVERRIDDEN, Lock, RECONFIGURE};
 use super::pool::{Holder, Places, Pool, Pools};
 use super::subnets::POOL_EXHAUSTED;
 use crate::decode::At;
 use crate::diagnostic::{Diagnostic, Diagnostics, codes, words};
 use crate::ir::{AddressRequest, Ip, IpRange, Network, NetworkId, Place, Site, VipRequest};
+use crate::lock::{self, LOCK_OVERRIDDEN, Lock, RECONFIGURE};
 use crate::source::{Span, Text};
 
 codes! {

@@ -58,10 +58,10 @@ fn assign_macs(site: &mut Site, diagnostics: &mut Diagnostics) {
         for port in node.ports.iter_mut().filter(|port| port.mac != Mac::default()) {
             if !port.mac.is_unicast() {
                 let mac = std::mem::take(&mut port.mac);
-                let diagnostic = crate::decode::INVALID_VALUE
+                let diagnostic = crate::diagnostic::INVALID_VALUE
                     .at(port.span, format!("{mac} is a multicast address, which no port can have"));
                 let diagnostic = diagnostic
-                    .severity(crate::Severity::Warning)
+                    .severity(crate::diagnostic::Severity::Warning)
                     .label(format!("`{}` gets a derived MAC in its place", node.name));
                 diagnostics.push(diagnostic.help("a port's MAC has an even first byte"));
                 continue;

@@ -6,7 +6,6 @@ mod addresses;
 mod balancers;
 pub mod deploy;
 mod identity;
-pub mod lock;
 mod pool;
 mod proxies;
 mod routes;
@@ -14,14 +13,9 @@ mod seeds;
 mod segments;
 mod subnets;
 
-pub use lock::Lock;
-pub use pool::{OUTSIDE_SUBNET, backward};
-pub use routes::connect;
-pub use seeds::INVALID_PLACEHOLDER;
-pub use segments::VLAN_CLASH;
-
 use crate::diagnostic::Diagnostics;
 use crate::ir::{Draft, Site};
+use crate::lock::Lock;
 
 /// After an error the site is still whole enough to check, but not to emit.
 pub fn plan(draft: Draft, lock: &Lock, diagnostics: &mut Diagnostics) -> Site {

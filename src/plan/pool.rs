@@ -5,29 +5,13 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 use rustc_hash::FxHashMap;
 
-use crate::check::INCONSISTENT;
 use crate::decode::At;
-use crate::diagnostic::{Diagnostics, codes};
+use crate::diagnostic::{Diagnostics, INCONSISTENT, cause};
 use crate::ir::{
     Bounds, Dynamic, IpRange, Network, NetworkId, NetworkRequest, Place, Site, address, number,
 };
+use crate::rules::{OUTSIDE_SUBNET, backward};
 use crate::source::{Span, Text};
-
-codes! {
-    /// An address, an index or a range does not lie in the subnet or pool that it belongs to, or
-    /// is the subnet's own or broadcast address.
-    pub OUTSIDE_SUBNET: Error = "outside-subnet" => Project("
-        networks: {lan: {cidr: 10.0.0.0/24, gateway: 10.0.1.1}}
-        nodes: {web: {networks: [lan]}}
-    ");
-
-    /// A range ends before it starts, so it holds no address. This is an error where rackc has to
-    /// allocate from the range, and a warning where it is only passed on.
-    pub BACKWARD_RANGE: Warning = "backward-range" => Project("
-        networks: {lan: {cidr: 10.0.0.0/24, pool: [200, 100]}}
-        nodes: {web: {networks: [lan]}}
-    ");
-}
 
 /// How many addresses a management network keeps for machines from outside the site.
 const SPARE_ADDRESSES: u128 = 50;
@@ -164,7 +148,8 @@ fn check_dynamic(network: &Network, [first, _]: &Bounds, diagnostics: &mut Diagn
     if range.contains(gateway) && !first.span.is_none() {
         let message = format!("the DHCP range of `{}` holds its gateway, {gateway}", network.name);
         let help = "narrow the range, so that no client is offered that address";
-        diagnostics.push(INCONSISTENT.at(first.span, message).help(help));
+        diagnostics
+            .push(cause!(INCONSISTENT, "gateway-in-dhcp-range").at(first.span, message).help(help));
     }
 }
 
@@ -249,11 +234,4 @@ impl Places<'_> {
             IpRange { first: range.first.max(hosts.first), last: range.last.min(hosts.last) };
         (range.first <= range.last).then_some(range)
     }
-}
-
-pub fn backward(range: IpRange, first: Span, last: Span) -> crate::diagnostic::Diagnostic {
-    BACKWARD_RANGE
-        .at(first, format!("the range from {} to {} runs backwards", range.first, range.last))
-        .also(last, "this end is lower than the start")
-        .help("correct or swap the two ends")
 }

@@ -1,7 +1,6 @@
 //! Chooses the backends of the project's proxies.
 
-use crate::decode::unknown;
-use crate::diagnostic::{Diagnostics, codes};
+use crate::diagnostic::{Diagnostics, codes, unknown};
 use crate::ir::{Backend, Balancer, Node, ProxyRequest, Site, Status};
 use crate::source::Text;
 

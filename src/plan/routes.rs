@@ -1,34 +1,9 @@
-//! Which networks the platform joins, and the routes that guests need.
+//! The routes that guests need.
 
-use indexmap::IndexMap;
 use ipnet::{IpNet, Ipv4Net, Ipv6Net};
-use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Ip, Network, Node, Route, Router, Site, Table};
-
-/// Puts networks that have routes between them on one router.
-///
-/// A subnet has one gateway and so one router. All external networks therefore share a router,
-/// and so does every network that has a route to or from one of them, which makes it external too.
-pub fn connect(site: &mut Site) {
-    let outside = site.networks.len();
-    let mut joined = UnionFind::<usize>::new(outside + 1);
-    for (index, network) in site.networks.iter().enumerate() {
-        if network.external {
-            joined.union(index, outside);
-        }
-        for other in network.routes.iter().filter_map(|other| site.networks.position(other)) {
-            joined.union(index, other);
-        }
-    }
-    let mut routers: IndexMap<usize, Router> = IndexMap::new();
-    for (index, network) in site.networks.iter_mut().enumerate() {
-        network.external = joined.equiv(index, outside);
-        routers.entry(joined.find(index)).or_default().networks.push(network.name.clone());
-    }
-    site.routers = routers.into_values().filter(|router| router.networks.len() > 1).collect();
-}
+use crate::ir::{Ip, Network, Node, Route, Site, Table};
 
 pub fn add_to_nodes(site: &mut Site) {
     for node in site.nodes.iter_mut().filter(|node| node.routes.is_empty()) {

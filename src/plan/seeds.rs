@@ -3,26 +3,9 @@
 use std::fmt::Write;
 
 use crate::decode::At;
-use crate::diagnostic::{Diagnostics, codes};
+use crate::diagnostic::Diagnostics;
 use crate::ir::{Network, Node, Piece, Secret, SeedRequest, Site, Table};
-
-codes! {
-    /// cloud-init text has a placeholder that cannot be filled: an unknown one in meta-data, or an
-    /// address when `cloud_init_iface_up` names no interface that has one.
-    pub INVALID_PLACEHOLDER: Error = "invalid-placeholder" => Devops("
-        env_name: lab
-        address_pools: {}
-        groups:
-          - name: default
-            driver: {name: devops.driver.libvirt}
-            nodes:
-              - name: web
-                role: web
-                params:
-                  cloud_init_volume_name: seed
-                  volumes: [{name: seed, capacity: 1, cloudinit_meta_data: 'ip: {address}'}]
-    ");
-}
+use crate::rules::INVALID_PLACEHOLDER;
 
 pub fn fill(site: &mut Site, requests: &[SeedRequest], diagnostics: &mut Diagnostics) {
     for request in requests {

@@ -9,17 +9,9 @@ use std::collections::hash_map::Entry;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnostic::{Diagnostics, codes};
+use crate::diagnostic::Diagnostics;
 use crate::ir::{Forward, Link, Node, Port, Segment, SegmentId, Site, Uplink};
-
-codes! {
-    /// Two networks have the same VLAN tag on one interface, or on ports that plug into the same
-    /// switch, so their traffic cannot be told apart. On one interface this is an error.
-    pub VLAN_CLASH: Warning = "vlan-clash" => Project("
-        networks: {a: {vlan: 10}, b: {vlan: 10}}
-        nodes: {web: {interfaces: {eth0: {vlans: [a, b]}}}}
-    ");
-}
+use crate::rules::VLAN_CLASH;
 
 pub fn compute(site: &mut Site, diagnostics: &mut Diagnostics) {
     add_network_segments(site);

@@ -6,10 +6,10 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 use rustc_hash::FxHashSet;
 
-use super::lock::{LOCK_OVERRIDDEN, Lock, RECONFIGURE};
 use crate::decode::At;
 use crate::diagnostic::{Diagnostic, Diagnostics, codes, words};
 use crate::ir::{NetworkId, NetworkRequest, Site, Subnet, address, number, subnets_overlap};
+use crate::lock::{LOCK_OVERRIDDEN, Lock, RECONFIGURE};
 use crate::source::Span;
 
 codes! {

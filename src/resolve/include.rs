@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use super::{Resolver, measured_document};
 use crate::diagnostic::{Diagnostic, codes, words};
-use crate::load::{self, LIMIT_EXCEEDED, Measure, Node, UNREADABLE_FILE};
+use crate::load::{LIMIT_EXCEEDED, Measure, Node};
+use crate::session::UNREADABLE_FILE;
 use crate::source::{Span, tidy_path};
 
 codes! {
@@ -30,25 +31,25 @@ impl Resolver<'_, '_> {
         if let Some(diagnostic) = self.endless(&location, written, at) {
             return (self.report(diagnostic), Measure::default());
         }
-        if let Some(known) = self.session.resolve.included.get(&location) {
+        if let Some(known) = self.session.included.get(&location) {
             return known.clone();
         }
-        let included = match load::read_file(self.session, &path, at, true) {
-            Ok(file) => measured_document(self.session, file),
+        let included = match self.session.read_file(&path, at, true) {
+            Ok(file) => measured_document(self.session, file, self.nesting),
             Err(_) => (Node::invalid(at), Measure::default()),
         };
-        self.session.resolve.included.insert(location, included.clone());
+        self.session.included.insert(location, included.clone());
         included
     }
 
     /// The including file's folder comes first, then the search path.
     fn find(&self, written: &str, at: Span) -> Result<PathBuf, Box<Diagnostic>> {
         let session = &*self.session;
-        let folders = || std::iter::once(&self.folder).chain(&session.resolve.include_dirs);
+        let folders = || std::iter::once(&self.folder).chain(&session.access.include_dirs);
         // A confined model must not learn what exists outside, so reading gets to refuse those.
         let is_there = |path: &PathBuf| match session.inputs.kind(path) {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-                !session.resolve.permits(&session.inputs.locate(path))
+                !session.access.permits(&session.inputs.locate(path))
             }
             _ => true,
         };
@@ -65,7 +66,7 @@ impl Resolver<'_, '_> {
     }
 
     fn endless(&self, location: &PathBuf, written: &str, at: Span) -> Option<Diagnostic> {
-        let open = &self.session.resolve.open_files;
+        let open = &self.nesting.files;
         if let Some(first) = open.iter().position(|path| path == location) {
             let names = open[first..].iter().chain([location]);
             let names: Vec<_> =

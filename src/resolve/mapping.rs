@@ -5,8 +5,7 @@ use indexmap::map::Entry as Slot;
 use rustc_hash::FxBuildHasher;
 
 use super::Resolver;
-use crate::decode::WRONG_TYPE;
-use crate::diagnostic::{codes, words};
+use crate::diagnostic::{WRONG_TYPE, codes, words};
 use crate::load::{Entry, Kind, Node, Style};
 use crate::source::Text;
 

@@ -7,14 +7,11 @@ mod variable;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
-
-use crate::decode::{ANCHOR, UNKNOWN_NAME};
-use crate::diagnostic::{Diagnostic, codes};
+use crate::diagnostic::{Diagnostic, UNKNOWN_NAME, codes};
 use crate::load::{self, Entry, Kind, Meaning, Measure, Node, Style};
-use crate::session::Session;
+use crate::session::{ANCHOR, Session};
 use crate::source::{FileId, Span, Text};
-pub use variable::{UNSET_VARIABLE, excuse_variable, report_variables};
+pub use variable::{UNSET_VARIABLE, report_variables};
 
 codes! {
     /// rackc understands `!include`, `!os_env` and YAML's own data tags such as `!!str`. It never
@@ -22,34 +19,18 @@ codes! {
     INVALID_TAG: Error = "invalid-tag" => Project("name: !env SITE");
 }
 
-/// What the resolver remembers from file to file.
+/// What is being read on the way to the current text, to find loops and bombs.
 #[derive(Default)]
-pub struct ResolveState {
-    /// Where `!include` looks after the including file's own folder.
-    pub include_dirs: Vec<PathBuf>,
-    /// With `--confine`, the located folders that may be read.
-    pub confined_to: Option<Vec<PathBuf>>,
-    /// An editor lacks the variables of a real run, so an unset one is only a note there.
-    pub tolerates_unset_variables: bool,
-    included: FxHashMap<PathBuf, (Node, Measure)>,
-    /// The files being read, outermost first.
-    open_files: Vec<PathBuf>,
-    open_variables: Vec<Text>,
-    /// Problems with variables, held back until it is known which ones are passwords.
-    variable_problems: Vec<Diagnostic>,
+struct Nesting {
+    /// Outermost first.
+    files: Vec<PathBuf>,
+    variables: Vec<Text>,
     expansions_in_variables: usize,
-}
-
-impl ResolveState {
-    pub fn permits(&self, location: &Path) -> bool {
-        let roots = self.confined_to.as_ref();
-        roots.is_none_or(|roots| roots.iter().any(|root| location.starts_with(root)))
-    }
 }
 
 /// Reads and resolves the file that the text at `named_at` asks for.
 pub fn file(session: &mut Session<'_>, path: &Path, named_at: Span) -> Node {
-    match load::read_file(session, path, named_at, false) {
+    match session.read_file(path, named_at, false) {
         Ok(file) => document(session, file),
         Err(_) => Node::invalid(named_at),
     }
@@ -63,7 +44,7 @@ pub fn text(session: &mut Session<'_>, name: &str, text: &str) -> Node {
 
 /// Resolves a file that has been read.
 pub fn document(session: &mut Session<'_>, file: FileId) -> Node {
-    measured_document(session, file).0
+    measured_document(session, file, &mut Nesting::default()).0
 }
 
 /// Like [`document`], but JSON values that follow one another, as saved pages do, become a list.
@@ -80,23 +61,38 @@ pub fn documents(session: &mut Session<'_>, file: FileId) -> Node {
     // Whatever follows the last value stays with it, and so is reported.
     ends.pop();
     ends.push(text.len());
-    let pages = ends.windows(2).map(|end| part(session, file, end[0]..end[1]).0);
+    let mut nesting = Nesting::default();
+    let pages = ends.windows(2).map(|end| part(session, file, end[0]..end[1], &mut nesting).0);
     Node { span: Span::new(file, 0..text.len()), kind: Kind::List(pages.collect()) }
 }
 
-fn measured_document(session: &mut Session<'_>, file: FileId) -> (Node, Measure) {
-    part(session, file, 0..session.sources.file(file).text.len())
+fn measured_document(
+    session: &mut Session<'_>,
+    file: FileId,
+    nesting: &mut Nesting,
+) -> (Node, Measure) {
+    part(session, file, 0..session.sources.file(file).text.len(), nesting)
 }
 
-fn part(session: &mut Session<'_>, file: FileId, range: Range<usize>) -> (Node, Measure) {
+fn part(
+    session: &mut Session<'_>,
+    file: FileId,
+    range: Range<usize>,
+    nesting: &mut Nesting,
+) -> (Node, Measure) {
     let source = session.sources.file(file);
     let text = source.text.clone();
     let folder = source.path.parent().map(Path::to_owned).unwrap_or_default();
-    session.resolve.open_files.push(source.location.clone().unwrap_or_default());
-    let mut resolver =
-        Resolver { session, place: Place::File(file, range.start), folder, anchors: Vec::new() };
+    nesting.files.push(source.location.clone().unwrap_or_default());
+    let mut resolver = Resolver {
+        session,
+        nesting,
+        place: Place::File(file, range.start),
+        folder,
+        anchors: Vec::new(),
+    };
     let parsed = load::parse(&text[range], &mut resolver);
-    session.resolve.open_files.pop();
+    nesting.files.pop();
     parsed.unwrap_or_else(|diagnostic| {
         session.report(*diagnostic);
         (Node::invalid(Span::new(file, 0..0)), Measure::default())
@@ -114,6 +110,7 @@ enum Place {
 
 struct Resolver<'s, 'i> {
     session: &'s mut Session<'i>,
+    nesting: &'s mut Nesting,
     place: Place,
     /// Where a relative `!include` starts.
     folder: PathBuf,
@@ -125,7 +122,7 @@ impl Resolver<'_, '_> {
         let span = diagnostic.primary.span;
         match self.place {
             Place::File(..) => _ = self.session.report(diagnostic),
-            Place::Tag(_) => self.session.resolve.variable_problems.push(diagnostic),
+            Place::Tag(_) => self.session.doubts.push(diagnostic),
         }
         Node::invalid(span)
     }

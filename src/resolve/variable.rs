@@ -49,7 +49,7 @@ impl Resolver<'_, '_> {
                 .at(at, format!("the variable `{name}` is not set"))
                 .help(self.how_to_set(name, at)),
         };
-        self.session.resolve.variable_problems.push(problem);
+        self.session.doubts.push(problem);
         (Node::invalid(at), Measure::default())
     }
 
@@ -68,8 +68,8 @@ impl Resolver<'_, '_> {
     }
 
     fn unusable(&mut self, name: &str, at: Span) -> Option<Diagnostic> {
-        let state = &mut self.session.resolve;
-        let open = &state.open_variables;
+        let state = &mut *self.nesting;
+        let open = &state.variables;
         state.expansions_in_variables += usize::from(!open.is_empty());
         if name.is_empty() {
             let diagnostic = INVALID_TAG.at(at, "`!os_env` names no variable");
@@ -96,27 +96,27 @@ impl Resolver<'_, '_> {
         text: &str,
         at: Span,
     ) -> Result<(Node, Measure), Box<Diagnostic>> {
-        self.session.resolve.open_variables.push(name.into());
-        let session = &mut *self.session;
-        let mut inner =
-            Resolver { session, place: Place::Tag(at), folder: ".".into(), anchors: Vec::new() };
+        self.nesting.variables.push(name.into());
+        let (session, nesting) = (&mut *self.session, &mut *self.nesting);
+        let mut inner = Resolver {
+            session,
+            nesting,
+            place: Place::Tag(at),
+            folder: ".".into(),
+            anchors: Vec::new(),
+        };
         let parsed = load::parse(text, &mut inner);
-        self.session.resolve.open_variables.pop();
+        self.nesting.variables.pop();
         parsed
     }
-}
-
-/// Forgets what is wrong with the variable at `span`, whose text is not needed or not YAML.
-pub fn excuse_variable(session: &mut Session<'_>, span: Span) {
-    session.resolve.variable_problems.retain(|problem| problem.primary.span != span.direct());
 }
 
 /// Reports the problems that decoding did not excuse: each unset variable once, with all its uses.
 pub fn report_variables(session: &mut Session<'_>) {
     const MOST_LABELS: usize = 3;
-    let is_tolerated = session.resolve.tolerates_unset_variables;
+    let is_tolerated = session.access.tolerates_unset_variables;
     let mut unset: IndexMap<String, Diagnostic> = IndexMap::new();
-    for problem in std::mem::take(&mut session.resolve.variable_problems) {
+    for problem in std::mem::take(&mut session.doubts) {
         if problem.code.name != UNSET_VARIABLE.name {
             session.report(problem);
         } else if is_tolerated {

@@ -6,7 +6,7 @@ use super::step::{State, Step, same_output};
 use crate::decode::At;
 use crate::ir::{Place, Subnet, subnets_overlap};
 use crate::load::{Entry, Kind, Node};
-use crate::normalize::Model;
+use crate::normalize::devops::Model;
 use crate::normalize::devops::format::{Mode, Pool, Ranges, Settings};
 use crate::normalize::devops::pools::{GATEWAY, named_ranges};
 
@@ -26,7 +26,7 @@ fn entry<'n>(map: &'n Node, key: &str) -> Option<&'n Entry> {
 }
 
 fn edit(state: State<'_>, editor: &mut Editor<'_>) {
-    let Model::Devops(model) = state.model else { return };
+    let Some(model) = state.model.of_type::<Model>() else { return };
     let section = model.root.get("template").and_then(|template| {
         entry(template, "devops_settings").or(entry(template, "devops_template"))
     });

@@ -4,9 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::editor::Editor;
 use super::{Workspace, refusal};
-use crate::compile::{Compilation, Failure, Options, compile};
-use crate::decode::ANCHOR;
+use crate::compile::{Compilation, Options, compile};
 use crate::diagnostic::{Diagnostic, Fix};
+use crate::failure::Failure;
+use crate::session::ANCHOR;
 use crate::source::Span;
 
 /// A corrected key reveals the mistakes below it, so each level of a model can take a round.

@@ -13,9 +13,10 @@ mod workspace;
 pub use editor::Revision;
 pub use workspace::Workspace;
 
-use crate::compile::{Compilation, Failure, Options, compile};
+use crate::compile::{Compilation, Options, compile};
 use crate::diagnostic::{Diagnostic, Levels, codes};
-use crate::normalize::Model;
+use crate::failure::Failure;
+use crate::normalize;
 use crate::source::Span;
 use editor::Editor;
 use step::State;
@@ -52,21 +53,26 @@ pub fn rewrite(
     let mut options = Options { deny_warnings: false, ..options.clone() };
     options.targets = Some(vec!["heat".into()]);
     let mut current = compile(workspace, &options)?;
-    if let (Some(Model::Ardana(model)), true) = (&current.analysis.model, current.has_errors()) {
+    let broken = Some(&current).filter(|current| current.has_errors());
+    if let Some(model) =
+        broken.and_then(|it| it.analysis.model_of_type::<normalize::ardana::Model>())
+    {
         let mut editor = Editor::new(&current.sources);
         ardana::complete_mappings(model, &mut editor);
         // If this cannot be done, the model's own error says what is missing.
         workspace.add(editor.revisions().unwrap_or_default());
         current = compile(workspace, &options)?;
     }
-    let steps = match &current.analysis.model {
-        Some(Model::Ardana(_)) if moves_root_volumes => &[ardana::ADAPT, ardana::MOVE_ROOT][..],
-        Some(Model::Ardana(_)) => &[ardana::ADAPT],
-        Some(Model::Devops(_)) if moves_root_volumes => {
+    let is_ardana = current.analysis.model_of_type::<normalize::ardana::Model>().is_some();
+    let is_devops = current.analysis.model_of_type::<normalize::devops::Model>().is_some();
+    let steps = match (is_ardana, is_devops) {
+        (true, _) if moves_root_volumes => &[ardana::ADAPT, ardana::MOVE_ROOT][..],
+        (true, _) => &[ardana::ADAPT],
+        (_, true) if moves_root_volumes => {
             return Err(Failure::new("`--move-root-volumes` is for Ardana models")
                 .help("this is a devops template, so leave the option out"));
         }
-        Some(Model::Devops(_)) => {
+        (_, true) => {
             options.targets = None;
             current = compile(workspace, &options)?;
             &[devops::MODERNIZE]

@@ -2,8 +2,9 @@
 
 use super::editor::Editor;
 use super::{Workspace, refusal};
-use crate::compile::{Compilation, Failure, Options, compile};
+use crate::compile::{Compilation, Options, compile};
 use crate::diagnostic::Severity;
+use crate::failure::Failure;
 use crate::ir::Site;
 use crate::normalize::Model;
 use crate::source::{Inputs, Span};
@@ -12,7 +13,7 @@ use crate::source::{Inputs, Span};
 #[derive(Clone, Copy)]
 pub struct State<'c> {
     pub compilation: &'c Compilation,
-    pub model: &'c Model,
+    pub model: &'c dyn Model,
     pub site: &'c Site,
     pub inputs: &'c dyn Inputs,
 }
@@ -20,7 +21,7 @@ pub struct State<'c> {
 impl<'c> State<'c> {
     pub fn of(compilation: &'c Compilation, inputs: &'c dyn Inputs) -> Option<Self> {
         let analysis = Some(&compilation.analysis).filter(|_| !compilation.has_errors())?;
-        let (model, site) = (analysis.model.as_ref()?, analysis.site.as_ref()?);
+        let (model, site) = (analysis.model.as_deref()?, analysis.site.as_ref()?);
         Some(State { compilation, model, site, inputs })
     }
 }

@@ -1,67 +1,72 @@
-//! JSON Schemas of the formats, made from the same declarations that read them.
+//! Every kind of file that rackc reads, with JSON Schemas made from the declarations that read them.
 
 mod scalars;
 mod writer;
 
+use std::sync::{Arc, LazyLock};
+
 use serde_json::Value;
 
-use crate::decode::{Decode, Shape};
-use crate::emit::Manifest;
-use crate::ir::Site;
-use crate::normalize::ardana::{self, virt::VirtConfig};
-use crate::normalize::{devops, plugins};
-use crate::plan::lock::LockFile;
-use crate::project::Project;
+use crate::decode::{Decode, Record, Shape};
+use crate::emit::{self, Manifest, Targets};
+use crate::ir::{self, Site};
+use crate::lock::LockFile;
+use crate::normalize::format::{FileKind, Glimpse, Part};
+use crate::normalize::{FORMATS, plugins};
+use crate::project::{FILE_NAMES, LOCK_FILE_NAME, Project};
+use crate::session::Session;
+use crate::source::MemoryInputs;
 
-/// A kind of file that rackc reads.
-pub struct Format {
-    /// What `rackc schema` takes, and the schema's file name in `grammar/`.
-    pub name: String,
-    pub title: String,
-    /// The IR has none, because serde reads it.
-    shape: Option<Shape>,
+/// The project file's own keys, then those of the formats and of the targets. `settings` is free
+/// until the project's targets are known.
+pub fn project_record(targets: Option<&Targets>) -> Arc<Record> {
+    let mut record = Record::clone(Project::record());
+    record.fields.extend(FORMATS.iter().flat_map(|format| (format.project_keys)()));
+    record.fields.extend(emit::project_keys(targets));
+    Arc::new(record)
 }
 
-pub fn formats() -> Vec<Format> {
-    let own = [
-        ("project", "A project file, rackc.yaml", Some(Project::shape())),
-        ("lock", "A lock file, rackc.lock", Some(LockFile::shape())),
-        ("target", "A target's manifest, target.yaml", Some(Manifest::shape())),
-        ("ir", "The planned site, model.json", None),
-        ("ardana", "One file of an Ardana input model", Some(ardana::format::File::shape())),
-        ("virt-config", "The virtual configuration of an Ardana model", Some(VirtConfig::shape())),
-        ("devops", "A fuel-devops template", Some(devops_shape())),
+pub static FILE_KINDS: LazyLock<Vec<FileKind>> = LazyLock::new(|| {
+    let built_in = Targets::built_in(&mut Session::new(&MemoryInputs::default()));
+    let record = project_record(Some(&built_in));
+    let project = Shape::Record(record.clone());
+    let is_project = move |file: &dyn Glimpse| {
+        let has_site = file.has(&["nodes"]) && file.has(&["networks"]);
+        FILE_NAMES.contains(&file.file_name())
+            || ((has_site || file.names_a_file("model")) && file.is_mostly(&record))
+    };
+    let is_lock = |file: &dyn Glimpse| file.file_name() == LOCK_FILE_NAME;
+    let is_manifest = |file: &dyn Glimpse| {
+        file.file_name() == emit::MANIFEST
+            && file.has(&["files"])
+            && file.is_mostly(Manifest::record())
+    };
+    let manifest = "A target's manifest, target.yaml";
+    let mut kinds = vec![
+        FileKind::new("project", "A project file, rackc.yaml", project, Part::Project, is_project),
+        FileKind::new("lock", "A lock file, rackc.lock", LockFile::shape(), Part::Aside, is_lock),
+        FileKind::new("target", manifest, Manifest::shape(), Part::Aside, is_manifest),
     ];
-    let own =
-        own.map(|(name, title, shape)| Format { name: name.into(), title: title.into(), shape });
-    let of_plugins = plugins::format::file_shapes().into_iter().map(|(file, shape)| Format {
-        name: format!("plugin-{}", file.trim_end_matches(".yaml").replace('_', "-")),
-        title: format!("A Fuel plugin's {file}"),
-        shape: Some(shape),
-    });
-    own.into_iter().chain(of_plugins).collect()
+    kinds.extend(FORMATS.iter().flat_map(|format| (format.file_kinds)()));
+    kinds.extend(plugins::format::file_kinds());
+    kinds
+});
+
+pub fn named(name: &str) -> Option<&'static FileKind> {
+    FILE_KINDS.iter().find(|kind| kind.name == name)
 }
 
-/// A template with its `template` section, or the bare settings.
-pub fn devops_shape() -> Shape {
-    Shape::Either(vec![devops::format::Document::shape(), devops::format::Settings::shape()])
-}
-
-impl Format {
-    /// The schema in draft 7, which every editor's YAML support reads.
-    pub fn schema(&self) -> Value {
-        match &self.shape {
-            Some(shape) => writer::document(&self.title, shape),
-            None => {
-                let generator = schemars::generate::SchemaSettings::draft07().into_generator();
-                let mut schema = generator.into_root_schema_for::<Site>().to_value();
-                schema["title"] = self.title.as_str().into();
-                // serde fills in any missing field, but the reader then refuses the version.
-                schema["properties"]["format"]["const"] = crate::ir::FORMAT.into();
-                schema["properties"]["format"]["default"] = crate::ir::FORMAT.into();
-                schema["required"] = ["format"].as_slice().into();
-                schema
-            }
-        }
+/// The schema in draft 7, which every editor's YAML support reads.
+pub fn of(kind: &FileKind) -> Value {
+    if let Some(shape) = &kind.shape {
+        return writer::document(&kind.title, shape);
     }
+    let generator = schemars::generate::SchemaSettings::draft07().into_generator();
+    let mut schema = generator.into_root_schema_for::<Site>().to_value();
+    schema["title"] = kind.title.as_str().into();
+    // serde fills in any missing field, but the reader then refuses the version.
+    schema["properties"]["format"]["const"] = ir::FORMAT.into();
+    schema["properties"]["format"]["default"] = ir::FORMAT.into();
+    schema["required"] = ["format"].as_slice().into();
+    schema
 }

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use crate::decode::{JsonType, Scalar};
 use crate::ir::{Mac, Vlan};
 use crate::load::scalar;
+use crate::source::Text;
 
 const ADDRESS: &str = r"(((25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])\.){3}(25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])|[0-9a-fA-F]*:[0-9a-fA-F:.]+)";
 const INTEGER: &str = r"^\s*[-+]?(0x[0-9a-fA-F_]+|0b[01_]+|[0-9][0-9_:]*)\s*$";
@@ -34,7 +35,8 @@ pub fn definition(kind: JsonType, what: &str) -> (&'static str, Value) {
         }
         JsonType::Number => ("number", json!({"type": ["number", "string"], "pattern": NUMBER})),
         JsonType::Boolean => {
-            let quoted = any_case(&["true", "false", "yes", "no", "on", "off", "0", "1"]);
+            let quoted =
+                any_case(&["true", "false", "yes", "no", "on", "off", "0", "1"].map(Text::new));
             ("boolean", json!({"anyOf": [{"type": "boolean"}, {"enum": [0, 1]}, quoted]}))
         }
     }
@@ -50,7 +52,7 @@ pub fn name() -> (&'static str, Value) {
 }
 
 /// The list is what editors offer, and the pattern takes the same words in any case.
-pub fn choice(words: &[&str]) -> Value {
+pub fn choice(words: &[Text]) -> Value {
     let mut values: Vec<Value> = words.iter().map(|word| json!(word)).collect();
     for word in words {
         let number = scalar::integer(word).and_then(|it| i64::try_from(it).ok()).map(Value::from);
@@ -61,7 +63,7 @@ pub fn choice(words: &[&str]) -> Value {
 }
 
 /// JSON Schema's patterns have no flag for ignoring case.
-fn any_case(words: &[&str]) -> Value {
+fn any_case(words: &[Text]) -> Value {
     let letter = |letter: char| match letter {
         '.' | '+' | '*' | '?' | '(' | ')' | '|' | '$' => format!("[{letter}]"),
         _ if letter.is_ascii_alphabetic() => {

@@ -2,6 +2,8 @@
 //!
 //! A schema refuses only what rackc refuses. So an unknown key that draws a warning passes.
 
+use std::sync::Arc;
+
 use serde_json::{Map, Value, json};
 
 use super::scalars;
@@ -28,7 +30,7 @@ pub fn document(title: &str, shape: &Shape) -> Value {
 struct Writer {
     definitions: Map<String, Value>,
     /// The name of each record's definition. Records of two modules can have one Rust name.
-    records: Vec<(&'static Record, String)>,
+    records: Vec<(Arc<Record>, String)>,
 }
 
 impl Writer {
@@ -64,21 +66,21 @@ impl Writer {
         reference(name)
     }
 
-    fn defined(&mut self, record: &'static Record) -> String {
-        if let Some((_, name)) = self.records.iter().find(|(it, _)| std::ptr::eq(*it, record)) {
+    fn defined(&mut self, record: &Arc<Record>) -> String {
+        if let Some((_, name)) = self.records.iter().find(|(it, _)| Arc::ptr_eq(it, record)) {
             return name.clone();
         }
         let name = match self.records.iter().filter(|(it, _)| it.name == record.name).count() {
             0 => record.name.to_owned(),
             earlier => format!("{}{}", record.name, earlier + 1),
         };
-        self.records.push((record, name.clone()));
+        self.records.push((record.clone(), name.clone()));
         let schema = self.record(record);
         self.definitions.insert(name.clone(), schema);
         name
     }
 
-    fn record(&mut self, record: &'static Record) -> Value {
+    fn record(&mut self, record: &Record) -> Value {
         let mut schema = described(json!({"type": "object"}), &record.description());
         let mut properties = Map::new();
         let (mut required, mut respelt) = (Vec::new(), Vec::new());

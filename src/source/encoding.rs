@@ -1,52 +1,43 @@
-//! Bytes to text, for the encodings that editors save.
+//! Bytes to text and back. A byte order mark decides the encoding, and the rest is UTF-8.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
-    Utf8,
-    Utf8WithMark,
-    Utf16 { big_endian: bool, mark: bool },
-}
+use std::borrow::Cow;
+use std::path::Path;
 
-pub struct Decoded {
-    pub text: String,
+use encoding_rs::{UTF_8, UTF_16BE};
+
+use super::{EntryKind, Inputs};
+
+/// The encoding that a file's byte order mark names, if it has one.
+pub type Encoding = Option<&'static encoding_rs::Encoding>;
+
+pub struct Decoded<'b> {
+    pub text: Cow<'b, str>,
     pub encoding: Encoding,
-    /// Where in `text` the first undecodable byte stands, and that byte.
-    pub first_invalid: Option<(usize, u8)>,
+    /// Where `text` first stands for bytes that are no text.
+    pub first_invalid: Option<usize>,
 }
 
-pub fn decode(bytes: Vec<u8>) -> Decoded {
-    match bytes.as_slice() {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => utf8(rest.to_vec(), Encoding::Utf8WithMark),
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, false, true),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, true, true),
-        [1..=255, 0, 1..=255, 0, ..] => utf16(&bytes, false, false),
-        [0, 1..=255, 0, 1..=255, ..] => utf16(&bytes, true, false),
-        _ => utf8(bytes, Encoding::Utf8),
-    }
+pub fn decode(bytes: &[u8]) -> Decoded<'_> {
+    let (text, _, has_errors) = UTF_8.decode(bytes);
+    let replaced = has_errors.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten();
+    let first_invalid = replaced.into_iter().chain(text.find('\0')).min();
+    let encoding = encoding_rs::Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
+    Decoded { text, encoding, first_invalid }
 }
 
-fn utf8(bytes: Vec<u8>, encoding: Encoding) -> Decoded {
-    match String::from_utf8(bytes) {
-        Ok(text) => Decoded { text, encoding, first_invalid: None },
-        Err(error) => {
-            let at = error.utf8_error().valid_up_to();
-            let text = String::from_utf8_lossy(error.as_bytes()).into_owned();
-            Decoded { text, encoding, first_invalid: Some((at, error.as_bytes()[at])) }
-        }
+/// `encoding_rs` writes no UTF-16, and an edited file must stay as it was saved.
+pub fn encode(text: &str, encoding: Encoding) -> Vec<u8> {
+    let Some(encoding) = encoding else { return text.into() };
+    let marked = format!("\u{FEFF}{text}");
+    if encoding == UTF_8 {
+        return marked.into();
     }
+    let bytes = if encoding == UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes };
+    marked.encode_utf16().flat_map(bytes).collect()
 }
 
-fn utf16(bytes: &[u8], big_endian: bool, mark: bool) -> Decoded {
-    let (pairs, odd_byte) = bytes.as_chunks::<2>();
-    let unit = if big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
-    let (mut text, mut first_invalid) = (String::new(), None);
-    for decoded in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        let letter = decoded.unwrap_or_else(|error| {
-            first_invalid.get_or_insert((text.len(), error.unpaired_surrogate().to_be_bytes()[0]));
-            char::REPLACEMENT_CHARACTER
-        });
-        text.push(letter);
-    }
-    let first_invalid = first_invalid.or(odd_byte.first().map(|&byte| (text.len(), byte)));
-    Decoded { text, encoding: Encoding::Utf16 { big_endian, mark }, first_invalid }
+/// The text of a regular file, for a look that reports nothing.
+pub fn text_of(path: &Path, inputs: &dyn Inputs) -> Option<String> {
+    inputs.kind(path).ok().filter(|kind| *kind == EntryKind::File)?;
+    Some(decode(&inputs.read(path).ok()?).text.into_owned())
 }

@@ -12,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-pub use encoding::{Encoding, decode};
+pub use encoding::{Decoded, Encoding, decode, encode, text_of};
 pub use inputs::{EntryKind, Inputs, tidy_path};
 pub use mask::SECRET_WORDS;
 pub use memory::MemoryInputs;
@@ -90,7 +90,7 @@ impl SourceFile {
             path: path.to_owned(),
             location,
             text: text.into(),
-            encoding: Encoding::Utf8,
+            encoding: None,
             included_at: None,
             line_starts: OnceLock::new(),
         }
@@ -147,7 +147,7 @@ impl Sources {
 
     /// Adds text that has no file of its own.
     pub fn add_text(&mut self, name: &str, text: &str) -> FileId {
-        self.add_file(Path::new(&format!("<{name}>")), None, text, Encoding::Utf8, None)
+        self.add_file(Path::new(&format!("<{name}>")), None, text, None, None)
     }
 
     pub fn file(&self, id: FileId) -> &SourceFile {

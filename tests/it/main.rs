@@ -1,6 +1,7 @@
 //! Small models through the public entry point, and the command as a process.
 #![allow(clippy::disallowed_methods)]
 
+mod architecture;
 mod checks;
 mod collins;
 mod command;

@@ -14,7 +14,8 @@ use rayon::prelude::*;
 
 pub use replace::Replacement;
 
-use crate::compile::{Failure, FileMode, OUTPUT_MANIFEST, OutputFile};
+use crate::failure::Failure;
+use crate::output::{OUTPUT_MANIFEST, OutputFile};
 
 const STAGING: &str = ".rackc-staging";
 const MANIFEST_HEADER: &str = "# The files that rackc wrote here. It removes no others.\n";
@@ -91,11 +92,8 @@ impl<'a> Changes<'a> {
     }
 
     pub fn apply(&self) -> Result<(), Failure> {
-        let staging = self.folder.join(STAGING);
-        if self.pending().next().is_none()
-            && self.manifest(&[]) == self.old_manifest
-            && !staging.exists()
-        {
+        let is_current = self.pending().next().is_none() && self.manifest(&[]) == self.old_manifest;
+        if is_current && self.leftovers().next().is_none() {
             return Ok(());
         }
         let is_new = !self.folder.exists();
@@ -103,14 +101,25 @@ impl<'a> Changes<'a> {
             .map_err(|error| Failure::io("create", self.folder, &error))?;
         // Two runs on one folder take turns. Where the file system has no locks, they cannot.
         let turn = fs::File::open(self.folder).inspect(|folder| _ = folder.lock());
-        _ = fs::remove_dir_all(&staging);
-        let outcome = self.stage(&staging).and_then(|()| self.commit(&staging));
-        _ = fs::remove_dir_all(&staging);
+        self.leftovers().for_each(|staging| _ = fs::remove_dir_all(staging));
+        let outcome = tempfile::TempDir::with_prefix_in(STAGING, self.folder)
+            .map_err(|error| Failure::io("write", self.folder, &error))
+            .and_then(|staging| {
+                self.stage(staging.path()).and_then(|()| self.commit(staging.path()))
+            });
         if outcome.is_err() && is_new {
             _ = fs::remove_dir(self.folder);
         }
         drop(turn);
         outcome
+    }
+
+    /// The staging folders of runs that were killed.
+    fn leftovers(&self) -> impl Iterator<Item = PathBuf> {
+        let entries = fs::read_dir(self.folder).into_iter().flatten().flatten();
+        let staged =
+            entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(STAGING));
+        staged.map(|entry| entry.path())
     }
 
     fn stage(&self, staging: &Path) -> Result<(), Failure> {
@@ -128,7 +137,6 @@ impl<'a> Changes<'a> {
                 return Err(failed(&file.path, io::ErrorKind::IsADirectory.into()));
             }
             replace::create(&staging.join(&file.path), file.content.as_bytes(), file.mode)
-                .map(drop)
                 .map_err(|error| failed(&file.path, error))
         })
     }
@@ -192,10 +200,4 @@ fn state(path: &Path, file: &OutputFile) -> State {
         && replace::has_mode(&found, file.mode)
         && fs::read(path).is_ok_and(|bytes| bytes == file.content.as_bytes());
     if is_same { State::Unchanged } else { State::Changed }
-}
-
-impl OutputFile {
-    fn is_private(&self) -> bool {
-        self.mode == FileMode::Private
-    }
 }

@@ -5,18 +5,25 @@ use std::io::{self, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use crate::compile::{Failure, FileMode};
+use tempfile::TempPath;
 
-/// Creates a new file. A secret is never readable by others, not even for a moment.
-pub fn create(path: &Path, content: &[u8], mode: FileMode) -> io::Result<fs::File> {
-    let bits = match mode {
+use crate::failure::Failure;
+use crate::output::FileMode;
+use crate::source::tidy_path;
+
+/// What a new file may be, before the umask.
+fn permissions(mode: FileMode) -> fs::Permissions {
+    fs::Permissions::from_mode(match mode {
         FileMode::Plain => 0o666,
         FileMode::Executable => 0o777,
         FileMode::Private => 0o600,
-    };
-    let mut file = fs::OpenOptions::new().write(true).create_new(true).mode(bits).open(path)?;
-    file.write_all(content)?;
-    Ok(file)
+    })
+}
+
+/// Creates a new file. A secret is never readable by others, not even for a moment.
+pub fn create(path: &Path, content: &[u8], mode: FileMode) -> io::Result<()> {
+    let bits = permissions(mode).mode();
+    fs::OpenOptions::new().write(true).create_new(true).mode(bits).open(path)?.write_all(content)
 }
 
 pub fn has_mode(found: &fs::Metadata, mode: FileMode) -> bool {
@@ -30,39 +37,31 @@ pub fn has_mode(found: &fs::Metadata, mode: FileMode) -> bool {
 
 /// New content for a file, written beside it. Dropping it leaves the file as it was.
 pub struct Replacement {
-    staged: PathBuf,
+    staged: TempPath,
     path: PathBuf,
 }
 
 impl Replacement {
     /// A file that exists keeps its permissions, and a link stays a link to it.
-    pub fn prepare(path: &Path, content: &[u8], mode: FileMode) -> Result<Replacement, Failure> {
+    pub fn prepare(path: &Path, content: &[u8]) -> Result<Replacement, Failure> {
         let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let name = real.file_name().unwrap_or_default().to_string_lossy();
-        let replacement =
-            Replacement { staged: real.with_file_name(format!(".{name}.rackc-new")), path: real };
-        _ = fs::remove_file(&replacement.staged);
-        let old = fs::metadata(&replacement.path).ok();
-        let written = create(
-            &replacement.staged,
-            content,
-            if old.is_some() { FileMode::Private } else { mode },
-        )
-        .and_then(|file| {
-            old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
-            file.sync_all()
-        });
-        written.map(|()| replacement).map_err(|error| Failure::io("write", path, &error))
+        let old = fs::metadata(&real).ok().map(|old| old.permissions());
+        let stage = || {
+            let mode = if old.is_some() { FileMode::Private } else { FileMode::Plain };
+            let mut staged = tempfile::Builder::new()
+                .prefix(".rackc-new")
+                .permissions(permissions(mode))
+                .tempfile_in(tidy_path(real.parent().unwrap_or(&real)))?;
+            staged.write_all(content)?;
+            old.map_or(Ok(()), |old| staged.as_file().set_permissions(old))?;
+            staged.as_file().sync_all().map(|()| staged.into_temp_path())
+        };
+        let staged = stage().map_err(|error| Failure::io("write", path, &error))?;
+        Ok(Replacement { staged, path: real })
     }
 
     pub fn commit(self) -> Result<(), Failure> {
-        fs::rename(&self.staged, &self.path)
-            .map_err(|error| Failure::io("replace", &self.path, &error))
-    }
-}
-
-impl Drop for Replacement {
-    fn drop(&mut self) {
-        _ = fs::remove_file(&self.staged);
+        let Replacement { staged, path } = self;
+        staged.persist(&path).map_err(|failed| Failure::io("replace", &path, &failed.error))
     }
 }

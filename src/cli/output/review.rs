@@ -5,7 +5,7 @@ use std::fs;
 
 use super::{Changes, State, replace};
 use crate::cli::rewrite::unified_diff;
-use crate::compile::FileMode;
+use crate::output::FileMode;
 use crate::source::Sources;
 
 impl Changes<'_> {

@@ -1,27 +1,32 @@
-//! Finds the project file and the model.
+//! Finds the project file, its targets and the model.
 
 mod model;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::{Failure, Options, settings};
-use crate::check::NO_EFFECT;
-use crate::decode::{self, Decode};
-use crate::diagnostic::{Reported, Severity};
-use crate::load::{self, Node};
-use crate::normalize::{Model, ardana, collins, devops, ir_file};
-use crate::project::{FILE_NAMES, LOCK_FILE_NAME, Project};
-use crate::session::Session;
-use crate::source::{self, EntryKind, FileId, Inputs, Span, tidy_path};
-use model::{Document, Reader};
-
-/// The file that lists what rackc wrote, and so marks an output folder.
-pub const OUTPUT_MANIFEST: &str = ".rackc-files";
+use super::{Options, settings};
+use crate::decode::{Decode, FilePath, Record, Value};
+use crate::diagnostic::{NO_EFFECT, Reported, Severity, cause};
+use crate::emit::{Settings, Targets};
+use crate::failure::Failure;
+use crate::load::Node;
+use crate::normalize::format::{Claim, Document, FolderReader, Format, Surroundings};
+use crate::normalize::{Model, devops};
+use crate::project::{FILE_NAMES, LOCK_FILE_NAME, Project, is_named_project};
+use crate::schema;
+use crate::session::{Session, model_files};
+use crate::source::{FileId, Span, text_of, tidy_path};
 
 pub struct Found {
     /// The project file with `--set` laid over it, or the defaults.
     pub project: Project,
-    pub model: Option<Model>,
+    /// The project file's location and the keys that it may have, if it could be read.
+    pub project_file: Option<(PathBuf, Arc<Record>)>,
+    pub targets: Targets,
+    pub settings: Settings,
+    pub model: Option<Box<dyn Model>>,
+    pub format: Option<&'static Format>,
     /// Only a project file has a lock file.
     pub lock_path: Option<PathBuf>,
     /// Where a diagnostic that has no place of its own is put.
@@ -31,8 +36,8 @@ pub struct Found {
 /// What the entry point turned out to be.
 enum Entry<'p> {
     LegacyVariables,
-    ArdanaFolder(&'p Path),
-    Project { path: &'p Path, file: FileId, root: Node },
+    Folder(&'p Path),
+    Project(&'p Path, Document),
     Model(Document),
     Unreadable,
 }
@@ -40,17 +45,18 @@ enum Entry<'p> {
 impl<'p> Entry<'p> {
     fn open(path: Option<&'p Path>, named_at: Span, session: &mut Session<'_>) -> Self {
         let Some(path) = path else { return Entry::LegacyVariables };
-        if is_folder(path, session) {
-            return Entry::ArdanaFolder(path);
+        if session.is_folder(path) {
+            return Entry::Folder(path);
         }
-        let Ok(file) = load::read_file(session, path, named_at, false) else {
-            return Entry::Unreadable;
-        };
-        match Document::parse(file, session) {
-            Document { root: Some(root), .. } if is_named_project(path) || is_project(&root) => {
-                Entry::Project { path, file, root }
-            }
-            document => Entry::Model(document),
+        let Ok(file) = session.read_file(path, named_at, false) else { return Entry::Unreadable };
+        let document = Document::parse(file, session);
+        let record = schema::project_record(None);
+        let has_project_key =
+            record.fields.iter().any(|field| document.root.get(&field.key).is_some());
+        if is_named_project(path) || (has_project_key && document.claim < Claim::Sure) {
+            Entry::Project(path, document)
+        } else {
+            Entry::Model(document)
         }
     }
 }
@@ -62,47 +68,73 @@ pub fn read(options: &Options, session: &mut Session<'_>) -> Result<Found, Failu
     let command_line = Span::new(session.sources.add_text("command line", ""), 0..0);
     let entry = Entry::open(path.as_deref(), command_line, session);
 
-    let (project_file, root) = match &entry {
-        Entry::Project { path, root, .. } if root.is_invalid() => (Some(*path), root.clone()),
-        Entry::Project { path, root, .. } => (Some(*path), root.overlaid(&overrides)),
+    let (project_path, root) = match &entry {
+        Entry::Project(path, Document { root, .. }) if root.is_invalid() => {
+            (Some(*path), root.clone())
+        }
+        Entry::Project(path, Document { root, .. }) => (Some(*path), root.overlaid(&overrides)),
         _ => (None, overrides.clone()),
     };
-    let decoded = decode::document::<Project>(&root, session);
+    let decoded = read_project(&root, session);
     let is_readable = decoded.is_ok();
     let project = decoded
         .ok()
         .or_else(Project::absent)
         .ok_or_else(|| Failure::new("the project's defaults are incomplete"))?;
     let own_dirs = project.include_dirs.iter().map(|dir| dir.resolve(&session.sources));
-    session.resolve.include_dirs.extend(own_dirs);
+    session.access.include_dirs.extend(own_dirs);
+    let targets = Targets::load(&project, session);
+    let settings = targets.read_settings(Value::root(&root), session);
 
-    let mut reader =
-        Reader { options, project: &project, project_file, overrides: &overrides, session };
-    let model = match &entry {
+    let named = project.other_inputs().chain(settings.other_sites());
+    let named = named.map(|path: &FilePath| path.resolve(&session.sources));
+    let around = Surroundings {
+        named_at: command_line,
+        project: &root,
+        overrides: &overrides,
+        virt_config: options.virt_config.as_deref(),
+        services: options.services.as_deref(),
+        foreign: named
+            .chain(options.output_dir.clone())
+            .chain(project_path.map(Path::to_owned))
+            .collect(),
+    };
+    let read = match &entry {
         _ if !is_readable => Err(Reported),
-        Entry::LegacyVariables => reader.legacy_model(),
-        Entry::ArdanaFolder(folder) => reader.ardana(folder, command_line),
-        Entry::Project { file, .. } => reader.project_model(Span::new(*file, 0..0)),
+        Entry::LegacyVariables => model::of_legacy_variables(session),
+        Entry::Folder(folder) => model::of_folder(folder, &around, session),
+        Entry::Project(_, document) => {
+            model::of_project(&project, document.start(), around, session)
+        }
         Entry::Model(document) => {
-            note_ignored_project(document.file, reader.session);
-            reader.file_model(document)
+            note_ignored_project(document.file, session);
+            model::of_file(document, session)
         }
         Entry::Unreadable => Err(Reported),
     };
-    if let Ok(Model::Collins(assets)) = &model {
-        assets.check_complete(session);
-    }
-    let start = match (entry, &model) {
-        (Entry::Project { file, .. } | Entry::Model(Document { file, .. }), _) => {
-            Span::new(file, 0..0)
-        }
-        (_, Ok(Model::Ardana(model))) => {
-            model.sections.cloud.first().map_or(command_line, |it| it.name.span)
-        }
-        _ => command_line,
+    let (model, format) = read.ok().unzip();
+    let start = match &entry {
+        Entry::Project(_, document) | Entry::Model(document) => document.start(),
+        _ => model.as_ref().and_then(|model| model.start()).unwrap_or(command_line),
     };
-    let lock_path = project_file.map(|path| path.with_file_name(LOCK_FILE_NAME));
-    Ok(Found { model: model.ok(), project, lock_path, start })
+    let describe = |path| (session.inputs.locate(path), schema::project_record(Some(&targets)));
+    Ok(Found {
+        project_file: project_path.filter(|_| is_readable && options.in_editor).map(describe),
+        lock_path: project_path.map(|path| path.with_file_name(LOCK_FILE_NAME)),
+        format: format.flatten(),
+        project,
+        targets,
+        settings,
+        model,
+        start,
+    })
+}
+
+fn read_project(root: &Node, session: &mut Session<'_>) -> Result<Project, Reported> {
+    match root.is_null() {
+        true => Project::absent().ok_or(Reported),
+        false => Project::decode_within(&schema::project_record(None), Value::root(root), session),
+    }
 }
 
 /// A model that is named directly compiles alone, which its project's owner may not expect.
@@ -115,63 +147,63 @@ fn note_ignored_project(model: FileId, session: &mut Session<'_>) {
         named.any(|value| value.split([' ', '"', '\'', '[', ']', ',']).any(|it| it == own_name))
     };
     let beside = FILE_NAMES.into_iter().map(|name| path.with_file_name(name));
-    let mut permitted = beside.filter(|it| session.resolve.permits(&session.inputs.locate(it)));
+    let mut permitted = beside.filter(|it| session.access.permits(&session.inputs.locate(it)));
     if let Some(project) = permitted.find(names_model) {
         let project = project.display();
         let message = format!("`{project}` and its lock file are not used for this run");
-        let diagnostic = NO_EFFECT.at(Span::new(model, 0..0), message).severity(Severity::Note);
+        let diagnostic = cause!(NO_EFFECT, "ignored-project")
+            .at(Span::new(model, 0..0), message)
+            .severity(Severity::Note);
         session.report(diagnostic.help(format!("to use them, name `{project}` instead")));
     }
 }
 
-fn is_folder(path: &Path, session: &Session<'_>) -> bool {
-    session.inputs.kind(path).is_ok_and(|kind| kind == EntryKind::Folder)
-}
-
-/// The text of a regular file, for a look that reports nothing.
-fn text_of(path: &Path, inputs: &dyn Inputs) -> Option<String> {
-    inputs.kind(path).ok().filter(|kind| *kind == EntryKind::File)?;
-    Some(source::decode(inputs.read(path).ok()?).text)
-}
-
-/// The project file, model file or Ardana folder to start from. The legacy variables need none.
+/// The project file, model file or model folder to start from. The legacy variables need none.
 fn entry_point(options: &Options, session: &Session<'_>) -> Result<Option<PathBuf>, Failure> {
     let named = match options.legacy_env {
         true => session
             .inputs
             .variable(devops::legacy::TEMPLATE_VARIABLE)
-            .filter(|it| !it.is_empty())
+            .filter(|path| !path.is_empty())
             .map(PathBuf::from),
         false => Some(options.model.clone()),
     };
     let Some(path) = named.map(|path| tidy_path(&path)) else { return Ok(None) };
-    match session.inputs.kind(&path).map_err(|error| Failure::io("open", &path, &error))? {
-        EntryKind::Folder => {}
-        _ if path.file_stem().is_some_and(|stem| stem == "cloudConfig") => {
-            return Ok(path.parent().map(tidy_path));
+    session.inputs.kind(&path).map_err(|error| Failure::io("open", &path, &error))?;
+    if !session.is_folder(&path) {
+        let stem = path.file_stem().unwrap_or_default();
+        let is_main = Format::folder_readers().any(|(_, reader)| stem == reader.main_file);
+        return Ok(if is_main { path.parent().map(tidy_path) } else { Some(path) });
+    }
+    let mut projects = FILE_NAMES.into_iter().map(|name| tidy_path(&path.join(name)));
+    if let Some(project) = projects.find(|project| session.inputs.kind(project).is_ok()) {
+        return Ok(Some(project));
+    }
+    for (_, reader) in Format::folder_readers() {
+        if holds_model(&path, reader, session)? {
+            return Ok(Some(path));
         }
-        _ => return Ok(Some(path)),
     }
-    let exists = |name: &&str| session.inputs.kind(&path.join(name)).is_ok();
-    if let Some(name) = FILE_NAMES.into_iter().find(exists) {
-        return Ok(Some(tidy_path(&path.join(name))));
-    }
-    let files = load::model_files(session.inputs, &path, &ardana::EXTENSIONS)
-        .map_err(|error| Failure::io("list", &path, &error))?;
-    let is_ardana = |file: &PathBuf| {
-        let is_near = file.components().count() <= path.components().count() + 3;
-        is_near && text_of(file, session.inputs).is_some_and(|text| text.contains("product:"))
+    let titles: Vec<_> = Format::folder_readers().map(|(format, _)| format.title).collect();
+    let message =
+        format!("`{}` holds neither `rackc.yaml` nor {}", path.display(), titles.join(" nor "));
+    Err(Failure::new(message).help("name a model, or start one with `rackc init`"))
+}
+
+fn holds_model(
+    folder: &Path,
+    reader: &FolderReader,
+    session: &Session<'_>,
+) -> Result<bool, Failure> {
+    const DEEPEST_FILE: usize = 3;
+    let files = model_files(session.inputs, folder, reader.extensions)
+        .map_err(|error| Failure::io("list", folder, &error))?;
+    let is_marked = |file: &PathBuf| {
+        let is_near = file.components().count() <= folder.components().count() + DEEPEST_FILE;
+        is_near && text_of(file, session.inputs).is_some_and(|text| text.contains(reader.marker))
     };
-    if ["cloudConfig.yml", "cloudConfig.yaml", "cloudConfig.json"].iter().any(exists)
-        || files.iter().any(is_ardana)
-    {
-        return Ok(Some(path));
-    }
-    let failure = Failure::new(format!(
-        "`{}` holds neither `rackc.yaml` nor an Ardana model",
-        path.display()
-    ));
-    Err(failure.help("name a model, or start one with `rackc init`"))
+    Ok(reader.main_files(folder).any(|main| session.inputs.kind(&main).is_ok())
+        || files.iter().any(is_marked))
 }
 
 /// Tells the resolver where it may read, and what an unset variable means.
@@ -184,30 +216,18 @@ fn configure(
     for path in named() {
         session.inputs.kind(path).map_err(|error| Failure::io("open", path, &error))?;
     }
-    session.resolve.include_dirs.clone_from(&options.include_dirs);
-    session.resolve.tolerates_unset_variables = options.in_editor;
+    session.access.include_dirs.clone_from(&options.include_dirs);
+    session.access.tolerates_unset_variables = options.in_editor;
     if options.confine {
         let folder = path.map(|path| {
-            if is_folder(path, session) {
+            if session.is_folder(path) {
                 path.to_owned()
             } else {
                 tidy_path(path.parent().unwrap_or(path))
             }
         });
-        session.resolve.confined_to =
+        session.access.confined_to =
             Some(folder.iter().chain(named()).map(|it| session.inputs.locate(it)).collect());
     }
     Ok(())
-}
-
-fn is_named_project(path: &Path) -> bool {
-    FILE_NAMES.iter().any(|name| path.ends_with(name))
-}
-
-fn is_project(root: &Node) -> bool {
-    Project::recognises(root)
-        && !devops::recognises(root)
-        && !ir_file::recognises(root)
-        && !collins::recognises(root)
-        && root.get("product").is_none()
 }

@@ -41,7 +41,10 @@ pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> Value {
     }
     if let Some(fix) = &diagnostic.fix {
         let edit = json!({"range": range(sources, fix.span), "newText": fix.replacement});
-        value["data"] = json!({"fix": {"title": fix.title, "safe": fix.safe, "edits": [edit]}});
+        value["data"]["fix"] = json!({"title": fix.title, "safe": fix.safe, "edits": [edit]});
+    }
+    if let Some(cause) = &diagnostic.cause {
+        value["data"]["cause"] = cause.as_str().into();
     }
     value
 }

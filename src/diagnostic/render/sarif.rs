@@ -37,7 +37,7 @@ fn rule(code: &Code) -> Value {
         "id": code.name,
         "shortDescription": {"text": explanation.split_inclusive(". ").next().map(str::trim_end)},
         "fullDescription": {"text": explanation},
-        "help": {"text": explanation, "markdown": explain::section(code)},
+        "help": {"text": explanation, "markdown": explain::section(code, &[])},
         "defaultConfiguration": {"level": code.severity.word()},
     })
 }
@@ -55,6 +55,9 @@ fn result(diagnostic: &Diagnostic, rule_index: usize, sources: &Sources) -> Valu
         "locations": [{"physicalLocation": physical(sources, diagnostic.primary.span)}],
         "relatedLocations": related.collect::<Value>(),
     });
+    if let Some(cause) = &diagnostic.cause {
+        result["properties"] = json!({"cause": cause});
+    }
     if let Some(fix) = &diagnostic.fix {
         result["fixes"] = json!([{
             "description": {"text": fix.title},

@@ -3,31 +3,36 @@
 mod node;
 mod plan;
 
-use super::{Job, cannot_express};
-use crate::compile::OutputFile;
-use crate::session::Session;
+use super::descriptor::{Descriptor, View};
+use super::{Job, cannot_express, gap};
+use crate::diagnostic::Diagnostics;
+use crate::output::OutputFile;
 use plan::Plan;
 
-pub fn is_default(job: Job<'_>) -> bool {
-    job.site.deployment.is_some()
-}
+pub static TARGET: Descriptor = Descriptor {
+    name: "deploy",
+    summary: Some("The order of each node's deployment tasks"),
+    is_default: Some(|job| job.site.deployment.is_some()),
+    views: &[View::OfSite("deploy", view)],
+    files,
+    ..Descriptor::BLANK
+};
 
-pub fn emit(job: Job<'_>, session: &mut Session<'_>) -> Vec<OutputFile> {
+fn files(job: Job<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
     let Some(deployment) = &job.site.deployment else {
-        cannot_express(&mut session.diagnostics, "deploy", (), || {
+        cannot_express(diagnostics, "deploy", gap!("deploy-plain-roles"), (), || {
             let help = "give the project `plugins`, `release` or `cluster`, \
                         as `--set release=newton-10.0` does";
             (job.site.span, "the roles are plain labels, so there are no tasks".into(), help.into())
         });
         return Vec::new();
     };
-    let mut files = node::files(job.site, deployment, &mut session.diagnostics);
+    let mut files = node::files(job.site, deployment, diagnostics);
     files.push(json_file("plan.json", &Plan::of(job.site, deployment)));
     files
 }
 
-/// The template variable that has this target's name.
-pub fn view(job: Job<'_>, _session: &mut Session<'_>) -> tera::Value {
+fn view(job: Job<'_>, _: &mut Diagnostics) -> tera::Value {
     tera::Value::from_serializable(&job.site.deployment.as_ref().map(|it| Plan::of(job.site, it)))
 }
 

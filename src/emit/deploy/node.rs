@@ -8,10 +8,10 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::json_file;
-use crate::compile::OutputFile;
 use crate::diagnostic::Diagnostics;
 use crate::emit::revealed;
 use crate::ir::{Deployment, Ip, NetworkRole, Node, RoleVip, Setting, Site, Step, names};
+use crate::output::OutputFile;
 use crate::source::Text;
 
 #[derive(Serialize)]

@@ -10,15 +10,20 @@ mod topology;
 mod units;
 
 use super::Job;
-use crate::compile::OutputFile;
-use crate::session::Session;
+use super::descriptor::Descriptor;
+use crate::diagnostic::Diagnostics;
+use crate::output::OutputFile;
 use topology::Topology;
 
-pub fn is_default(job: Job<'_>) -> bool {
-    !job.site.nodes.is_empty()
-}
+pub static TARGET: Descriptor = Descriptor {
+    name: "graph",
+    summary: Some("A picture of the site, as SVG and DOT"),
+    is_default: Some(|job| !job.site.nodes.is_empty()),
+    files,
+    ..Descriptor::BLANK
+};
 
-pub fn emit(job: Job<'_>, _: &mut Session<'_>) -> Vec<OutputFile> {
+fn files(job: Job<'_>, _: &mut Diagnostics) -> Vec<OutputFile> {
     let topology = Topology::of(job.site);
     vec![
         OutputFile::new("topology.dot", dot::write(&topology)),

@@ -16,11 +16,11 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use smol_str::format_smolstr;
 
+use super::descriptor::Descriptor;
 use super::{Job, cannot_express};
-use crate::compile::OutputFile;
-use crate::diagnostic::{Diagnostics, codes};
+use crate::diagnostic::{Code, Diagnostics, codes};
 use crate::ir::{Node, Site, derive};
-use crate::session::Session;
+use crate::output::OutputFile;
 use crate::source::{Span, Text};
 use resource::{Key, Output, Parameter, Properties, Resource, Value};
 use writer::Writer;
@@ -86,8 +86,13 @@ impl Stack<'_> {
         Value::parameter(name)
     }
 
-    fn cannot_express(&mut self, cause: &str, describe: impl FnOnce() -> (Span, String, String)) {
-        cannot_express(self.diagnostics, "heat", cause, describe);
+    fn cannot_express(
+        &mut self,
+        gap: &'static Code,
+        sharing: &str,
+        describe: impl FnOnce() -> (Span, String, String),
+    ) {
+        cannot_express(self.diagnostics, "heat", gap, sharing, describe);
     }
 }
 
@@ -99,12 +104,20 @@ fn expected_resources(node: &Node) -> usize {
     1 + node.ports.len() + node.links.len() + 2 * node.disks.len()
 }
 
-pub fn emit(job: Job<'_>, session: &mut Session<'_>) -> Vec<OutputFile> {
+pub static TARGET: Descriptor = Descriptor {
+    name: "heat",
+    summary: Some("A Heat template that emulates the site on OpenStack"),
+    is_default: Some(|job| !job.site.nodes.is_empty()),
+    files,
+    ..Descriptor::BLANK
+};
+
+fn files(job: Job<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
     let emulated = job.site.nodes.iter().filter(|node| node.host.is_some());
     let expected = emulated.map(expected_resources).sum();
     let mut stack = Stack {
         site: job.site,
-        diagnostics: &mut session.diagnostics,
+        diagnostics,
         parameters: IndexMap::new(),
         resources: FxHashSet::with_capacity_and_hasher(expected, FxBuildHasher),
         writer: Writer::new(expected),

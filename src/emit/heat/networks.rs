@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::resource::{AllocationPool, ExternalGateway, HostRoute, Key, Properties, Subnet, Value};
 use super::{Stack, joined};
+use crate::emit::gap;
 use crate::ir::names::{Distinct, slug};
 use crate::ir::{
     Assigner, IpRange, Network, NetworkId, Purpose, SegmentId, number, subnets_overlap,
@@ -81,7 +82,7 @@ pub fn add<'a>(stack: &mut Stack<'a>) -> Fabric<'a> {
     if let Some(segment) =
         site.segments.iter().find(|it| it.uplinks.iter().any(|it| it.host_interface.is_some()))
     {
-        stack.cannot_express("uplink", || {
+        stack.cannot_express(gap!("heat-uplink"), "", || {
             (
                 segment.span,
                 format!("`{}` cannot be joined to an interface of the host", segment.name),
@@ -168,7 +169,7 @@ fn subnet(stack: &mut Stack<'_>, network: &Network, net: &Key, mut held: Vec<IpA
         let (room, ports) =
             (pool.unwrap_or(IpRange::hosts(cidr)).size(), stack.site.ports_on(&network.name));
         if room < ports as u128 {
-            stack.cannot_express(&network.name, || {
+            stack.cannot_express(gap!("heat-too-few-addresses"), &network.name, || {
                 let problem = format!(
                     "Neutron gives each of the {ports} ports on `{}` an address, but only {room} \
                      are free for that",
@@ -241,16 +242,18 @@ fn apart<'f>(
             it.cidr.zip(network.cidr).is_some_and(|(one, other)| subnets_overlap(one, other))
         }) {
             None => kept.push(network),
-            Some(other) => stack.cannot_express(&network.name, || {
-                (
-                    network.span,
-                    format!(
-                        "`{}` is not routed, because it overlaps `{}`",
-                        network.name, other.name
-                    ),
-                    "give the networks separate subnets".into(),
-                )
-            }),
+            Some(other) => {
+                stack.cannot_express(gap!("heat-overlapping-route"), &network.name, || {
+                    (
+                        network.span,
+                        format!(
+                            "`{}` is not routed, because it overlaps `{}`",
+                            network.name, other.name
+                        ),
+                        "give the networks separate subnets".into(),
+                    )
+                })
+            }
         }
     }
     kept.into_iter().filter_map(|network| fabric.networks.get(&network.name)).collect()

@@ -8,9 +8,10 @@ use smol_str::format_smolstr;
 use super::networks::Fabric;
 use super::resource::{FixedIp, Key, Nic, Properties, Seconds, Server, UserData, Value};
 use super::{Stack, joined, ports};
-use crate::emit::{NOT_EXPRESSIBLE, revealed, yaml};
+use crate::emit::{gap, revealed};
 use crate::ir::names::{Distinct, slug};
 use crate::ir::{ByteSize, Disk, EmulatedBmcs, Media, Network, Node, Purpose, drive_letters};
+use crate::output::yaml;
 use crate::source::Text;
 
 /// OpenStack's traditional flavors: name, CPUs, MiB of memory and GiB of disk.
@@ -74,23 +75,23 @@ pub fn add<'a>(stack: &mut Stack<'a>, fabric: &Fabric<'_>) -> Vec<Instance<'a>> 
 fn is_emulated(node: &Node, stack: &mut Stack<'_>) -> bool {
     if node.host.is_none() {
         // The model itself says so, so there is nothing to put right.
-        stack.diagnostics.push_shared(&NOT_EXPRESSIBLE, "hardware", |code| {
+        stack.diagnostics.push_shared(gap!("heat-hardware"), (), |code| {
             code.at(
                 node.span,
                 format!("heat: `{}` is hardware, so the stack has no server for it", node.name),
             )
-            .severity(crate::Severity::Note)
+            .severity(crate::diagnostic::Severity::Note)
         });
         return false;
     }
-    let mut leave_out = |cause, span, problem: &str, help: &str| {
-        stack.cannot_express(cause, || {
+    let mut leave_out = |gap, span, problem: &str, help: &str| {
+        stack.cannot_express(gap, "", || {
             (span, problem.replace("NODE", &format!("`{}`", node.name)), help.into())
         });
     };
     if node.ports.is_empty() {
         leave_out(
-            "portless",
+            gap!("heat-no-port"),
             node.span,
             "NODE has no network interface, so the stack has no server for it",
             "connect it to a network",
@@ -99,7 +100,7 @@ fn is_emulated(node: &Node, stack: &mut Stack<'_>) -> bool {
     }
     if !node.machine.numa.is_empty() {
         leave_out(
-            "numa",
+            gap!("heat-numa"),
             node.span,
             "the NUMA cells of NODE are left out",
             "choose a flavor that has `hw:numa_nodes`",
@@ -107,7 +108,7 @@ fn is_emulated(node: &Node, stack: &mut Stack<'_>) -> bool {
     }
     if let Some(disk) = node.disks.iter().find(|disk| disk.multipath.is_some()) {
         leave_out(
-            "multipath",
+            gap!("heat-multipath"),
             disk.span,
             "the disks of NODE have only one path",
             "use libvirt to test multipath",
@@ -193,7 +194,7 @@ fn volume_names(disk: &Disk, position: u32) -> (Text, Text) {
 fn volume_size(stack: &mut Stack<'_>, disk: &Disk) -> ByteSize {
     let inherited = || stack.site.images[disk.backing.as_ref()?].volume.size;
     disk.volume.size.or_else(inherited).unwrap_or_else(|| {
-        stack.cannot_express("size", || {
+        stack.cannot_express(gap!("heat-unknown-volume-size"), "", || {
             let problem = format!(
                 "`{}` gets {UNKNOWN_VOLUME_SIZE}, because the size of its image is not known",
                 disk.name
@@ -272,7 +273,7 @@ fn add_bmc(
     };
     let ip_address = wanted.filter(|address| is_host(*address) && taken.insert(*address));
     if ip_address.is_none() {
-        stack.cannot_express("bmc", || {
+        stack.cannot_express(gap!("heat-bmc-address"), "", || {
             let problem = format!(
                 "the BMC of `{}` gets any address on `{}`, because {} is not free on a network \
                  of the model",

@@ -4,16 +4,15 @@ use rustc_hash::FxHashMap;
 
 use super::names::Names;
 use super::{extra, lab, wiring};
-use crate::decode::{INVALID_VALUE, duplicate};
-use crate::diagnostic::Diagnostics;
-use crate::emit::cannot_express;
+use crate::diagnostic::{Diagnostics, INVALID_VALUE, duplicate};
+use crate::emit::{cannot_express, gap};
 use crate::ir::{Bus, DeviceNames, Media, Node, PciAddress, Port, Segment, Site};
+use crate::rules::LONGEST_INTERFACE_NAME;
 use crate::source::Span;
 
 /// Slots 0 to 2 of the root bus hold the chipset and the video card.
 const FIRST_FREE_SLOT: u8 = 3;
 const IDE_SLOTS: usize = 4;
-pub const LONGEST_INTERFACE_NAME: usize = 15;
 
 /// The port's PCI address, if the guest can be made to see it. Firmware numbers every other bus.
 pub fn given_pci_address(node: &Node, port: &Port) -> Option<PciAddress> {
@@ -79,18 +78,23 @@ fn check_uplinks(segment: &Segment, site: &Site, names: &Names<'_>, diagnostics:
         // libvirt itself attaches a segment that has no bridge to its untagged host interface.
         let needs_link = uplink.segment.is_some() || uplink.vlan.is_tagged();
         if needs_link && wiring::uplink(segment, uplink, site, names).is_none() {
-            cannot_express(diagnostics, "libvirt", segment.span.direct(), || {
-                let far_side = uplink.segment.as_deref().or(uplink.host_interface.as_deref());
-                let (name, far_side) = (&segment.name, far_side.unwrap_or_default());
-                let problem = if uplink.vlan.is_tagged() {
-                    format!("`{name}` is not joined to VLAN {} of `{far_side}`", uplink.vlan)
-                } else {
-                    format!("`{name}` is not joined to `{far_side}`")
-                };
-                let help =
-                    "`lab.sh` joins a bridge of its own to a bridge or interface of the same host";
-                (segment.span, problem, help.into())
-            });
+            cannot_express(
+                diagnostics,
+                "libvirt",
+                gap!("libvirt-uplink"),
+                segment.span.direct(),
+                || {
+                    let far_side = uplink.segment.as_deref().or(uplink.host_interface.as_deref());
+                    let (name, far_side) = (&segment.name, far_side.unwrap_or_default());
+                    let problem = if uplink.vlan.is_tagged() {
+                        format!("`{name}` is not joined to VLAN {} of `{far_side}`", uplink.vlan)
+                    } else {
+                        format!("`{name}` is not joined to `{far_side}`")
+                    };
+                    let help = "`lab.sh` joins a bridge of its own to a bridge or interface of the same host";
+                    (segment.span, problem, help.into())
+                },
+            );
         }
     }
 }
@@ -114,7 +118,7 @@ fn check_ports(node: &Node, site: &Site, diagnostics: &mut Diagnostics) {
         .iter()
         .find_map(|it| Some((it, it.pci.filter(|_| given_pci_address(node, it).is_none())?)))
     {
-        cannot_express(diagnostics, "libvirt", "pci", || {
+        cannot_express(diagnostics, "libvirt", gap!("libvirt-pci-address"), (), || {
             let problem = format!(
                 "`{}` of `{}` cannot be at {pci}, so libvirt chooses its address",
                 port.name, node.name
@@ -133,25 +137,31 @@ fn check_ports(node: &Node, site: &Site, diagnostics: &mut Diagnostics) {
         } else if let Some(meant) = misspelt_card(&port.model) {
             diagnostics.push_shared(&INVALID_VALUE, &port.model, |code| {
                 code.at(port.span, format!("QEMU has no network card `{}`", port.model))
-                    .severity(crate::Severity::Warning)
+                    .severity(crate::diagnostic::Severity::Warning)
                     .help(format!("did you mean `{meant}`?"))
             });
         }
         let segment = port.segment.as_ref().map(|segment| &site.segments[segment]);
         let host = segment.and_then(|segment| segment.host.as_ref());
         if host.map(connection) != node.host.as_ref().map(connection) {
-            cannot_express(diagnostics, "libvirt", &port.segment, || {
-                let outcome = if host.is_some() {
-                    "plugs into a network on another host"
-                } else {
-                    "is left out, since it is on no emulated network"
-                };
-                (
-                    port.span,
-                    format!("`{}` of `{}` {outcome}", port.name, node.name),
-                    "connect it to a network of the node's own host".into(),
-                )
-            });
+            cannot_express(
+                diagnostics,
+                "libvirt",
+                gap!("libvirt-foreign-network"),
+                &port.segment,
+                || {
+                    let outcome = if host.is_some() {
+                        "plugs into a network on another host"
+                    } else {
+                        "is left out, since it is on no emulated network"
+                    };
+                    (
+                        port.span,
+                        format!("`{}` of `{}` {outcome}", port.name, node.name),
+                        "connect it to a network of the node's own host".into(),
+                    )
+                },
+            );
         }
     }
 }
@@ -161,16 +171,22 @@ fn check_disks(node: &Node, diagnostics: &mut Diagnostics) {
     for disk in &node.disks {
         let device = seen_as.next(disk);
         if device != disk.device {
-            cannot_express(diagnostics, "libvirt", disk.span.direct(), || {
-                (
-                    disk.span,
-                    format!("the guest will see {} as {device}", disk.device),
-                    "guests name disks in order, so leave no gap in the names".into(),
-                )
-            });
+            cannot_express(
+                diagnostics,
+                "libvirt",
+                gap!("libvirt-disk-name"),
+                disk.span.direct(),
+                || {
+                    (
+                        disk.span,
+                        format!("the guest will see {} as {device}", disk.device),
+                        "guests name disks in order, so leave no gap in the names".into(),
+                    )
+                },
+            );
         }
         if disk.media == Media::Cdrom && disk.bus == Bus::Virtio {
-            cannot_express(diagnostics, "libvirt", "virtio cdrom", || {
+            cannot_express(diagnostics, "libvirt", gap!("libvirt-virtio-cdrom"), (), || {
                 (
                     disk.span,
                     format!("QEMU has no virtio CD-ROM, so `{}` will not start", node.name),
@@ -179,7 +195,7 @@ fn check_disks(node: &Node, diagnostics: &mut Diagnostics) {
             });
         }
         if disk.paths() > 1 && (disk.backing.is_some() || disk.shared_backing.is_some()) {
-            cannot_express(diagnostics, "libvirt", "layered multipath", || {
+            cannot_express(diagnostics, "libvirt", gap!("libvirt-layered-multipath"), (), || {
                 (
                     disk.span,
                     format!(
@@ -197,7 +213,7 @@ fn check_disks(node: &Node, diagnostics: &mut Diagnostics) {
         }
     }
     if let Some(disk) = node.disks.iter().filter(|disk| disk.bus == Bus::Ide).nth(IDE_SLOTS) {
-        cannot_express(diagnostics, "libvirt", "ide", || {
+        cannot_express(diagnostics, "libvirt", gap!("libvirt-ide-slots"), (), || {
             (
                 disk.span,
                 format!("the IDE bus holds {IDE_SLOTS} disks, so `{}` will not start", node.name),

@@ -2,7 +2,7 @@
 
 mod domain;
 mod extra;
-pub mod lab;
+mod lab;
 mod limits;
 pub mod names;
 mod network;
@@ -12,16 +12,26 @@ pub(super) mod xml;
 
 use rayon::prelude::*;
 
+use super::descriptor::{Descriptor, View};
 use super::{Job, revealed};
-use crate::compile::OutputFile;
+use crate::diagnostic::Diagnostics;
 use crate::ir::{HostId, Node, Site};
-use crate::session::Session;
+use crate::output::OutputFile;
 use names::Names;
 use xml::Xml;
 
-pub fn emit(job: Job<'_>, session: &mut Session<'_>) -> Vec<OutputFile> {
+pub static TARGET: Descriptor = Descriptor {
+    name: "libvirt",
+    summary: Some("Networks, volumes and domains, with lab.sh to run them"),
+    is_default: Some(|job| !job.site.nodes.is_empty()),
+    views: &[View::OfSite("lab", |job, _| lab::view(job.site))],
+    files,
+    ..Descriptor::BLANK
+};
+
+fn files(job: Job<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
     let (site, names) = (&**job.site, &Names::new(job.site));
-    limits::check(site, names, &mut session.diagnostics);
+    limits::check(site, names, diagnostics);
     let mut files = network::files(site, names);
     for image in &site.images {
         let name = names.image(image);
@@ -31,9 +41,7 @@ pub fn emit(job: Job<'_>, session: &mut Session<'_>) -> Vec<OutputFile> {
         ));
     }
     for host in &site.hosts {
-        host.vnc_password
-            .iter()
-            .for_each(|it| _ = revealed(it, host.span, &mut session.diagnostics));
+        host.vnc_password.iter().for_each(|it| _ = revealed(it, host.span, diagnostics));
     }
     let guests: Vec<_> =
         site.nodes.iter().filter_map(|node| Some((node, node.host.as_ref()?))).collect();

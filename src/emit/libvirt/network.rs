@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::names::Names;
 use super::xml::{Maybe, Xml};
-use crate::compile::OutputFile;
 use crate::ir::{Address, Forward, Network, Node, Port, Segment, SegmentId, Site};
+use crate::output::OutputFile;
 
 const ETHERNET_MTU: u32 = 1500;
 

@@ -5,10 +5,10 @@ use ipnet::IpNet;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::limits::LONGEST_INTERFACE_NAME;
 use super::names::Names;
 use super::network;
 use crate::ir::{Forward, HostId, Segment, Site, Uplink, Vlan, derive};
+use crate::rules::LONGEST_INTERFACE_NAME;
 
 /// An interface of the host that carries a segment's traffic.
 #[derive(Serialize)]

@@ -4,9 +4,9 @@ use super::decommissioner::{self, Cancelled};
 use super::provider::{self, Provider, Standing};
 use super::settings::Time;
 use super::states::Agent::Reconciler;
-use super::states::Event;
 use super::step::{Action, Move, Step};
 use super::{checks, provisioner};
+use crate::ir::transitions::Event;
 use crate::ir::{Node, Site, Status};
 
 /// The steps of each asset in the inventory's order, then the assets to add.

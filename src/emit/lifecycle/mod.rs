@@ -14,20 +14,18 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-pub use settings::Settings;
-pub use states::objection;
+use self::settings::Settings;
 
 use self::provider::Provider;
 use self::settings::Time;
 use self::step::{Action, Step};
 use super::Job;
-use crate::check::NO_EFFECT;
-use crate::compile::OutputFile;
+use super::descriptor::{Descriptor, View};
+use super::settings::SettingsType;
 use crate::decode::Decode;
-use crate::diagnostic::{Diagnostics, codes};
-use crate::diff;
+use crate::diagnostic::{Diagnostics, NO_EFFECT, cause, codes};
 use crate::ir::Site;
-use crate::session::Session;
+use crate::output::OutputFile;
 
 codes! {
     /// No agent can deal with this asset, so a person has to. Most often the provider has reclaimed
@@ -49,27 +47,34 @@ struct Plan<'a> {
     steps: Vec<Step>,
 }
 
-pub fn is_default(job: Job<'_>) -> bool {
-    job.project.lifecycle.is_some()
-}
-
 /// The project's settings, or the defaults.
 fn settings<'a>(job: Job<'a>) -> Option<Cow<'a, Settings>> {
-    job.project.lifecycle.as_ref().map(Cow::Borrowed).or_else(|| Settings::absent().map(Cow::Owned))
+    job.own_settings().map(Cow::Borrowed).or_else(|| Settings::absent().map(Cow::Owned))
 }
 
-fn plan<'a>(site: &'a Site, settings: &Settings, session: &mut Session<'_>) -> Plan<'a> {
-    let other = settings.provider.as_ref().and_then(|path| diff::read_other(path, session).ok());
+fn plan<'a>(job: Job<'a>, settings: &Settings) -> Plan<'a> {
+    let site = job.given.site;
+    let other = settings.provider.as_ref().and_then(|path| job.other_site(path));
     let provider = other.as_ref().map(|other| Provider::new(&other.site, settings));
     let steps = agents::steps(site, provider.as_ref(), settings.now);
     Plan { format: 1, site: &site.name, now: settings.now, steps }
 }
 
-pub fn emit(job: Job<'_>, session: &mut Session<'_>) -> Vec<OutputFile> {
+pub static TARGET: Descriptor = Descriptor {
+    name: "lifecycle",
+    summary: Some("What happens next to each asset, and why"),
+    is_default: Some(|job| job.own_settings::<Settings>().is_some()),
+    settings: Some(SettingsType { is_top_level_too: true, ..SettingsType::of::<Settings>() }),
+    views: &[View::OfSite("lifecycle", view)],
+    files,
+    ..Descriptor::BLANK
+};
+
+fn files(job: Job<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
     let Some(settings) = settings(job) else { return Vec::new() };
-    let plan = plan(job.site, &settings, session);
-    warn_of_assets(job.site, &plan.steps, &mut session.diagnostics);
-    check_classes(job.site, &settings, &mut session.diagnostics);
+    let plan = plan(job, &settings);
+    warn_of_assets(job.site, &plan.steps, diagnostics);
+    check_classes(job.site, &settings, diagnostics);
     vec![OutputFile::new("plan.json", format!("{:#}\n", serde_json::json!(plan)))]
 }
 
@@ -88,15 +93,14 @@ fn check_classes(site: &Site, settings: &Settings, diagnostics: &mut Diagnostics
         site.nodes.iter().map(checks::class).collect();
     for (name, _) in settings.checks.iter().filter(|(it, _)| !classes.contains(&it.to_lowercase()))
     {
-        let diagnostic = NO_EFFECT
+        let diagnostic = cause!(NO_EFFECT, "checks-without-class")
             .at(name.span, format!("no node has the class `{name}`"))
             .help("a node's class is its NODECLASS attribute, or else its primary role");
         diagnostics.push(diagnostic.suggest(name, classes.iter().map(String::as_str)));
     }
 }
 
-/// The template variable that has this target's name.
-pub fn view(job: Job<'_>, session: &mut Session<'_>) -> tera::Value {
+fn view(job: Job<'_>, _: &mut Diagnostics) -> tera::Value {
     #[derive(Serialize)]
     struct View<'a> {
         now: Option<Time>,
@@ -109,7 +113,7 @@ pub fn view(job: Job<'_>, session: &mut Session<'_>) -> tera::Value {
     }
 
     let Some(settings) = settings(job) else { return tera::Value::none() };
-    let plan = plan(job.site, &settings, session);
+    let plan = plan(job, &settings);
     let mut sections: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for step in &plan.steps {
         let section =

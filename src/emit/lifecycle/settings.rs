@@ -1,10 +1,10 @@
-//! The project file's `lifecycle` key.
+//! What the project file says to the `lifecycle` target.
 
 use std::fmt;
 use std::time::{Duration, SystemTime};
 
-use crate::decode::{At, Lines, Map, record, scalars};
-use crate::project::FilePath;
+use crate::decode::{At, FilePath, Lines, Map, record, scalars};
+use crate::emit::settings::TargetSettings;
 use crate::source::Text;
 
 const PROVIDER_ATTRIBUTES: [&str; 3] = ["ROOM", "RACK_POSITION", "SYSTEM_COST"];
@@ -29,13 +29,6 @@ record! {
         opentsdb_metric: Text = "proc.loadavg.1min".into(),
         /// For each node class, shell commands by name. Each must succeed on a host.
         checks: Map<At<Text>, Map<Text, Lines>>,
-    }
-}
-
-impl Settings {
-    /// The files that the settings name.
-    pub fn inputs(&self) -> impl Iterator<Item = &FilePath> {
-        self.provider.iter()
     }
 }
 
@@ -70,5 +63,11 @@ impl fmt::Display for Time {
 impl serde::Serialize for Time {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
+    }
+}
+
+impl TargetSettings for Settings {
+    fn other_sites(&self) -> Vec<&FilePath> {
+        self.provider.iter().collect()
     }
 }

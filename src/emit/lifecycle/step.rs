@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::settings::Time;
-use super::states::{Agent, Attempt, Event, Phase};
+use super::states::{Agent, Attempt, Phase};
+use crate::ir::transitions::Event;
 use crate::ir::{Node, NodeId, Status};
 use crate::source::Text;
 

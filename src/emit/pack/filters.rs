@@ -8,10 +8,8 @@ use ipnet::IpNet;
 use rustc_hash::FxHashMap;
 use tera::{Kwargs, State, Tera, TeraResult, Value};
 
-use crate::ir::names;
-
-/// The text behind each placeholder.
-pub type Secrets = Arc<FxHashMap<String, Arc<str>>>;
+use crate::ir::{Secret, names};
+use crate::source::Text;
 
 /// What a render did besides making text.
 #[derive(Default)]
@@ -19,8 +17,15 @@ pub struct Effects {
     pub revealed: bool,
     /// A placeholder that `reveal` had no text for.
     pub redacted: Option<String>,
-    /// Each message, with its help.
-    pub warnings: Vec<(String, String)>,
+    pub warnings: Vec<Warning>,
+    /// The value of a pack's own view.
+    kept: Option<Value>,
+}
+
+pub struct Warning {
+    pub message: String,
+    pub help: String,
+    pub cause: Option<Text>,
 }
 
 thread_local! {
@@ -30,6 +35,16 @@ thread_local! {
 
 pub fn take_effects() -> Effects {
     EFFECTS.take()
+}
+
+/// A view's value outlives the file that it was worked out for, so a view can have no other effect.
+pub fn take_kept() -> TeraResult<Value> {
+    match take_effects() {
+        Effects { kept: Some(value), revealed: false, warnings, .. } if warnings.is_empty() => {
+            Ok(value)
+        }
+        _ => Err(tera::Error::message("a view cannot use `reveal` or `warn`; a template can")),
+    }
 }
 
 /// What Nagios or its shell would act on in a URL that is a command's argument.
@@ -64,7 +79,14 @@ const ESCAPES: &[(&str, Escape)] = &[
     }),
 ];
 
-pub fn register(tera: &mut Tera, secrets: Secrets) {
+pub fn register<'s>(tera: &mut Tera, secrets: impl Iterator<Item = &'s Secret>) {
+    let known = secrets
+        .filter_map(|secret| Some((secret.placeholder().to_owned(), secret.reveal()?.clone())));
+    let secrets: FxHashMap<String, Arc<str>> = known.collect();
+    tera.register_filter("rackc_keep", |value: &Value, _: Kwargs, _: &State| {
+        EFFECTS.with_borrow_mut(|effects| effects.kept = Some(value.clone()));
+        ""
+    });
     for (name, escape) in ESCAPES.iter().copied() {
         tera.register_filter(
             name,
@@ -97,7 +119,7 @@ pub fn register(tera: &mut Tera, secrets: Secrets) {
         },
     );
     tera.register_filter("yaml", |value: &Value, _: Kwargs, _: &State| {
-        crate::emit::yaml::to_string(value).trim_end().to_owned()
+        crate::output::yaml::to_string(value).trim_end().to_owned()
     });
     tera.register_filter(
         "reveal",
@@ -116,11 +138,12 @@ pub fn register(tera: &mut Tera, secrets: Secrets) {
         },
     );
     tera.register_function("warn", |arguments: Kwargs, _: &State| -> TeraResult<String> {
-        let (message, help) =
-            (arguments.must_get::<&str>("message")?, arguments.must_get::<&str>("help")?);
-        EFFECTS.with_borrow_mut(|effects| {
-            effects.warnings.push((message.to_owned(), help.to_owned()))
-        });
+        let warning = Warning {
+            message: arguments.must_get("message")?,
+            help: arguments.must_get("help")?,
+            cause: arguments.get::<&str>("cause")?.map(Text::new),
+        };
+        EFFECTS.with_borrow_mut(|effects| effects.warnings.push(warning));
         Ok(String::new())
     });
 }

@@ -1,6 +1,7 @@
 //! `target.yaml`
 
-use crate::decode::{At, List, choice, record};
+use crate::decode::{At, List, Map, Short, choice, record, shorthands};
+use crate::load::Node;
 use crate::source::Text;
 
 record! {
@@ -8,12 +9,39 @@ record! {
     pub struct Manifest(Snake, Error) {
         /// What `rackc targets` says of it.
         description: Option<Text>,
-        /// Whether it runs when no targets are named.
-        default: bool = true,
+        /// Whether it runs when no targets are named: `true`, which is the default, `false`, or a
+        /// Tera expression such as `has_settings`.
+        default: Option<At<Text>>,
+        /// What the project file can say under `settings.TARGET`. Templates read `settings.NAME`.
+        settings: Map<At<Text>, Short<Declaration>>,
+        /// Variables for the templates, by name. Each can use those before it.
+        views: Map<At<Text>, Short<OwnView>>,
         /// Targets whose output this one's needs, and which therefore run with it.
         requires: Vec<Requirement>,
         /// The templates to render.
         files: List<FileRule>,
+    }
+
+    pub struct Declaration(Snake, Error) {
+        /// The default is `text`.
+        kind as "type": SettingKind = SettingKind::Text,
+        /// The type of each value in a `list` or `mapping`. The default is `text`.
+        of: Option<At<SettingKind>>,
+        /// The only values that a text may have.
+        choices: Vec<Text>,
+        /// The value when the project gives none. Without one, the template sees `none`.
+        default: Option<Node>,
+        /// Whether the target refuses to run without a value.
+        required: bool = false,
+        /// What the editor shows for it.
+        description: Option<Text>,
+    }
+
+    pub struct OwnView(Snake, Error) {
+        /// A Tera expression.
+        value: At<Text>,
+        /// What it is worked out once for. Only files that are `for` the same thing can use it.
+        scope as "for": Scope = Scope::Site,
     }
 
     pub struct Requirement(Snake, Error) {
@@ -38,7 +66,26 @@ record! {
     }
 }
 
+shorthands!(Declaration = "type", OwnView = "value");
+
 choice! {
+    pub enum SettingKind {
+        Text = "text",
+        /// Text of several lines.
+        Lines = "lines",
+        Boolean = "boolean",
+        Integer = "integer",
+        Number = "number",
+        Address = "address",
+        Subnet = "subnet",
+        /// Text that only `reveal` gives.
+        Secret = "secret",
+        /// The path of another model. The template sees its IR.
+        Site = "site",
+        List = "list",
+        Mapping = "mapping",
+    }
+
     pub enum Scope {
         Site = "site",
         Node = "node",

@@ -6,6 +6,7 @@ use uuid::Uuid;
 
 use super::payload::{self, Brand, DiskModel};
 use super::vm::Builder;
+use crate::emit::gap;
 use crate::ir::{Bus, Disk, Media};
 use crate::source::Text;
 
@@ -23,20 +24,32 @@ impl<'a> Builder<'a, '_> {
         for disk in node.disks.iter().filter(|disk| !node.is_seed(disk)) {
             if disk.media == Media::Cdrom {
                 let problem = format!("gets no CD-ROM `{}`", disk.name);
-                self.warn(&problem, "the agent cannot copy an ISO file to a compute node");
+                self.warn(
+                    gap!("triton-cdrom"),
+                    &problem,
+                    "the agent cannot copy an ISO file to a compute node",
+                );
             } else {
                 disks.push((&disk.name, self.disk(disk, disks.len())?));
             }
         }
         if disks.is_empty() {
-            return self.refuse("it has no disk", "the agent creates a VM only from an image");
+            return self.refuse(
+                gap!("triton-no-disk"),
+                "it has no disk",
+                "the agent creates a VM only from an image",
+            );
         }
         // A size beside an image needs a flexible disk size, which is the sum of every size.
         if self.brand == Brand::Kvm || disks.iter().any(|(_, disk)| disk.size.is_none()) {
             for (name, disk) in disks.iter_mut().filter(|(_, disk)| disk.image_uuid.is_some()) {
                 if disk.size.take().is_some() {
                     let problem = format!("gets its disk `{name}` at the size of the image");
-                    self.warn(&problem, "use the brand `bhyve`, and give every disk a size");
+                    self.warn(
+                        gap!("triton-image-disk-size"),
+                        &problem,
+                        "use the brand `bhyve`, and give every disk a size",
+                    );
                 }
             }
         }
@@ -48,16 +61,20 @@ impl<'a> Builder<'a, '_> {
         let size = disk.volume.size.map(|size| size.in_mib()).filter(|&size| size > 0);
         if image_uuid.is_none() && size.is_none() {
             let reason = format!("its disk `{}` has neither an image nor a size", disk.name);
-            return self.refuse(&reason, "give the disk a size");
+            return self.refuse(gap!("triton-unknown-disk-size"), &reason, "give the disk a size");
         }
         if disk.multipath.is_some() {
             let problem = format!("gets one path to its disk `{}`", disk.name);
-            self.warn(&problem, "the agent has no key for multipath");
+            self.warn(gap!("triton-multipath"), &problem, "the agent has no key for multipath");
         }
         let mut pci_slot = None;
         if self.brand == Brand::Bhyve && index >= DISKS_PER_DEVICE {
             let Some(device) = FREE_DEVICES.clone().nth(index / DISKS_PER_DEVICE - 1) else {
-                return self.refuse("it has more disks than bhyve has slots", "use fewer disks");
+                return self.refuse(
+                    gap!("triton-disk-slots"),
+                    "it has more disks than bhyve has slots",
+                    "use fewer disks",
+                );
             };
             pci_slot = Some(format!("0:{device}:{}", index % DISKS_PER_DEVICE));
         }
@@ -94,13 +111,14 @@ impl<'a> Builder<'a, '_> {
         match (names.iter().find_map(known), names.first()) {
             (Some(uuid), _) => Some(Some(uuid)),
             (None, Some(name)) => self.refuse(
+                gap!("triton-unknown-image"),
                 &format!("its image `{name}` has no UUID"),
                 &format!("add `{}` to `triton.images`", stem(name)),
             ),
             (None, None) if !is_first => Some(None),
             (None, None) => settings.default_image.map(Some).or_else(|| {
                 let help = "the agent cannot create a blank VM; set `triton.default_image`";
-                self.refuse("it has no image", help)
+                self.refuse(gap!("triton-no-image"), "it has no image", help)
             }),
         }
     }

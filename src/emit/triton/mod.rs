@@ -13,45 +13,50 @@ mod update;
 mod vm;
 mod wire;
 
-pub use settings::Settings;
+use self::settings::Settings;
 
 use self::placed::PlacedSite;
 use self::requests::Requests;
 use self::settings::Transport;
 use super::Job;
-use crate::check::INCOMPLETE;
-use crate::compile::OutputFile;
-use crate::decode::{MISSING_KEY, unknown};
-use crate::diagnostic::Diagnostics;
-use crate::diff;
+use super::descriptor::{Descriptor, View};
+use super::settings::SettingsType;
+use crate::diagnostic::{Diagnostics, INCOMPLETE, MISSING_KEY, unknown};
 use crate::ir::Site;
-use crate::session::Session;
+use crate::output::OutputFile;
 
-pub fn is_default(job: Job<'_>) -> bool {
-    job.project.triton.is_some()
+pub static TARGET: Descriptor = Descriptor {
+    name: "triton",
+    summary: Some("Tasks for Triton's compute-node agents"),
+    is_default: Some(|job| job.own_settings::<Settings>().is_some()),
+    settings: Some(SettingsType { is_top_level_too: true, ..SettingsType::of::<Settings>() }),
+    views: &[View::OfSite("triton", view)],
+    files,
+    ..Descriptor::BLANK
+};
+
+fn files(job: Job<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
+    tasks(job, diagnostics).into_iter().collect()
 }
 
-pub fn emit(job: Job<'_>, session: &mut Session<'_>) -> Vec<OutputFile> {
-    tasks(job, session).into_iter().collect()
-}
-
-fn tasks(job: Job<'_>, session: &mut Session<'_>) -> Option<OutputFile> {
-    let settings = job.project.triton.as_ref();
+fn tasks(job: Job<'_>, diagnostics: &mut Diagnostics) -> Option<OutputFile> {
+    let settings = job.own_settings::<Settings>();
     let Some(new) = settings.and_then(|settings| PlacedSite::new(job.site, settings)) else {
         let at = settings.map_or(job.site.span, |settings| settings.span);
         let help =
             "give `triton.owner` and `triton.compute_nodes`; `docs/triton.md` has an example";
-        session.report(INCOMPLETE.at(at, "triton: the project names no compute node").help(help));
+        diagnostics.push(INCOMPLETE.at(at, "triton: the project names no compute node").help(help));
         return None;
     };
     let settings = new.settings;
-    let previous = settings.previous.as_ref().map(|path| diff::read_other(path, session));
-    let previous = previous.transpose().ok()?;
+    let previous = match &settings.previous {
+        Some(path) => Some(job.other_site(path)?),
+        None => None,
+    };
     // An IR file does not say how it was placed, so today's settings stand in for its own.
     let old = previous.as_ref().and_then(|previous| {
-        PlacedSite::new(&previous.site, previous.project.triton.as_ref().unwrap_or(settings))
+        PlacedSite::new(&previous.site, previous.settings.of_type().unwrap_or(settings))
     });
-    let diagnostics = &mut session.diagnostics;
     let sites: Vec<&Site> = old.iter().chain([&new]).map(|it| it.site).collect();
     check_names(settings, &sites, diagnostics);
     check_servers(settings, diagnostics);
@@ -99,13 +104,12 @@ fn check_servers(settings: &Settings, diagnostics: &mut Diagnostics) {
     }
 }
 
-/// The template variable that has this target's name.
-pub fn view(job: Job<'_>, _session: &mut Session<'_>) -> tera::Value {
+fn view(job: Job<'_>, _: &mut Diagnostics) -> tera::Value {
     #[derive(serde::Serialize)]
     struct View {
         transport: Option<Transport>,
     }
 
-    let transport = job.project.triton.as_ref().map(|settings| settings.transport);
+    let transport = job.own_settings::<Settings>().map(|settings| settings.transport);
     tera::Value::from_serializable(&View { transport })
 }

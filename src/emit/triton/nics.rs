@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use super::payload::{Brand, Flat, Nic, NicModel};
 use super::vm::Builder;
 use crate::decode::Scalar;
+use crate::emit::gap;
 use crate::ir::{Address, Link, Network, Port, derive};
 use crate::source::Text;
 
@@ -26,11 +27,19 @@ impl Builder<'_, '_> {
         let mut nics: Vec<Nic> = links.values().map(|it| self.nic(it)).collect::<Option<_>>()?;
         for bond in &node.bonds {
             let problem = format!("gets one NIC in place of its bond `{}`", bond.name);
-            self.warn(&problem, "put the NIC tag on an aggregation of the compute node");
+            self.warn(
+                gap!("triton-bond"),
+                &problem,
+                "put the NIC tag on an aggregation of the compute node",
+            );
         }
         for port in node.ports.iter().filter(|port| node.links_of(port).next().is_none()) {
             let problem = format!("gets no NIC for `{}`, which carries no network", port.name);
-            self.warn(&problem, "a NIC needs a NIC tag, which follows from its network");
+            self.warn(
+                gap!("triton-idle-port"),
+                &problem,
+                "a NIC needs a NIC tag, which follows from its network",
+            );
         }
         let primary = nics.iter().position(|nic| !nic.gateways.is_empty()).unwrap_or(0);
         if let Some(nic) = nics.get_mut(primary) {
@@ -81,6 +90,7 @@ impl Builder<'_, '_> {
         match named.map(|(_, tag)| tag).or(settings.default_nic_tag.as_ref()) {
             Some(tag) => Some(tag.0.clone()),
             None => self.refuse(
+                gap!("triton-no-nic-tag"),
                 &format!("its network `{}` has no NIC tag", network.name),
                 "add the network to `triton.nic_tags`, or set `triton.default_nic_tag`",
             ),
@@ -92,7 +102,11 @@ impl Builder<'_, '_> {
         NicModel::parse(&port.model).filter(is_offered).unwrap_or_else(|| {
             let problem =
                 format!("gets virtio NICs, because {} has no `{}`", self.brand, port.model);
-            self.warn(&problem, "bhyve has only virtio; kvm also has e1000 and rtl8139");
+            self.warn(
+                gap!("triton-nic-model"),
+                &problem,
+                "bhyve has only virtio; kvm also has e1000 and rtl8139",
+            );
             NicModel::Virtio
         })
     }
@@ -103,7 +117,11 @@ impl Builder<'_, '_> {
             let is_second_ipv4 = ip.0.is_ipv4() && std::mem::replace(&mut has_ipv4, true);
             if ips.len() == MOST_ADDRESSES || (is_second_ipv4 && self.brand == Brand::Kvm) {
                 let problem = format!("does not get every address of `{}`", link.name);
-                self.warn(&problem, "a NIC holds 20 addresses, and under kvm only one of IPv4");
+                self.warn(
+                    gap!("triton-addresses"),
+                    &problem,
+                    "a NIC holds 20 addresses, and under kvm only one of IPv4",
+                );
             } else {
                 ips.push(format!("{ip}/{prefix}"));
             }
@@ -115,12 +133,20 @@ impl Builder<'_, '_> {
         let name = &network.name;
         if !MTUS.contains(&mtu) {
             let problem = format!("keeps the default MTU on `{name}`, not {mtu}");
-            self.warn(&problem, "the agent takes an MTU from 576 to 9000");
+            self.warn(
+                gap!("triton-mtu-range"),
+                &problem,
+                "the agent takes an MTU from 576 to 9000",
+            );
             return None;
         }
         if mtu < DEFAULT_MTU {
             let problem = format!("has an MTU of {mtu} on `{name}`, which a physical NIC refuses");
-            self.warn(&problem, "use at least 1500, unless the NIC tag is that of an overlay");
+            self.warn(
+                gap!("triton-small-mtu"),
+                &problem,
+                "use at least 1500, unless the NIC tag is that of an overlay",
+            );
         }
         Some(mtu)
     }
@@ -144,6 +170,7 @@ impl Builder<'_, '_> {
             self.node.routes.iter().partition(|it| it.via.0.is_ipv4());
         if !ipv6.is_empty() {
             self.warn(
+                gap!("triton-ipv6-routes"),
                 "gets no IPv6 routes",
                 "the agent's gateways are IPv4; let a router advertise",
             );

@@ -12,7 +12,7 @@ use super::vm::{USER_DATA, Vm};
 use super::{datasets, update};
 use crate::diagnostic::Diagnostics;
 use crate::diff::{Impact, Pair, pairs};
-use crate::emit::{cannot_express, revealed};
+use crate::emit::{cannot_express, gap, revealed};
 use crate::ir::Node;
 
 /// Tasks that make one change together, on one compute node.
@@ -135,7 +135,7 @@ impl<'a> Planner<'a, '_> {
     }
 
     fn warn_of_unknown_past(&mut self, node: &Node) {
-        cannot_express(self.diagnostics, "triton", "unknown past", || {
+        cannot_express(self.diagnostics, "triton", gap!("triton-unknown-past"), (), || {
             let problem = "is taken to be new, because its previous form would get no VM";
             let help = "if it has one, keep the images and NIC tags that it had in the settings";
             (node.span, format!("`{}` {problem}", node.name), help.into())

@@ -7,9 +7,10 @@ use super::payload::{Manifest, Power, PropertyQuery, Task, flat};
 use super::placed::PlacedSite;
 use super::plan::Step;
 use super::settings::{Request, Requested, Server};
-use crate::check::NO_EFFECT;
-use crate::decode::{At, INVALID_VALUE, MISSING_KEY, unknown};
-use crate::diagnostic::{Diagnostics, words};
+use crate::decode::At;
+use crate::diagnostic::{
+    Diagnostics, INVALID_VALUE, MISSING_KEY, NO_EFFECT, cause, unknown, words,
+};
 use crate::ir::{Node, derive};
 use crate::source::Text;
 
@@ -81,7 +82,11 @@ impl<'a> Requests<'a, '_> {
         let unused: Vec<_> = given.iter().filter(|key| !is_taken(key)).collect();
         if !unused.is_empty() {
             let message = format!("`{task}` does not take {}", words::alternatives(&unused));
-            self.diagnostics.push(NO_EFFECT.at(task.span, message).help("remove what it ignores"));
+            self.diagnostics.push(
+                cause!(NO_EFFECT, "request-key")
+                    .at(task.span, message)
+                    .help("remove what it ignores"),
+            );
         }
         let missing: Vec<_> = required.iter().filter(|key| !given.contains(key)).collect();
         if !missing.is_empty() {

@@ -1,12 +1,12 @@
-//! The project file's `triton` key.
+//! What the project file says to the `triton` target.
 
 use std::net::IpAddr;
 
 use uuid::Uuid;
 
 use super::payload::{Brand, Compression};
-use crate::decode::{At, Lines, Map, Ranged, choice, record, scalars};
-use crate::project::FilePath;
+use crate::decode::{At, FilePath, Lines, Map, Ranged, choice, record, scalars};
+use crate::emit::settings::TargetSettings;
 use crate::source::Text;
 
 record! {
@@ -175,11 +175,6 @@ scalars! {
 }
 
 impl Settings {
-    /// The files that the settings name.
-    pub fn inputs(&self) -> impl Iterator<Item = &FilePath> {
-        self.previous.iter()
-    }
-
     pub fn server(&self, name: &str) -> Option<Server<'_>> {
         self.servers().find(|server| server.name == name)
     }
@@ -194,4 +189,10 @@ impl Settings {
 pub struct Server<'a> {
     pub name: &'a Text,
     pub settings: &'a ComputeNode,
+}
+
+impl TargetSettings for Settings {
+    fn other_sites(&self) -> Vec<&FilePath> {
+        self.previous.iter().collect()
+    }
 }

@@ -5,8 +5,8 @@ use std::net::IpAddr;
 use super::payload::{Brand, Flat, Machine};
 use super::placed::PlacedSite;
 use super::settings::Server;
-use crate::diagnostic::{Diagnostics, words};
-use crate::emit::cannot_express;
+use crate::diagnostic::{Code, Diagnostics, words};
+use crate::emit::{cannot_express, gap};
 use crate::ir::{Architecture, Firmware, Node, Secret, names};
 use crate::source::Text;
 
@@ -50,22 +50,26 @@ pub(super) struct Builder<'a, 'b> {
 }
 
 impl<'a> Builder<'a, '_> {
-    /// Says what the node's VM lacks. `problem` follows the node's name, and is the shared cause.
-    pub fn warn(&mut self, problem: &str, help: &str) {
+    /// Says what the node's VM lacks. `problem` follows the node's name.
+    pub fn warn(&mut self, gap: &'static Code, problem: &str, help: &str) {
         let Node { name, span, .. } = self.node;
         let describe = || (*span, format!("`{name}` {problem}"), help.to_owned());
-        cannot_express(self.diagnostics, "triton", problem, describe);
+        cannot_express(self.diagnostics, "triton", gap, problem, describe);
     }
 
-    pub fn refuse<T>(&mut self, reason: &str, help: &str) -> Option<T> {
-        self.warn(&format!("gets no VM, because {reason}"), help);
+    pub fn refuse<T>(&mut self, gap: &'static Code, reason: &str, help: &str) -> Option<T> {
+        self.warn(gap, &format!("gets no VM, because {reason}"), help);
         None
     }
 
     fn build(mut self) -> Option<Vm<'a>> {
         let (placed, node) = (self.placed, self.node);
         if node.host.is_none() {
-            return self.refuse("it exists only as hardware", "make it virtual, if it should be");
+            return self.refuse(
+                gap!("triton-hardware"),
+                "it exists only as hardware",
+                "make it virtual, if it should be",
+            );
         }
         let (disk_names, disks): (Vec<_>, Vec<_>) = self.disks()?.into_iter().unzip();
         let nics = self.nics()?;
@@ -100,7 +104,11 @@ impl<'a> Builder<'a, '_> {
     fn check_machine(&mut self) {
         let machine = &self.node.machine;
         if self.brand == Brand::Kvm && machine.firmware == Firmware::Uefi {
-            self.warn("boots with a BIOS, because kvm has no UEFI", "use the brand `bhyve`");
+            self.warn(
+                gap!("triton-uefi"),
+                "boots with a BIOS, because kvm has no UEFI",
+                "use the brand `bhyve`",
+            );
         }
         for (is_set, what) in [
             (!machine.numa.is_empty(), "NUMA cells"),
@@ -108,7 +116,11 @@ impl<'a> Builder<'a, '_> {
             (machine.architecture != Architecture::X86_64, "32-bit processor"),
         ] {
             if is_set {
-                self.warn(&format!("gets no {what}"), "the agent has no key for this");
+                self.warn(
+                    gap!("triton-machine-setting"),
+                    &format!("gets no {what}"),
+                    "the agent has no key for this",
+                );
             }
         }
     }
@@ -122,7 +134,11 @@ impl<'a> Builder<'a, '_> {
             rest.extend(resolvers.drain(MOST_KVM_RESOLVERS.min(resolvers.len())..));
             if !rest.is_empty() {
                 let problem = format!("does not get {} as a resolver", words::listed(&rest));
-                self.warn(&problem, "kvm hands out only four IPv4 resolvers; `bhyve` has no limit");
+                self.warn(
+                    gap!("triton-resolvers"),
+                    &problem,
+                    "kvm hands out only four IPv4 resolvers; `bhyve` has no limit",
+                );
             }
         }
         resolvers
@@ -149,7 +165,7 @@ impl<'a> Builder<'a, '_> {
 
     fn users(&self) -> String {
         let config = crate::emit::views::cloud_config(self.node, self.placed.site);
-        format!("#cloud-config\n{}", crate::emit::yaml::to_string(&config))
+        format!("#cloud-config\n{}", crate::output::yaml::to_string(&config))
     }
 }
 

@@ -6,7 +6,9 @@ use std::net::IpAddr;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use crate::diagnostic::Diagnostics;
 use crate::emit::pack::identifier;
+use crate::emit::{Job, cannot_express, gap};
 use crate::ir::{Ip, Node, NodeId, Protocol, Site, Status, names};
 use crate::source::Text;
 
@@ -99,10 +101,8 @@ struct Replica<'a> {
 }
 
 /// The secondary role says which is the master. A spare is provisioned, or is called one.
-pub fn databases<'a>(
-    site: &'a Site,
-    diagnostics: &mut crate::diagnostic::Diagnostics,
-) -> Databases<'a> {
+pub fn databases<'a>(job: Job<'a>, diagnostics: &mut Diagnostics) -> Databases<'a> {
+    let site = job.given.site;
     let mut databases = Databases::default();
     let nodes = site.nodes.iter().filter(|node| {
         node.status.is_monitored() && DATABASE_ROLES.iter().any(|role| node.has_role(role))
@@ -120,7 +120,7 @@ pub fn databases<'a>(
         } else if !is("master") && !is("primary") {
             pool.slaves.push(Replica { host, secondary_role });
         } else if let Some(first) = &pool.master {
-            crate::emit::cannot_express(diagnostics, "inventory", name, || {
+            cannot_express(diagnostics, job.target, gap!("second-database-master"), name, || {
                 (
                     node.span,
                     format!(

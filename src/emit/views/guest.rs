@@ -11,13 +11,13 @@ use crate::source::Text;
 /// An interface as the guest has it. Ports come first, then bonds, then VLANs.
 #[derive(Serialize)]
 pub struct Interface<'a> {
-    name: &'a Text,
+    pub name: &'a Text,
     /// `port`, `bond` or `vlan`.
     kind: &'static str,
     /// A port's MAC, unless it is made up and the node is hardware, where it would match nothing.
     mac: Option<Mac>,
     /// The bond that a port belongs to, or the device that a VLAN is on.
-    parent: Option<&'a Text>,
+    pub parent: Option<&'a Text>,
     bond: Option<&'a Bond>,
     /// The bond's mode, primary and options, as `KEY=VALUE`.
     bond_options: Vec<String>,
@@ -25,8 +25,8 @@ pub struct Interface<'a> {
     mtu: Option<u32>,
     /// The node boots through this port or bond.
     boot: bool,
-    /// A VLAN can be the one entry of a format that has room for only one on each device.
-    leads: bool,
+    /// This is its device's main VLAN.
+    pub leads: bool,
     /// The DNS servers, on the interface that has the node's primary address.
     resolvers: Vec<IpAddr>,
     ipv4: Family,
@@ -101,24 +101,14 @@ pub fn interfaces<'a>(node: &'a Node, site: &'a Site) -> Vec<Interface<'a>> {
     ports.chain(bonds).chain(vlans).collect()
 }
 
-/// The VLAN with the primary address or else the first, unless the device's name is spoken for.
+/// The VLAN with the primary address, or else the first.
 fn leading_vlan<'a>(node: &'a Node, device: &Text) -> Option<&'a Text> {
-    let has_address = |link: &Text, only_primary: bool| {
-        node.addresses.iter().any(|it| {
-            it.link.as_ref() == Some(link) && (!only_primary || Some(it.ip.0) == node.address)
-        })
-    };
-    let is_known_by_mac = node.port(device).is_some_and(|port| real_mac(node, port).is_some());
-    let vlans = || {
-        node.links
-            .iter()
-            .filter(|it| it.configured && it.device == *device && it.vlan.is_tagged())
-            .map(|it| &it.name)
-    };
-    vlans()
-        .find(|name| has_address(name, true))
-        .or(vlans().next())
-        .filter(|_| is_known_by_mac || !has_address(device, false))
+    let primary = node.addresses.iter().find(|address| Some(address.ip.0) == node.address);
+    let links = node.links.iter().filter(|link| link.configured && link.device == *device);
+    let mut vlans = links.filter(|link| link.vlan.is_tagged()).map(|link| &link.name);
+    let has_primary =
+        |name: &&Text| primary.is_some_and(|address| address.link.as_ref() == Some(name));
+    vlans.clone().find(has_primary).or(vlans.next())
 }
 
 pub fn real_mac(node: &Node, port: &Port) -> Option<Mac> {

@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use super::guest::real_mac;
 use crate::diagnostic::Diagnostics;
-use crate::emit::cannot_express;
-use crate::ir::{Firmware, Ip, IpRange, Mac, NetworkId, Purpose, Site, Status};
+use crate::emit::{Job, cannot_express, gap};
+use crate::ir::{Firmware, Ip, IpRange, Mac, NetworkId, Purpose, Status};
 
 #[derive(Serialize)]
 pub struct Subnet<'a> {
@@ -22,34 +22,30 @@ pub struct Subnet<'a> {
     router: Option<IpAddr>,
     dynamic: Option<IpRange>,
     mtu: Option<u32>,
-    leases: Vec<Lease<'a>>,
+    pub leases: Vec<Lease<'a>>,
 }
 
 #[derive(Serialize)]
-struct Lease<'a> {
+pub struct Lease<'a> {
     mac: Mac,
     ip: Ip,
     /// The first label of the host name.
-    name: Option<&'a str>,
+    pub name: Option<&'a str>,
     /// The firmware to offer an installer for. Only the boot port of a marked node has one.
     install: Option<Firmware>,
 }
 
-pub fn subnets<'a>(site: &'a Site, diagnostics: &mut Diagnostics) -> Vec<Subnet<'a>> {
+pub fn subnets<'a>(job: Job<'a>, diagnostics: &mut Diagnostics) -> Vec<Subnet<'a>> {
+    let site = job.given.site;
     let mut leases: IndexMap<&NetworkId, Vec<Lease<'_>>> = IndexMap::new();
     let mut reserved = rustc_hash::FxHashSet::default();
     for node in site.nodes.iter().filter(|node| node.status != Status::Decommissioned) {
         for (address, port) in
             node.addresses.iter().filter_map(|it| Some((it, node.port(it.port.as_ref()?)?)))
         {
-            let problem = match real_mac(node, port) {
+            let (gap, problem, help) = match real_mac(node, port) {
                 Some(mac) if reserved.insert(address.ip) => {
                     let name = node.fqdn.as_deref().and_then(|name| name.split('.').next());
-                    // dnsmasq would read a name such as `12h` as a lease time, and `ignore` as an order.
-                    let name = name.filter(|it| {
-                        it.starts_with(|c: char| c.is_ascii_alphabetic())
-                            && !["ignore", "infinite"].contains(it)
-                    });
                     let install = (node.install && port.boot).then_some(node.machine.firmware);
                     leases.entry(&address.network).or_default().push(Lease {
                         mac,
@@ -59,20 +55,26 @@ pub fn subnets<'a>(site: &'a Site, diagnostics: &mut Diagnostics) -> Vec<Subnet<
                     });
                     continue;
                 }
-                Some(_) => {
-                    ("its address is also on another network", "give the networks separate subnets")
-                }
+                Some(_) => (
+                    gap!("reservation-shared-address"),
+                    "its address is also on another network",
+                    "give the networks separate subnets",
+                ),
                 None if !port.boot => continue,
-                None => ("its MAC is not known", "give the hardware's MAC in the model"),
+                None => (
+                    gap!("reservation-unknown-mac"),
+                    "its MAC is not known",
+                    "give the hardware's MAC in the model",
+                ),
             };
-            cannot_express(diagnostics, "dhcp", problem, || {
+            cannot_express(diagnostics, job.target, gap, (), || {
                 (
                     node.span,
                     format!(
-                        "`{}` of `{}` gets no reservation, because {}",
-                        port.name, node.name, problem.0
+                        "`{}` of `{}` gets no reservation, because {problem}",
+                        port.name, node.name
                     ),
-                    problem.1.into(),
+                    help.into(),
                 )
             });
         }

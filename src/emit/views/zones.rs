@@ -10,8 +10,7 @@ use smol_str::format_smolstr;
 
 use crate::diagnostic::{Diagnostics, codes};
 use crate::ir::{Address, Node, RecordType, Site, derive, names, number};
-use crate::plan::Lock;
-use crate::plan::lock::ZoneVersion;
+use crate::lock::{Lock, ZoneVersion};
 use crate::source::{Span, Text};
 
 codes! {
@@ -253,8 +252,8 @@ impl<'a> Builder<'a, '_> {
         for alias in dns.records.iter().filter(|it| it.kind == RecordType::Cname) {
             let target = alias.value.trim_end_matches('.');
             if self.origin_of(target).is_some() && !self.owners.contains_key(target) {
-                let diagnostic = crate::decode::unknown("host", target, alias.span, [])
-                    .severity(crate::Severity::Warning);
+                let diagnostic = crate::diagnostic::unknown("host", target, alias.span, [])
+                    .severity(crate::diagnostic::Severity::Warning);
                 self.diagnostics.push(
                     diagnostic.help("point the alias at a node in service, or at another record"),
                 );

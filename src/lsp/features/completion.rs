@@ -6,9 +6,10 @@ use gen_lsp_types::{self as lsp, CompletionItemKind as Kind};
 use indexmap::IndexSet;
 
 use super::{Context, hover, markdown, mentions};
-use crate::decode::{Field, JsonType, NameKind, Shape};
+use crate::decode::{Field, JsonType, Shape};
 use crate::lsp::syntax::{SlotId, View};
 use crate::lsp::text;
+use crate::session::NameKind;
 use crate::source::Text;
 
 /// Typed at the cursor for the scanner, so that there is a word to find even on an empty line.
@@ -76,7 +77,7 @@ impl Offer<'_> {
         let (view, first) = (self.view, self.items.len());
         let shapes = view.shapes(slot);
         let records = shapes.iter().filter_map(|shape| match shape {
-            Shape::Record(record) => Some(*record),
+            Shape::Record(record) => Some(&**record),
             _ => None,
         });
         // Of several possible records, those that know the most of the keys already there.

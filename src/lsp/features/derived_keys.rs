@@ -1,16 +1,19 @@
 //! Keys that are made from a name and hold addresses in place. A rename that left them behind
 //! would move those addresses, and the model would still compile.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::rename::Edit;
 use super::{Context, Place};
 use crate::compile::Compilation;
-use crate::decode::{Named, Record, Symbol};
-use crate::normalize::Model;
+use crate::decode::{Named, Record};
+use crate::lock::{LockFile, LockedNode};
+use crate::normalize::devops;
 use crate::normalize::devops::format::{GroupName, NodeName, PoolParams};
-use crate::plan::lock::{LockFile, LockedNode};
 use crate::project::LOCK_FILE_NAME;
+use crate::session::Symbol;
 
 /// Each old key with its new spelling.
 type Keys = FxHashMap<String, String>;
@@ -22,7 +25,9 @@ pub fn pins<'a>(
     symbol: &Symbol,
     new: &str,
 ) -> Vec<Edit<'a>> {
-    let Some(Model::Devops(template)) = &before.analysis.model else { return Vec::new() };
+    let Some(template) = before.analysis.model_of_type::<devops::Model>() else {
+        return Vec::new();
+    };
     let mut pins = Keys::default();
     for group in template.settings.groups.iter() {
         for node in &group.nodes {
@@ -76,14 +81,14 @@ fn changed([mut before, mut after]: [Vec<&str>; 2]) -> Keys {
 fn respelt<'a>(
     context: &Context<'a>,
     old: &str,
-    holders: &[(&Record, &str, &Keys)],
+    holders: &[(&Arc<Record>, &str, &Keys)],
 ) -> Vec<Edit<'a>> {
     let mut edits = Vec::new();
     for (file, view) in context.views_holding(old) {
         edits.extend(view.ids().filter_map(|slot| {
             let (record, field) = view.field(view.slots[slot].parent?)?;
             let mut holders = holders.iter();
-            let (.., keys) = holders.find(|it| std::ptr::eq(it.0, record) && it.1 == field.key)?;
+            let (.., keys) = holders.find(|it| Arc::ptr_eq(it.0, &record) && it.1 == field.key)?;
             // A node's further addresses on a network are locked as `NETWORK@PORT`.
             let old = view.key(slot)?.split('@').next()?;
             let start = view.slots[slot].key.as_ref()?.start;

@@ -7,10 +7,11 @@ use gen_lsp_types as lsp;
 use super::declared::Declared;
 use super::navigate::{self, Subject};
 use super::{Context, markdown};
-use crate::decode::{ANCHOR, Field, Shape};
+use crate::decode::{Field, Shape};
 use crate::diagnostic::words;
 use crate::lsp::syntax::View;
 use crate::lsp::text;
+use crate::session::ANCHOR;
 use crate::source::{SECRET_WORDS, Sources, Span, VariableUse};
 
 /// Further signs of a secret, for a variable that no key of a format has marked as one.
@@ -37,7 +38,7 @@ fn key(view: &View<'_>, cursor: usize) -> Option<Section> {
     let slot = view.slot_at(cursor);
     let range = view.slots[slot].key.clone().filter(|key| text::touches(key, cursor))?;
     let (_, field) = view.field(slot)?;
-    Some((range, format!("`{}`: {}\n\n{}", field.key, summary(field), field.description())))
+    Some((range, format!("`{}`: {}\n\n{}", field.key, summary(&field), field.description())))
 }
 
 /// Such as "an IP address (required)".

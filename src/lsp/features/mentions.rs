@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::decode::{NameKind, Named, Record};
+use crate::decode::{Named, Record};
 use crate::lsp::syntax::{Slot, SlotId, View};
 use crate::normalize::ardana::format::{
     DiskModelName, NetworkGroup, NetworkGroupName, NetworkName, RoleName, ServerGroupName,
@@ -11,8 +11,9 @@ use crate::normalize::ardana::format::{
 use crate::normalize::ardana::virt::VirtConfig;
 use crate::normalize::devops::format::{Node, NodeName, PoolName};
 use crate::normalize::plugins::format as plugin;
-use crate::normalize::site::format::{self as site, NodeSpec, RackName};
+use crate::project::site::{self as site, NodeSpec, RackName};
 use crate::project::{Project, Proxy};
+use crate::session::NameKind;
 
 /// A project names the networks of whichever model it has.
 const NETWORKS: &[&NameKind] = &[site::NetworkName::KIND, NetworkName::KIND, PoolName::KIND];
@@ -21,13 +22,13 @@ const NODE_ROLES: &[&NameKind] = &[plugin::RoleName::KIND, RoleName::KIND];
 /// The kinds of name that the slot's scalar, its list's items or its mapping's keys may be.
 pub fn kinds_within(view: &View<'_>, slot: SlotId) -> &'static [&'static NameKind] {
     let Some((record, field)) = view.field(slot) else { return &[] };
-    let is = |other: &Record| std::ptr::eq(record, other);
+    let is = |other: &Record| std::ptr::eq(&*record, other);
     match field.key.as_str() {
         "routes" if is(NetworkGroup::record()) => &[NetworkGroupName::KIND],
         "images" | "flavors" if is(VirtConfig::record()) => &[ServerName::KIND, RoleName::KIND],
         "disks" if is(VirtConfig::record()) => &[DiskModelName::KIND],
         "availability_zones" if is(VirtConfig::record()) => &[ServerGroupName::KIND],
-        "nodes" if is(Project::record()) => &[ServerName::KIND, NodeName::KIND],
+        "nodes" if record.name == Project::record().name => &[ServerName::KIND, NodeName::KIND],
         "rack" if is(NodeSpec::record()) => &[RackName::KIND, ServerGroupName::KIND],
         "addresses" if is(NodeSpec::record()) => NETWORKS,
         "network" if is(Proxy::record()) => NETWORKS,

@@ -5,8 +5,8 @@ use std::path::Path;
 use gen_lsp_types as lsp;
 
 use super::{Context, Place, mentions};
-use crate::decode::{ANCHOR, Symbol};
 use crate::lsp::text;
+use crate::session::{ANCHOR, Symbol};
 use crate::source::{EntryKind, Inputs};
 
 pub enum Subject<'a> {

@@ -9,12 +9,13 @@ use serde_json::{Value, json};
 use super::navigate::{self, Occurrence, Subject};
 use super::{Context, Place, derived_keys};
 use crate::compile::Compilation;
-use crate::decode::{ANCHOR, Named, Symbol};
+use crate::decode::Named;
 use crate::diagnostic::{Code, Severity};
 use crate::load::scalar;
 use crate::lsp::client::Client;
 use crate::lsp::model::{Model, is_whole};
 use crate::normalize::plugins::format::RoleName;
+use crate::session::{ANCHOR, Symbol};
 use crate::source::Inputs;
 
 /// A place and its new text.

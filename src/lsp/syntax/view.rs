@@ -3,11 +3,13 @@
 use std::cell::RefCell;
 use std::ops::Deref;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::{Outline, SlotId};
-use crate::decode::{Field, NameKind, Record, Shape};
+use crate::decode::{Field, Record, Shape};
+use crate::session::NameKind;
 
 const MERGE_KEY: &str = "<<";
 /// Each anchor that is used only inside another anchor adds steps.
@@ -50,10 +52,10 @@ impl<'a> View<'a> {
     }
 
     /// The field that the slot's key stands for.
-    pub fn field(&self, slot: SlotId) -> Option<(&'static Record, &'static Field)> {
+    pub fn field(&self, slot: SlotId) -> Option<(Arc<Record>, Field)> {
         let key = self.key(slot)?;
         self.shapes(self.slots[slot].parent?).iter().find_map(|shape| match shape {
-            Shape::Record(record) => Some((*record, record.field(key)?)),
+            Shape::Record(record) => Some((record.clone(), record.field(key)?.clone())),
             _ => None,
         })
     }

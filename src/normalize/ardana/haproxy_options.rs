@@ -1,8 +1,7 @@
 //! A service definition's raw HAProxy 1.x text, in the IR's terms and today's syntax.
 
 use super::format::Endpoint;
-use crate::check::NO_EFFECT;
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostics, NO_EFFECT, cause};
 use crate::ir::{Listener, Protocol};
 
 pub fn apply(endpoint: &Endpoint, listener: &mut Listener, diagnostics: &mut Diagnostics) {
@@ -10,8 +9,8 @@ pub fn apply(endpoint: &Endpoint, listener: &mut Listener, diagnostics: &mut Dia
     for option in &endpoint.vip_options {
         let words: Vec<&str> = option.split_whitespace().collect();
         if option.contains("{{") || option.contains("{%") {
-            let diagnostic =
-                NO_EFFECT.at(option.span, "this HAProxy line needs Ansible to fill it in");
+            let diagnostic = cause!(NO_EFFECT, "haproxy-line-needs-ansible")
+                .at(option.span, "this HAProxy line needs Ansible to fill it in");
             // Rules that depend on an ACL must not break, nor start to admit everyone.
             let outcome = match words[..] {
                 ["acl", name, ..] => {

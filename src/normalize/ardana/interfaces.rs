@@ -6,9 +6,9 @@ use super::format::{BondData, BondProvider, Interface, NetworkGroup, Server};
 use super::index::Index;
 use super::members::Group;
 use super::networks::Cabling;
-use crate::check::repeats;
 use crate::decode::Scalar;
 use crate::ir::{Bond, BondMode, Link, Network, NetworkId, Node, Port, Purpose, Table};
+use crate::rules::repeats;
 
 /// The network groups that the components of a cluster need.
 pub fn needed_groups<'m>(group: &Group<'m>, index: &Index<'m>) -> FxHashSet<&'m str> {

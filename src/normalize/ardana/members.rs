@@ -6,10 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::format::{Cluster, ControlPlane, Policy, Server};
 use super::index::Index;
-use crate::check::INCONSISTENT;
-use crate::diagnostic::{Diagnostics, codes, words};
-use crate::plan::Lock;
-use crate::plan::lock::LOCK_OVERRIDDEN;
+use crate::diagnostic::{Diagnostics, INCONSISTENT, cause, codes, words};
+use crate::lock::{LOCK_OVERRIDDEN, Lock};
 use crate::source::Text;
 
 codes! {
@@ -127,7 +125,7 @@ fn restore<'m>(
             if let Some(rack) =
                 server.server_group.as_ref().filter(|_| zone.is_none() && !zones.is_empty())
             {
-                diagnostics.push_shared(&INCONSISTENT, (&group.key, &rack.name), |code| {
+                diagnostics.push_shared(cause!(INCONSISTENT, "member-outside-zones"), (&group.key, &rack.name), |code| {
                     let (name, cluster) = (&server.id, &group.cluster.name);
                     let message = format!(
                         "`{name}` stays in `{cluster}`, though it is in none of its failure zones"

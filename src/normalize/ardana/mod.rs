@@ -3,6 +3,7 @@
 mod balancers;
 mod catalogue;
 mod checks;
+mod descriptor;
 pub mod disks;
 pub mod format;
 mod haproxy_options;
@@ -15,20 +16,19 @@ pub mod virt;
 
 use std::path::{Path, PathBuf};
 
-use crate::decode::{self, MISSING_KEY, duplicate};
-use crate::diagnostic::Reported;
+use crate::decode;
+use crate::diagnostic::{MISSING_KEY, NO_EFFECT, Reported, cause, duplicate};
 use crate::ir::{Cloud, Draft, EmulatedBmcs, Host, Purpose, Site, names};
-use crate::load::{self, Node};
-use crate::plan::Lock;
+use crate::load::Node;
+use crate::lock::Lock;
 use crate::resolve;
 use crate::session::Session;
 use crate::source::{FileId, Span};
 use catalogue::Catalogue;
+pub use descriptor::FORMAT;
 use format::{File, Sections};
 use index::Index;
 use virt::VirtConfig;
-
-pub const EXTENSIONS: [&str; 3] = ["yml", "yaml", "json"];
 
 pub struct Model {
     pub sections: Sections,
@@ -41,12 +41,12 @@ pub struct Model {
 }
 
 /// Whether the document has any of the format's sections.
-pub fn recognises(root: &Node) -> bool {
+fn recognises(root: &Node) -> bool {
     File::record().fields.iter().any(|field| root.get(&field.key).is_some())
 }
 
 /// `paths` are the model's files, and `definitions` those of a site's own service definitions.
-pub fn read(
+fn read(
     folder: &Path,
     paths: &[PathBuf],
     definitions: &[PathBuf],
@@ -57,7 +57,7 @@ pub fn read(
     let mut sections = Sections::default();
     let mut files = Vec::new();
     for (index, path) in paths.iter().chain(definitions).enumerate() {
-        let Ok(file) = load::read_file(session, path, named_at, false) else {
+        let Ok(file) = session.read_file(path, named_at, false) else {
             session.lose_track();
             continue;
         };
@@ -99,14 +99,14 @@ fn add_file(root: &Node, sections: &mut Sections, session: &mut Session<'_>) -> 
         return false;
     }
     if !root.is_invalid() && !recognises(root) {
-        let diagnostic =
-            crate::check::NO_EFFECT.at(root.span, "this file has no section of an Ardana model");
+        let diagnostic = cause!(NO_EFFECT, "file-without-section")
+            .at(root.span, "this file has no section of an Ardana model");
         session.report(diagnostic.label("it is skipped").help("move it out of the model's folder"));
         return false;
     }
     let Ok(file) = decode::document::<File>(root, session) else { return false };
     if let Some(product) = file.product.as_ref().filter(|product| product.version.trunc() != 2.0) {
-        let diagnostic = crate::check::OUT_OF_RANGE.at(
+        let diagnostic = crate::diagnostic::OUT_OF_RANGE.at(
             product.version.span,
             format!("rackc reads version 2 of the format, not {}", product.version),
         );
@@ -116,7 +116,7 @@ fn add_file(root: &Node, sections: &mut Sections, session: &mut Session<'_>) -> 
     true
 }
 
-pub fn normalize(model: &Model, lock: &Lock, session: &mut Session<'_>) -> Draft {
+fn normalize(model: &Model, lock: &Lock, session: &mut Session<'_>) -> Draft {
     let Some(cloud) = model.sections.cloud.first() else { return Draft::default() };
     let (index, virt) = (Index::new(model), &model.virt);
     let dns = &cloud.dns_settings;

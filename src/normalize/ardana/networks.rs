@@ -11,7 +11,6 @@ use crate::decode::At;
 use crate::ir::{
     Assigner, Draft, Dynamic, Network, NetworkId, NetworkRequest, Place, Purpose, Subnet, Vlan,
 };
-use crate::plan;
 
 /// The subnet that Ardana gives the external network when the model defines none.
 const DEFAULT_EXTERNAL_SUBNET: &str = "172.31.0.0/16";
@@ -38,7 +37,7 @@ pub fn add<'m>(index: &Index<'m>, draft: &mut Draft) -> Cabling<'m> {
         add_default_external(index, draft);
     }
     add_routes(index, &neutron.by_name, draft);
-    plan::connect(&mut draft.site);
+    draft.site.connect_routers();
     add_gateways(index, draft);
     neutron.cabling
 }

@@ -2,8 +2,8 @@
 
 use std::net::IpAddr;
 
-use crate::decode::{self, At, Decode, Map, Ranged, Shape, Value, record, unknown};
-use crate::diagnostic::Reported;
+use crate::decode::{self, At, Decode, Map, Ranged, Shape, Value, record};
+use crate::diagnostic::{Reported, unknown};
 use crate::ir::ByteSize;
 use crate::load::{Entry, Kind, Node, Style};
 use crate::resolve;

@@ -97,8 +97,9 @@ impl<T: Scalar> Decode for Untidy<T> {
         if let Some(None) = parsed {
             let message =
                 format!("`{}` needs {}, not `{}`", value.key, T::WHAT, words::excerpt(text));
-            let diagnostic =
-                crate::decode::INVALID_VALUE.at(value.span, message).severity(Severity::Warning);
+            let diagnostic = crate::diagnostic::INVALID_VALUE
+                .at(value.span, message)
+                .severity(Severity::Warning);
             session.report(diagnostic.label("this is left out").help("correct it in Collins"));
         }
         Ok(Untidy(parsed.flatten().map(|parsed| At::new(parsed, value.span))))

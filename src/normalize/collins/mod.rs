@@ -6,13 +6,11 @@ mod model;
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 
-pub use model::normalize;
-
-use crate::decode::{At, Decode, Scalar, Value};
+use super::format::{Claim, Context, Format, Model, Reader};
+use crate::decode::{At, Decode, Scalar, Value, under};
 use crate::diagnostic::{codes, words};
-use crate::ir::{Attributes, Bmc, Node, Status};
+use crate::ir::{Attributes, Bmc, Draft, Node, Status};
 use crate::load;
-use crate::normalize::values::under;
 use crate::session::Session;
 use crate::source::{Span, Text};
 use format::Record;
@@ -28,7 +26,7 @@ codes! {
 
     /// An asset lacks something, or has something that cannot be right. It is left out of the
     /// outputs that need that, and the rest of the inventory compiles.
-    pub UNTIDY_ASSET: Warning = "untidy-asset" => Project(r#"
+    pub UNTIDY_ASSET by cause: Warning = "untidy-asset" => Project(r#"
         model: assets.json
         #> assets.json
         [{"ASSET": {"TAG": "srv1", "STATUS": "Allocated"}}]
@@ -70,14 +68,43 @@ pub struct Assets {
     span: Span,
 }
 
-pub fn recognises(root: &load::Node) -> bool {
-    let has = |node: &load::Node, key| node.get(key).is_some();
-    let is_reply = |it: &load::Node| {
-        (has(it, "status") && has(it, "data"))
-            || ["ASSET", "TAG", "Data"].iter().any(|key| has(it, key))
-    };
-    is_reply(root)
-        || (matches!(root.kind, load::Kind::List(_)) && root.items().first().is_none_or(recognises))
+pub static FORMAT: Format = Format {
+    title: "a Collins reply",
+    claims_tree: |root| Claim::sure_if(recognises(root)),
+    reader: Reader::Pages(|pages, session| {
+        let mut assets = Assets::default();
+        pages.iter().for_each(|page| assets.add(Value::root(&page.root), session));
+        assets.check_complete(session);
+        Ok(Box::new(assets))
+    }),
+    inventory: Some(|page, inventory, session| {
+        inventory.assets.add(Value::root(&page.root), session);
+    }),
+    ..Format::BLANK
+};
+
+impl Model for Assets {
+    fn draft(&self, _: Context<'_>, session: &mut Session<'_>) -> Draft {
+        model::normalize(self, &mut session.diagnostics)
+    }
+}
+
+/// An asset, a page, the reply around either, or a list of those.
+fn recognises(root: &load::Node) -> bool {
+    let has = |key| root.get(key).is_some();
+    match &root.kind {
+        load::Kind::List(items) => items.first().is_none_or(recognises),
+        _ if ["ASSET", "TAG", "Data"].into_iter().any(has) => true,
+        _ => root.get("data").is_some_and(|data| is_reply_status(root) || recognises(data)),
+    }
+}
+
+/// Other services wrap their data in the same two keys, but have other words for the status.
+fn is_reply_status(root: &load::Node) -> bool {
+    let status = root.get("status").and_then(load::Node::text).unwrap_or_default();
+    ["success:", "client_error", "server_error", "error"]
+        .iter()
+        .any(|start| status.starts_with(start))
 }
 
 impl Assets {
@@ -128,7 +155,8 @@ impl Assets {
                 "Collins has {total} matching assets, but only {} are here",
                 self.by_tag.len()
             );
-            let diagnostic = COLLINS_REPLY.at(at, message).severity(crate::Severity::Warning);
+            let diagnostic =
+                COLLINS_REPLY.at(at, message).severity(crate::diagnostic::Severity::Warning);
             session.report(diagnostic.help("save the other pages too, or ask for a larger `size`"));
         }
     }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::format::{Address, Hardware};
 use super::{Asset, Assets, UNTIDY_ASSET};
 use crate::decode::At;
-use crate::diagnostic::{Diagnostics, Severity};
+use crate::diagnostic::{Code, Diagnostics, Severity, cause};
 use crate::ir::{
     AddressRequest, Assigner, ByteSize, Cloud, DeviceNames, Disk, Draft, Host, IpRange, Link,
     Network, NetworkId, NetworkRequest, Node, NodeId, Place, Port, Site, Subnet, Vlan, names,
@@ -48,12 +48,19 @@ pub fn normalize(assets: &Assets, diagnostics: &mut Diagnostics) -> Draft {
         connect(&mut node, addresses, &networks, &mut draft, diagnostics);
         draft.site.nodes.insert(node);
     }
-    crate::plan::connect(&mut draft.site);
+    draft.site.connect_routers();
     draft
 }
 
-fn untidy(asset: &Asset, span: Span, problem: &str, help: &str, diagnostics: &mut Diagnostics) {
-    diagnostics.push_shared(&UNTIDY_ASSET, problem, |code| {
+fn untidy(
+    cause: &'static Code,
+    asset: &Asset,
+    span: Span,
+    problem: &str,
+    help: &str,
+    diagnostics: &mut Diagnostics,
+) {
+    diagnostics.push_shared(cause, problem, |code| {
         code.at(span, format!("`{}` {problem}", asset.tag())).help(help)
     });
 }
@@ -68,7 +75,14 @@ fn usable_addresses<'a>(asset: &'a Asset, diagnostics: &mut Diagnostics) -> Vec<
         if subnet.is_none() {
             let problem = "has an address that does not fit its netmask";
             let help = "correct it in Collins; the address is left out";
-            untidy(asset, ip.span, problem, help, diagnostics);
+            untidy(
+                cause!(UNTIDY_ASSET, "address-outside-netmask"),
+                asset,
+                ip.span,
+                problem,
+                help,
+                diagnostics,
+            );
         }
         Some(Usable { ip, subnet: subnet?, source })
     });
@@ -89,7 +103,14 @@ fn drop_stale_addresses(devices: &mut [(&Asset, Vec<Usable<'_>>)], diagnostics: 
             if !is_free {
                 let problem = "is out of service and lists another asset's address";
                 let help = "release the address in Collins";
-                untidy(asset, address.ip.span, problem, help, diagnostics);
+                untidy(
+                    cause!(UNTIDY_ASSET, "stale-address"),
+                    asset,
+                    address.ip.span,
+                    problem,
+                    help,
+                    diagnostics,
+                );
             }
             is_free
         });
@@ -109,7 +130,14 @@ fn check_gateways(
         if shared.map(|it| it.value) != Some(Place::Address(own.value.into())) {
             let problem = "has a gateway that is not its subnet's";
             let help = "a subnet has one gateway: the first usable one in the reply";
-            untidy(asset, own.span, problem, help, diagnostics);
+            untidy(
+                cause!(UNTIDY_ASSET, "other-gateway"),
+                asset,
+                own.span,
+                problem,
+                help,
+                diagnostics,
+            );
         }
     }
 }
@@ -176,12 +204,12 @@ fn node(asset: &Asset, has_address: bool, diagnostics: &mut Diagnostics) -> Node
     if asset.is_live() && node.hostname.is_none() {
         let problem = "has no `HOSTNAME`, so it gets no DNS record";
         let help = "set the attribute in Collins";
-        untidy(asset, tag.span, problem, help, diagnostics);
+        untidy(cause!(UNTIDY_ASSET, "no-hostname"), asset, tag.span, problem, help, diagnostics);
     }
     if asset.is_live() && !has_address {
         let problem = "has no address, so nothing is built for it";
         let help = "allocate an address in Collins";
-        untidy(asset, tag.span, problem, help, diagnostics);
+        untidy(cause!(UNTIDY_ASSET, "no-address"), asset, tag.span, problem, help, diagnostics);
     }
     if has_address && asset.is_server() {
         node.host = Some(Host::local().name);
@@ -228,7 +256,7 @@ fn connect(
     diagnostics: &mut Diagnostics,
 ) {
     if node.ports.len() > 1 && !addresses.is_empty() {
-        diagnostics.push_shared(&UNTIDY_ASSET, "pairing", |code| {
+        diagnostics.push_shared(cause!(UNTIDY_ASSET, "unknown-nic-order"), "pairing", |code| {
             let name = &node.name;
             let message =
                 format!("`{name}` has several NICs, and its addresses are put on them in order");

@@ -1,8 +1,8 @@
 //! Keys that the format has, but for another driver than the group's.
 
 use super::group::{BAREMETAL_DRIVERS, LIBVIRT_DRIVERS};
-use crate::check::NO_EFFECT;
 use crate::decode::Value;
+use crate::diagnostic::{NO_EFFECT, cause};
 use crate::session::Session;
 
 /// The keys that a driver does not have, separated by spaces.
@@ -40,10 +40,17 @@ pub fn report(settings: Value<'_>, session: &mut Session<'_>) {
             for (key, Value { key: name, .. }) in
                 mapping.entries().filter(|it| keys.contains(&it.1.key))
             {
-                session.diagnostics.push_shared(&NO_EFFECT, (driver, name), |code| {
-                    code.at(key.span, format!("`{name}` has no effect with the driver `{driver}`"))
+                session.diagnostics.push_shared(
+                    cause!(NO_EFFECT, "key-of-another-driver"),
+                    (driver, name),
+                    |code| {
+                        code.at(
+                            key.span,
+                            format!("`{name}` has no effect with the driver `{driver}`"),
+                        )
                         .help("remove it, or move this to a group whose driver has the key")
-                });
+                    },
+                );
             }
         };
         let devices = group.get("l2_network_devices").into_iter().flat_map(Value::entries);

@@ -6,9 +6,9 @@ use crate::decode::{
     name_kinds, record,
 };
 use crate::ir::{
-    Architecture, BootDevice, Bus, Hypervisor, Mac, Media, Place, Subnet, Vlan, VolumeFormat,
+    Architecture, BootDevice, Bus, Hypervisor, Mac, Media, Place, Position, Subnet, Vlan,
+    VolumeFormat,
 };
-use crate::normalize::values::Position;
 use crate::source::Text;
 
 name_kinds! {

@@ -2,9 +2,8 @@
 
 use super::format::{self, Device, Group, HardwareParams, LibvirtParams, Mode};
 use super::{pools, volumes};
-use crate::check::NO_EFFECT;
-use crate::decode::{self, At, Decode, Def, WRONG_TYPE};
-use crate::diagnostic::codes;
+use crate::decode::{self, At, Decode, Def};
+use crate::diagnostic::{NO_EFFECT, WRONG_TYPE, cause, codes};
 use crate::ir::{
     Assigner, Draft, Dynamic, Forward, Host, HostId, NetworkId, Secret, Segment, SegmentId, Uplink,
 };
@@ -100,7 +99,7 @@ pub fn add(group: &Group, driver: &Driver, draft: &mut Draft, session: &mut Sess
 
 fn segment(name: &Def<format::DeviceName>, device: &Device, session: &mut Session<'_>) -> Segment {
     if let Some(params) = device.params {
-        let diagnostic = NO_EFFECT
+        let diagnostic = cause!(NO_EFFECT, "l2-device-params")
             .at(params.span, format!("`params` has no effect on the l2 network device `{name}`"));
         session.report(diagnostic.help("VLANs belong in the address pool's `params`"));
     }
@@ -131,7 +130,7 @@ fn segment(name: &Def<format::DeviceName>, device: &Device, session: &mut Sessio
             false => (!has_interface).then_some("parent_iface.phys_dev"),
         };
         if let Some(key) = lacking {
-            let diagnostic = crate::check::INCOMPLETE
+            let diagnostic = crate::diagnostic::INCOMPLETE
                 .at(mode.span, format!("the mode `{mode}` needs `{key}`, which `{name}` lacks"));
             session.report(diagnostic.help(format!("add `{key}`, or remove `forward`")));
         }

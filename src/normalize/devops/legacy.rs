@@ -8,8 +8,8 @@ use serde_json::{Map, Value, json};
 
 use super::format::Mode;
 use super::pools;
-use crate::check::{NO_EFFECT, OUT_OF_RANGE};
 use crate::decode::{self, Decode, Ranged};
+use crate::diagnostic::{NO_EFFECT, OUT_OF_RANGE, cause};
 use crate::ir::Subnet;
 use crate::load::{Node, scalar};
 use crate::resolve::{self, UNSET_VARIABLE};
@@ -229,7 +229,8 @@ fn nodes(
         }
     } else if variables.number::<0>("IRONIC_NODES_COUNT", 0) > 0 {
         let at = variables.shown("IRONIC_NODES_COUNT");
-        let diagnostic = NO_EFFECT.at(at, "there is no `ironic` network for these nodes");
+        let diagnostic = cause!(NO_EFFECT, "no-ironic-network")
+            .at(at, "there is no `ironic` network for these nodes");
         variables.session.report(diagnostic.help("set `IRONIC_ENABLED=true`"));
     }
     nodes

@@ -2,10 +2,11 @@
 
 use super::format::{Group, NetworkConfig, NodeParams};
 use super::vlans::Vlans;
-use crate::check::NO_EFFECT;
 use crate::decode::At;
+use crate::diagnostic::{NO_EFFECT, cause};
 use crate::ir::{AddressRequest, Draft, Link, Network, Node, Port, Purpose, Site, Vlan};
-use crate::plan::{Lock, VLAN_CLASH};
+use crate::lock::Lock;
+use crate::rules::VLAN_CLASH;
 use crate::session::Session;
 use crate::source::Text;
 
@@ -57,14 +58,18 @@ impl<'a> Wiring<'a> {
     ) {
         let Some(leader) = node.leading_port(label).map(|port| port.name.clone()) else {
             if !config.networks.is_empty() && config.parents.is_empty() {
-                session.diagnostics.push_shared(&NO_EFFECT, label.span.direct(), |code| {
-                    let message = format!(
-                        "`network_config` names `{label}`, which is no interface of the node"
-                    );
-                    code.at(label.span, message)
-                        .help("add the interface, or give a bond its `parents`")
-                        .suggest(label, node.ports.iter().map(|port| port.name.as_str()))
-                });
+                session.diagnostics.push_shared(
+                    cause!(NO_EFFECT, "unknown-interface-label"),
+                    label.span.direct(),
+                    |code| {
+                        let message = format!(
+                            "`network_config` names `{label}`, which is no interface of the node"
+                        );
+                        code.at(label.span, message)
+                            .help("add the interface, or give a bond its `parents`")
+                            .suggest(label, node.ports.iter().map(|port| port.name.as_str()))
+                    },
+                );
             }
             return;
         };
@@ -135,15 +140,19 @@ fn add_cabled(node: &mut Node, draft: &mut Draft) {
 fn pool_of<'g>(name: &At<Text>, group: &'g Group, session: &mut Session<'_>) -> Option<&'g str> {
     let pool = group.network_pools.find(name);
     if pool.is_none() {
-        session.diagnostics.push_shared(&NO_EFFECT, (&name.value, &group.name.name), |code| {
-            code.at(
-                name.span,
-                format!("`{name}` is not in the `network_pools` of `{}`", group.name),
-            )
-            .label("no link is made for it")
-            .help("add it to `network_pools`")
-            .suggest(name, group.network_pools.iter().map(|(key, _)| key.as_str()))
-        });
+        session.diagnostics.push_shared(
+            cause!(NO_EFFECT, "network-outside-pools"),
+            (&name.value, &group.name.name),
+            |code| {
+                code.at(
+                    name.span,
+                    format!("`{name}` is not in the `network_pools` of `{}`", group.name),
+                )
+                .label("no link is made for it")
+                .help("add it to `network_pools`")
+                .suggest(name, group.network_pools.iter().map(|(key, _)| key.as_str()))
+            },
+        );
     }
     pool.map(|pool| &**pool)
 }

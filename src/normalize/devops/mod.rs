@@ -15,11 +15,12 @@ mod values;
 mod vlans;
 mod volumes;
 
-use crate::decode::{self, Value};
+use super::format::{Claim, Context, FileKind, Format, Part, Reader};
+use crate::decode::{self, Decode, Shape, Value};
 use crate::diagnostic::Reported;
 use crate::ir::{Cloud, Draft, Site};
 use crate::load::Node;
-use crate::plan::Lock;
+use crate::lock::Lock;
 use crate::session::Session;
 use format::{Document, Settings};
 
@@ -32,8 +33,29 @@ pub struct Model {
     pub cluster: Option<Node>,
 }
 
-pub fn recognises(root: &Node) -> bool {
-    ["template", "env_name", "address_pools", "groups"].iter().any(|key| root.get(key).is_some())
+pub static FORMAT: Format = Format {
+    title: "a devops template",
+    claims_tree: |root| {
+        let keys = ["template", "env_name", "address_pools", "groups"];
+        Claim::sure_if(keys.iter().any(|key| root.get(key).is_some()))
+    },
+    reader: Reader::File(|document, session| Ok(Box::new(read(&document.root, session)?))),
+    file_kinds: || {
+        let shape = Shape::Either(vec![Document::shape(), Settings::shape()]);
+        vec![FileKind::new("devops", "A fuel-devops template", shape, Part::Model, |file| {
+            file.has(&["template", "devops_settings"])
+                || file.has(&["template", "devops_template"])
+                || (file.has(&["env_name"])
+                    && (file.has(&["groups"]) || file.has(&["address_pools"])))
+        })]
+    },
+    ..Format::BLANK
+};
+
+impl super::Model for Model {
+    fn draft(&self, context: Context<'_>, session: &mut Session<'_>) -> Draft {
+        normalize(self, context.lock, session)
+    }
 }
 
 pub fn read(root: &Node, session: &mut Session<'_>) -> Result<Model, Reported> {
@@ -52,7 +74,7 @@ pub fn read(root: &Node, session: &mut Session<'_>) -> Result<Model, Reported> {
     Ok(Model { root: root.clone(), settings, drivers, cluster })
 }
 
-pub fn normalize(model: &Model, lock: &Lock, session: &mut Session<'_>) -> Draft {
+fn normalize(model: &Model, lock: &Lock, session: &mut Session<'_>) -> Draft {
     let Model { settings, drivers, .. } = model;
     let name = settings.env_name.value.clone();
     let site = Site {

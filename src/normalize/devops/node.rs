@@ -4,7 +4,7 @@ use super::format::{self, Group, NodeParams};
 use super::group::Driver;
 use super::links::Wiring;
 use super::{ports, seed, volumes};
-use crate::check::NO_EFFECT;
+use crate::diagnostic::{NO_EFFECT, cause};
 use crate::ir::{Bmc, BootDevice, ByteSize, Draft, Duty, Machine, Node, NodeId, NumaCell};
 use crate::session::Session;
 
@@ -52,13 +52,17 @@ fn add_virtual_bmc(
     let Some(segment) = draft.site.segments.get(device) else { return };
     let is_hosted = segment.host.is_some() && segment.has_own_bridge();
     let Some(network) = segment.network.clone().filter(|_| is_hosted) else {
-        session.diagnostics.push_shared(&NO_EFFECT, device.span.direct(), |code| {
-            code.at(
+        session.diagnostics.push_shared(
+            cause!(NO_EFFECT, "bmc-without-address"),
+            device.span.direct(),
+            |code| {
+                code.at(
                 device.span,
                 format!("the host has no address on `{device}` for a BMC to listen on"),
             )
             .help("name a libvirt l2 network device with an `address_pool` and a bridge of its own")
-        });
+            },
+        );
         return;
     };
     node.bmc = Some(Bmc {

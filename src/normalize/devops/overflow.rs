@@ -5,7 +5,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pools::{dhcp_range, offset};
-use crate::check::NO_EFFECT;
+use crate::diagnostic::{NO_EFFECT, cause};
 use crate::ir::{AddressRequest, Draft, NetworkRequest, Place};
 use crate::session::Session;
 
@@ -19,11 +19,15 @@ pub fn drop_excess(draft: &mut Draft, session: &mut Session<'_>) {
         *left -= 1;
         let is_kept = *left >= 0 || address.port.is_some();
         if !is_kept {
-            session.diagnostics.push_shared(&NO_EFFECT, ("no room", network), |code| {
-                code.at(address.span, format!("`{network}` has no address left for `{node}`"))
+            session.diagnostics.push_shared(
+                cause!(NO_EFFECT, "link-without-address"),
+                ("no room", network),
+                |code| {
+                    code.at(address.span, format!("`{network}` has no address left for `{node}`"))
                     .label("the link is made without one")
                     .help("widen the pool or its `dhcp` range, or reserve an address for the node")
-            });
+                },
+            );
         }
         is_kept
     });

@@ -5,9 +5,8 @@ use std::collections::hash_map::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pools::{BRIDGE, GATEWAY, offset};
-use crate::check::NO_EFFECT;
-use crate::decode::{At, MISSING_KEY};
-use crate::diagnostic::codes;
+use crate::decode::At;
+use crate::diagnostic::{MISSING_KEY, NO_EFFECT, cause, codes};
 use crate::ir::{AddressRequest, NetworkId, NetworkRequest, NodeId, Place};
 use crate::session::Session;
 use crate::source::Text;
@@ -71,7 +70,7 @@ impl Pins {
                 (BRIDGE, _) => pools.iter().any(|it| it.network == *network && it.router.is_some()),
                 (_, node) => node.as_ref().is_some_and(|node| cabled.contains(&(network, node))),
             };
-            let code = if is_used { &MISSING_KEY } else { &NO_EFFECT };
+            let code = if is_used { &MISSING_KEY } else { cause!(NO_EFFECT, "empty-reservation") };
             let diagnostic = code.at(key.span, format!("the reservation `{key}` has no address"));
             session.report(diagnostic.help("give it an address, or remove it"));
         }

@@ -4,10 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::format::{Pool, Ranges, Settings};
 use super::pins::Pins;
-use crate::check::OUT_OF_RANGE;
 use crate::decode::At;
-use crate::ir::{Bounds, Draft, Network, NetworkId, NetworkRequest, Place, Subnet, Vlan};
-use crate::normalize::values::Ends;
+use crate::diagnostic::OUT_OF_RANGE;
+use crate::ir::{Bounds, Draft, Ends, Network, NetworkId, NetworkRequest, Place, Subnet, Vlan};
 use crate::session::Session;
 use crate::source::Text;
 

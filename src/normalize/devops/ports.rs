@@ -1,9 +1,8 @@
 //! A node's interfaces to ports, and the bonds that `network_config` makes of them.
 
 use super::format::{Aggregation, Interface, NetworkConfig, NodeParams};
-use crate::check::{INCOMPLETE, NO_EFFECT};
-use crate::decode::{At, duplicate, unknown};
-use crate::diagnostic::Severity;
+use crate::decode::At;
+use crate::diagnostic::{INCOMPLETE, NO_EFFECT, Severity, cause, duplicate, unknown};
 use crate::ir::{Bond, Node, Port, Site};
 use crate::session::Session;
 use crate::source::Text;
@@ -58,7 +57,7 @@ fn free_name(
 /// fuel-devops never read `network_config`, so nothing in it can be more than a warning.
 fn add_bond(node: &mut Node, label: &At<Text>, config: &NetworkConfig, session: &mut Session<'_>) {
     if node.port(label).is_some() {
-        let diagnostic = NO_EFFECT
+        let diagnostic = cause!(NO_EFFECT, "interface-parents")
             .at(label.span, format!("`{label}` is an interface, so it cannot have `parents`"));
         session.report(diagnostic.help("give the bond a label of its own, such as `bond0`"));
         return;

@@ -4,11 +4,10 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use super::format;
-use crate::check::NO_EFFECT;
-use crate::decode::{At, unknown};
-use crate::diagnostic::words;
+use crate::decode::At;
+use crate::diagnostic::{NO_EFFECT, cause, unknown, words};
 use crate::ir::{Draft, Node, Piece, Seed, SeedRequest, names};
-use crate::plan::INVALID_PLACEHOLDER;
+use crate::rules::INVALID_PLACEHOLDER;
 use crate::session::Session;
 use crate::source::Span;
 
@@ -68,10 +67,17 @@ pub fn add(node: &mut Node, source: &format::Node, draft: &mut Draft, session: &
 fn report_unused_text(volume: &format::Volume, session: &mut Session<'_>) {
     if volume.cloudinit_meta_data.is_some() || volume.cloudinit_user_data.is_some() {
         let name = &volume.name;
-        session.diagnostics.push_shared(&NO_EFFECT, ("cloud-init", &name.value), |code| {
-            code.at(name.span, format!("the cloud-init text of the volume `{name}` is not used"))
+        session.diagnostics.push_shared(
+            cause!(NO_EFFECT, "unused-cloud-init-text"),
+            ("cloud-init", &name.value),
+            |code| {
+                code.at(
+                    name.span,
+                    format!("the cloud-init text of the volume `{name}` is not used"),
+                )
                 .help(format!("give the node `cloud_init_volume_name: {name}`"))
-        });
+            },
+        );
     }
 }
 

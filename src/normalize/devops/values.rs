@@ -1,11 +1,10 @@
 //! The values of a template that need a reader of their own.
 
 use super::format::{HardwareParams, LibvirtParams};
-use crate::decode::{At, Decode, INVALID_VALUE, Map, Scalar, Shape, Value};
-use crate::diagnostic::{Reported, Severity};
-use crate::ir::BondMode;
+use crate::decode::{At, Decode, Map, Scalar, Shape, Value};
+use crate::diagnostic::{INVALID_VALUE, Reported, Severity};
+use crate::ir::{BondMode, Ends};
 use crate::load::Node;
-use crate::normalize::values::Ends;
 use crate::session::Session;
 use crate::source::Text;
 

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{NetworkId, Site, Vlan};
-use crate::plan::Lock;
+use crate::lock::Lock;
 
 /// Switches often keep the lowest ids for themselves.
 const FIRST_FREE_VLAN: u16 = 100;

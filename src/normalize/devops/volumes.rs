@@ -1,8 +1,10 @@
 //! Volumes to images and disks.
 
 use super::format::{self, Group};
-use crate::check::{INCOMPLETE, NO_EFFECT, OUT_OF_RANGE};
-use crate::decode::{At, INVALID_VALUE, duplicate, unknown};
+use crate::decode::At;
+use crate::diagnostic::{
+    INCOMPLETE, INVALID_VALUE, NO_EFFECT, OUT_OF_RANGE, cause, duplicate, unknown,
+};
 use crate::ir::{
     Bus, ByteSize, DeviceNames, Disk, Draft, HostId, Image, ImageId, Multipath, Volume,
 };
@@ -16,8 +18,8 @@ fn image_id(group: &Group, name: &str) -> ImageId {
 pub fn add_images(group: &Group, draft: &mut Draft, session: &mut Session<'_>) {
     for source in &group.group_volumes {
         if let Some(backing) = &source.backing_store {
-            let diagnostic =
-                NO_EFFECT.at(backing.span, "a group volume cannot have a `backing_store`");
+            let diagnostic = cause!(NO_EFFECT, "group-volume-backing-store")
+                .at(backing.span, "a group volume cannot have a `backing_store`");
             session.report(diagnostic.help("layer the nodes' volumes on it instead"));
         }
         let (name, span) = (image_id(group, &source.name), source.name.span);

@@ -5,9 +5,8 @@ use indexmap::map::Entry;
 
 use super::format::{Allocation, LegacyTask, NetworkRole, Role, RoleName, Task, Vip, Volume};
 use super::package::Package;
-use crate::check::NO_EFFECT;
-use crate::decode::{Named, duplicate, unknown};
-use crate::diagnostic::{Diagnostic, codes};
+use crate::decode::Named;
+use crate::diagnostic::{Diagnostic, NO_EFFECT, cause, codes, duplicate, unknown};
 use crate::session::Session;
 use crate::source::{Span, Text};
 
@@ -136,7 +135,11 @@ impl<'a> Catalogue<'a> {
             if !self.roles.contains_key(&role.0) {
                 let message = format!("`{}` has volumes, but is no known role", role.0);
                 let known = self.roles.keys().map(|name| name.as_str());
-                session.report(NO_EFFECT.at(role.span, message).suggest(&role.0, known));
+                session.report(
+                    cause!(NO_EFFECT, "volumes-of-unknown-role")
+                        .at(role.span, message)
+                        .suggest(&role.0, known),
+                );
             }
         }
     }

@@ -11,19 +11,21 @@ use super::release::Platform;
 use super::{cohorts, tasks};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::ir::{Cohort, Deployment, DeploymentRequest, Placement};
-use crate::plan::deploy;
 use crate::resolve;
 use crate::session::Session;
 use crate::source::Span;
 
+/// Gives an error for each cycle among the tasks. Ordering them is a later stage's work.
+pub type FindCycles = fn(&DeploymentRequest) -> Vec<Diagnostic>;
+
 /// Reports all that is wrong with the plugin alone, or with it and the built-in roles.
-pub fn check_folder(folder: &Path, session: &mut Session<'_>) {
+pub fn check_folder(folder: &Path, find_cycles: FindCycles, session: &mut Session<'_>) {
     let named_at = Span::new(session.sources.add_text("command line", ""), 0..0);
     let both = Package::built_in(session).ok().zip(Package::read(folder, named_at, session).ok());
     if let Some(packages) = both.map(<[Package; 2]>::from) {
         let catalogue = Catalogue::merge(&packages, session);
         tasks::review(&catalogue, session);
-        for cycle in cycles(&catalogue, &packages, session) {
+        for cycle in cycles(&catalogue, &packages, find_cycles, session) {
             session.report(cycle);
         }
     }
@@ -34,18 +36,19 @@ pub fn check_folder(folder: &Path, session: &mut Session<'_>) {
 fn cycles(
     catalogue: &Catalogue<'_>,
     [built_in, plugin]: &[Package; 2],
+    find_cycles: FindCycles,
     session: &mut Session<'_>,
 ) -> Vec<Diagnostic> {
     let deployment =
         || Deployment { cohorts: stand_ins(catalogue, plugin), ..Deployment::default() };
     let mut request = || tasks::request(catalogue, deployment(), None, session);
     for rehearsal in [on_one_node, without_built_in_tasks] {
-        let found = deploy::cycles(&rehearsal(request()));
+        let found = find_cycles(&rehearsal(request()));
         if !found.is_empty() {
             return found;
         }
     }
-    let mut found = deploy::cycles(&request());
+    let mut found = find_cycles(&request());
     // In another release, the built-in tasks may have had another order.
     if let Some(release) =
         built_in.metadata.releases.iter().find(|it| !Platform::named(&it.version).suits(plugin))

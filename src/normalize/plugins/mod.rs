@@ -7,7 +7,6 @@ mod catalogue;
 mod check;
 mod cohorts;
 mod condition;
-mod config;
 pub mod format;
 mod layout;
 mod networks;
@@ -20,13 +19,13 @@ mod template;
 mod validate;
 
 pub use check::check_folder;
-pub use config::{Cluster, Entry, Release};
 pub use package::Package;
 
 use super::Model;
 use crate::ir::{Deployment, Draft};
-use crate::plan::Lock;
+use crate::lock::Lock;
 use crate::project::Project;
+use crate::project::plugins::Entry;
 use crate::session::Session;
 use catalogue::Catalogue;
 use cohorts::Assignment;
@@ -52,7 +51,7 @@ fn is_wanted(project: &Project) -> bool {
     !project.plugins.is_empty() || project.release.is_some() || project.cluster.is_some()
 }
 
-pub fn read(project: &Project, model: &Model, session: &mut Session<'_>) -> Loaded {
+pub fn read(project: &Project, model: &dyn Model, session: &mut Session<'_>) -> Loaded {
     let template = template::read(model, is_wanted(project), session);
     let roles = is_wanted(project).then(|| define(project, template.as_ref(), session));
     Loaded { template, roles }
@@ -75,7 +74,7 @@ fn define(
 pub fn apply(
     loaded: &Loaded,
     project: &Project,
-    model: &Model,
+    model: &dyn Model,
     lock: &Lock,
     draft: &mut Draft,
     session: &mut Session<'_>,

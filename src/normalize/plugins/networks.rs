@@ -6,14 +6,12 @@ use smol_str::format_smolstr;
 use super::catalogue::{Catalogue, Traffic};
 use super::cohorts::Assignment;
 use super::format;
-use crate::check::NO_EFFECT;
-use crate::decode::{duplicate, unknown};
-use crate::diagnostic::{Diagnostic, codes};
+use crate::diagnostic::{Diagnostic, NO_EFFECT, cause, codes, duplicate, unknown};
 use crate::ir::{
     AddressRequest, Draft, NetworkId, NetworkRole, Node, Place, Purpose, RoleVip, Site, Vip,
     VipRequest, names,
 };
-use crate::normalize::Model;
+use crate::normalize::{Model, devops};
 use crate::project::Project;
 use crate::session::Session;
 use crate::source::{Span, Text};
@@ -35,7 +33,7 @@ pub fn apply(
     catalogue: &Catalogue<'_>,
     assignment: &Assignment<'_>,
     project: &Project,
-    model: &Model,
+    model: &dyn Model,
     draft: &mut Draft,
     session: &mut Session<'_>,
 ) -> Vec<NetworkRole> {
@@ -51,7 +49,7 @@ struct Mapper<'a, 's, 'i> {
     catalogue: &'a Catalogue<'a>,
     assignment: &'a Assignment<'a>,
     project: &'a Project,
-    model: &'a Model,
+    model: &'a dyn Model,
     draft: &'s mut Draft,
     session: &'s mut Session<'i>,
 }
@@ -84,7 +82,9 @@ impl Mapper<'_, '_, '_> {
             || self.catalogue.traffic.values().flat_map(|it| it.vips.keys()).map(|it| it.as_str());
         for (name, _) in cluster.vips.iter().filter(|(name, _)| vips().all(|it| name.value != it)) {
             let message = format!("no enabled plugin has a VIP named `{name}`");
-            self.session.report(NO_EFFECT.at(name.span, message).suggest(name, vips()));
+            self.session.report(
+                cause!(NO_EFFECT, "unknown-vip").at(name.span, message).suggest(name, vips()),
+            );
         }
     }
 
@@ -94,10 +94,8 @@ impl Mapper<'_, '_, '_> {
         if let Some(chosen) = self.project.cluster.as_ref().and_then(|it| it.networks.find(name)) {
             return called(chosen, site);
         }
-        let groups = match self.model {
-            Model::Devops(model) => &model.settings.groups[..],
-            _ => &[],
-        };
+        let template = self.model.of_type::<devops::Model>();
+        let groups = template.map_or(&[][..], |template| &template.settings.groups);
         let pools =
             groups.iter().filter_map(|group| site.networks.get(group.network_pools.find(name)?));
         let pools: indexmap::IndexSet<_> = pools.map(|it| it.name.clone()).collect();

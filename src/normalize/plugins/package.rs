@@ -5,15 +5,14 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 
-use super::config::Entry;
 use super::format::*;
 use super::validate;
-use crate::check::NO_EFFECT;
-use crate::decode::{self, Decode, MISSING_KEY, duplicate};
-use crate::diagnostic::Reported;
-use crate::load::{Node, UNREADABLE_FILE};
+use crate::decode::{self, Decode};
+use crate::diagnostic::{MISSING_KEY, NO_EFFECT, Reported, cause, duplicate};
+use crate::load::Node;
+use crate::project::plugins::Entry;
 use crate::resolve;
-use crate::session::Session;
+use crate::session::{Session, UNREADABLE_FILE};
 use crate::source::{EntryKind, Span, Text};
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/stdlib/roles");
@@ -180,7 +179,11 @@ impl Reader<'_, '_, '_> {
             if find(folder, name, self.session).is_some() {
                 let message = format!("`{name}` is not read in a plugin of format {version}");
                 let help = format!("raise `package_version` to {since}, or remove the file");
-                self.session.report(NO_EFFECT.at(version.span, message).help(help));
+                self.session.report(
+                    cause!(NO_EFFECT, "file-of-another-format")
+                        .at(version.span, message)
+                        .help(help),
+                );
             }
             return None;
         }

@@ -1,10 +1,10 @@
 //! Which releases a plugin works with.
 
-use super::config::{Cluster, DEFAULT_OS};
 use super::format::ReleaseEntry;
 use super::package::Package;
 use crate::diagnostic::{codes, words};
 use crate::project::Project;
+use crate::project::plugins::{Cluster, DEFAULT_OS};
 use crate::session::Session;
 
 codes! {

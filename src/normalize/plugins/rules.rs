@@ -6,15 +6,13 @@ use serde_json::Value as Json;
 use super::catalogue::{Catalogue, Defined, PRIMARY};
 use super::cohorts::{Assignment, is_deployed};
 use super::condition::Condition;
-use super::config::Entry;
 use super::format::{RestrictionRule, Role};
 use super::package::Package;
 use super::settings::Settings;
-use crate::check::NO_EFFECT;
-use crate::decode::INVALID_VALUE;
-use crate::diagnostic::{Diagnostic, Severity, codes, words};
+use crate::diagnostic::{Diagnostic, INVALID_VALUE, NO_EFFECT, Severity, cause, codes, words};
 use crate::ir::Site;
-use crate::plan::Lock;
+use crate::lock::Lock;
+use crate::project::plugins::Entry;
 use crate::session::Session;
 use crate::source::Text;
 
@@ -142,7 +140,8 @@ fn misspelt_conflicts(catalogue: &Catalogue<'_>, session: &mut Session<'_>) {
     let lists = catalogue.roles.values().filter_map(|role| role.item.conflicts.as_ref());
     for name in lists.flat_map(|list| list.iter()) {
         if known().all(|role| role != name.as_str()) && words::misspelt(name, known()).is_some() {
-            let diagnostic = NO_EFFECT.at(name.span, format!("there is no role named `{name}`"));
+            let diagnostic = cause!(NO_EFFECT, "unknown-role")
+                .at(name.span, format!("there is no role named `{name}`"));
             session.report(diagnostic.suggest(name, known()));
         }
     }

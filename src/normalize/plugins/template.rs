@@ -1,12 +1,11 @@
 //! The `cluster_template` of a devops template: how many nodes get which roles.
 
 use super::format::captured;
-use crate::check::INCOMPLETE;
 use crate::decode::{self, At, Map, record};
-use crate::diagnostic::{Severity, words};
+use crate::diagnostic::{INCOMPLETE, Severity, words};
 use crate::ir::Site;
 use crate::load::Node;
-use crate::normalize::Model;
+use crate::normalize::{Model, devops};
 use crate::session::Session;
 use crate::source::Text;
 
@@ -52,9 +51,12 @@ record! {
 }
 
 /// fuel-devops never read this section, so its mistakes count only where roles have a meaning.
-pub fn read(model: &Model, is_used: bool, session: &mut Session<'_>) -> Option<ClusterTemplate> {
-    let Model::Devops(model) = model else { return None };
-    let root = model.cluster.as_ref()?;
+pub fn read(
+    model: &dyn Model,
+    is_used: bool,
+    session: &mut Session<'_>,
+) -> Option<ClusterTemplate> {
+    let root = model.of_type::<devops::Model>()?.cluster.as_ref()?;
     let read = |session: &mut Session<'_>| decode::document(root, session).ok();
     if is_used { read(session) } else { captured(session, read).0 }
 }

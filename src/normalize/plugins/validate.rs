@@ -3,12 +3,13 @@
 use super::condition::{Condition, INVALID_CONDITION, MODELS, TASK_MODELS};
 use super::format::*;
 use super::package::Package;
-use crate::check::{INCOMPLETE, NO_EFFECT, repeats};
-use crate::decode::{At, INVALID_VALUE, MISSING_KEY, duplicate};
-use crate::diagnostic::{Severity, codes, words};
+use crate::decode::At;
+use crate::diagnostic::{
+    INCOMPLETE, INVALID_VALUE, MISSING_KEY, NO_EFFECT, Severity, cause, codes, duplicate, words,
+};
 use crate::ir::TaskKind;
-use crate::load::UNREADABLE_FILE;
-use crate::session::Session;
+use crate::rules::repeats;
+use crate::session::{Session, UNREADABLE_FILE};
 use crate::source::{Span, Text};
 use PackageVersion::{V1, V2, V3, V4, V5};
 
@@ -195,8 +196,8 @@ fn task(task: &Task, format: PackageVersion, session: &mut Session<'_>) {
     let crossing = rules.flat_map(|rule| std::iter::once(&rule.name).chain(rule.roles()));
     for pattern in task.selector().iter().chain(task.tasks.items()).chain(crossing) {
         if matches!(pattern.value, Pattern::Unsupported) {
-            let diagnostic =
-                NO_EFFECT.at(pattern.span, "rackc cannot read this regular expression");
+            let diagnostic = cause!(NO_EFFECT, "unreadable-regex")
+                .at(pattern.span, "rackc cannot read this regular expression");
             let help = "check its syntax, and do without look-around and back-references";
             session.report(diagnostic.label("it matches nothing").help(help));
         }

@@ -1,13 +1,13 @@
 //! A node's `networks`, `interfaces` and `addresses`.
 
-use super::format::{InterfaceSpec, NetworkName, NodeSpec};
 use super::networks::{Names, suits};
-use crate::check::{INCOMPLETE, LONGEST_INTERFACE_NAME, NO_EFFECT};
-use crate::decode::{At, INVALID_VALUE, Ref, unknown};
-use crate::diagnostic::words;
+use crate::decode::{At, Ref};
+use crate::diagnostic::{INCOMPLETE, INVALID_VALUE, NO_EFFECT, cause, unknown, words};
 use crate::ir::{
     AddressRequest, Bond, Link, NetworkRequest, Node, Place, Port, Purpose, Site, Subnet, Vlan,
 };
+use crate::project::site::{InterfaceSpec, NetworkName, NodeSpec};
+use crate::rules::LONGEST_INTERFACE_NAME;
 use crate::session::Session;
 use crate::source::Text;
 
@@ -245,7 +245,9 @@ pub fn pin(
             let mut chosen = open.take(wanted).peekable();
             if chosen.peek().is_none() {
                 let message = format!("no interface on `{name}` is left for this address");
-                session.report(NO_EFFECT.at(place.span, message).help("remove it"));
+                session.report(
+                    cause!(NO_EFFECT, "surplus-address").at(place.span, message).help("remove it"),
+                );
             }
             chosen.for_each(|request| request.fixed = Some(*place));
         }

@@ -1,8 +1,6 @@
 //! rackc's own format: the project file as the model, and its `nodes` laid over any other model.
 
-pub mod format;
 mod interfaces;
-mod layers;
 mod networks;
 mod node;
 mod profiles;
@@ -12,21 +10,30 @@ mod wanted;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+use super::format::{Context, Model};
 use super::inventory::Inventory;
-use crate::check::NO_EFFECT;
-use crate::decode::unknown;
+use crate::diagnostic::{NO_EFFECT, cause, unknown};
 use crate::ir::{Cloud, Draft, Host, Node, NodeId, Site};
 use crate::project::Project;
+use crate::project::site::NodeSpec;
 use crate::session::Session;
 use crate::source::Span;
-use format::NodeSpec;
 pub use interfaces::ANY_NETWORK;
 pub use node::{BOOT_PORT, NUMBERED_PORT};
 use profiles::Profiles;
 
 const DEFAULT_NAME: &str = "site";
 
-pub fn normalize(
+/// The project file as the model, which starts here.
+pub struct OwnModel(pub Span);
+
+impl Model for OwnModel {
+    fn draft(&self, context: Context<'_>, session: &mut Session<'_>) -> Draft {
+        normalize(context.project, context.inventory, self.0, session)
+    }
+}
+
+fn normalize(
     project: &Project,
     inventory: &Inventory,
     start: Span,
@@ -63,7 +70,7 @@ pub fn normalize(
         draft.addresses.extend(requests);
         draft.site.nodes.insert(node);
     }
-    crate::plan::connect(&mut draft.site);
+    draft.site.connect_routers();
     draft
 }
 
@@ -76,7 +83,8 @@ pub fn overlay(
 ) {
     let networks = project.networks.iter().map(|(name, _)| name.span);
     if let Some(span) = networks.chain(project.racks.iter().map(|(name, _)| name.span)).next() {
-        let diagnostic = NO_EFFECT.at(span, "networks and racks come from the `model`");
+        let diagnostic = cause!(NO_EFFECT, "networks-beside-model")
+            .at(span, "networks and racks come from the `model`");
         session.report(diagnostic.help("remove this, or remove `model` to describe the site here"));
     }
     let mut layers: IndexMap<usize, Vec<&NodeSpec>> = inventory.matched_rows(&draft.site, session);
@@ -106,8 +114,8 @@ pub fn overlay(
             .map(|it| it.span)
             .chain(spec.interfaces.iter().map(|it| it.0.span));
         if let Some(span) = wiring.chain(spec.count.map(|count| count.span)).next() {
-            let diagnostic =
-                NO_EFFECT.at(span, "the nodes and their interfaces come from the `model`");
+            let diagnostic = cause!(NO_EFFECT, "wiring-beside-model")
+                .at(span, "the nodes and their interfaces come from the `model`");
             session.report(diagnostic.help("change them in the model"));
         }
         node::place(spec, node, project, session);

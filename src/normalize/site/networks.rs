@@ -3,15 +3,14 @@
 use ipnet::IpNet;
 use rustc_hash::FxHashMap;
 
-use super::format::{NetworkSpec, RackNetwork};
-use crate::check::INCONSISTENT;
-use crate::decode::{At, INVALID_VALUE, duplicate};
+use crate::decode::At;
+use crate::diagnostic::{INCONSISTENT, INVALID_VALUE, cause, duplicate};
 use crate::ir::{
-    Assigner, Bounds, Draft, Dynamic, Forward, Host, Network, NetworkId, NetworkRequest, Place,
-    Segment, SegmentId, Site, Subnet, Uplink, names,
+    Assigner, Bounds, Draft, Dynamic, Ends, Forward, Host, Network, NetworkId, NetworkRequest,
+    Place, Segment, SegmentId, Site, Subnet, Uplink, names,
 };
-use crate::normalize::values::Ends;
 use crate::project::Project;
+use crate::project::site::{NetworkSpec, RackNetwork};
 use crate::session::Session;
 use crate::source::{Span, Text};
 
@@ -83,7 +82,8 @@ fn check_host_bits(at: Span, session: &mut Session<'_>) {
     let written = session.sources.text(at).trim_matches(['"', '\'']).parse::<IpNet>();
     if let Some(written) = written.ok().filter(|it| *it != it.trunc()) {
         let subnet = written.trunc().to_string();
-        let diagnostic = INCONSISTENT.at(at, format!("{written} is read as {subnet}"));
+        let diagnostic =
+            cause!(INCONSISTENT, "host-bits").at(at, format!("{written} is read as {subnet}"));
         let help = format!("write {subnet}, or correct the prefix length");
         session.report(diagnostic.help(help).replace_with(&subnet, false));
     }

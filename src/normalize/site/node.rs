@@ -1,13 +1,13 @@
 //! The keys of a node that mean the same whichever model the node came from.
 
-use super::format::{NodeSpec, RackName};
 use super::profiles::DEFAULT_USER;
 use super::storage;
-use crate::check::NO_EFFECT;
-use crate::decode::{Named, unknown};
+use crate::decode::Named;
+use crate::diagnostic::{NO_EFFECT, cause, unknown};
 use crate::ir::{ExtraXml, Node, Os, Secret, Site, User};
 use crate::normalize::settings::{set, set_some};
 use crate::project::Project;
+use crate::project::site::{NodeSpec, RackName};
 use crate::session::Session;
 
 /// The key of `macs` that stands for whichever port boots, and the start of those that count ports.
@@ -147,8 +147,8 @@ fn system(spec: &NodeSpec, node: &mut Node, session: &mut Session<'_>) {
     }
     if let Some((seed, text)) = node.seed.as_mut().zip(spec.user_data.as_ref()) {
         if !has_header(&text.0) {
-            let diagnostic =
-                NO_EFFECT.at(text.span, "cloud-init ignores user data that has no header");
+            let diagnostic = cause!(NO_EFFECT, "user-data-without-header")
+                .at(text.span, "cloud-init ignores user data that has no header");
             session.report(
                 diagnostic.help("start it with a line such as `#cloud-config` or `#!/bin/sh`"),
             );

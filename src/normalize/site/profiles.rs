@@ -3,12 +3,11 @@
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
-use super::format::{NodeSpec, UserName, UserSpec};
-use super::layers::Layer;
-use crate::check::NO_EFFECT;
 use crate::decode::At;
-use crate::diagnostic::{codes, words};
+use crate::diagnostic::{NO_EFFECT, cause, codes, words};
 use crate::project::Project;
+use crate::project::layers::Layer;
+use crate::project::site::{NodeSpec, UserName, UserSpec};
 use crate::session::Session;
 
 codes! {
@@ -85,7 +84,7 @@ fn check(project: &Project, session: &mut Session<'_>) {
         .filter_map(|spec| spec.count)
     {
         session.report(
-            NO_EFFECT
+            cause!(NO_EFFECT, "inherited-count")
                 .at(count.span, "`count` is not inherited")
                 .help("put it in the entry under `nodes`"),
         );

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::format::{DiskSpec, Extent, NodeSpec, VolumeSpec};
-use crate::check::OUT_OF_RANGE;
-use crate::decode::{At, INVALID_VALUE, unknown};
+use crate::decode::At;
+use crate::diagnostic::{INVALID_VALUE, OUT_OF_RANGE, unknown};
 use crate::ir::{
     BootDevice, Bus, ByteSize, Content, DeviceNames, Disk, Image, ImageId, Layout, LogicalVolume,
     Media, Node, Partition, Seed, Site, Volume, VolumeFormat, VolumeGroup, derive,
 };
+use crate::project::site::{DiskSpec, Extent, NodeSpec, VolumeSpec};
 use crate::session::Session;
 use crate::source::{Span, Text};
 

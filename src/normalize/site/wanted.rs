@@ -5,14 +5,14 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
-use super::format::NodeSpec;
 use super::profiles::Profiles;
-use crate::decode::{At, INVALID_VALUE, duplicate};
-use crate::diagnostic::{codes, words};
+use crate::decode::At;
+use crate::diagnostic::{INVALID_VALUE, codes, duplicate, words};
 use crate::ir::{Place, address, names, number};
 use crate::load::LIMIT_EXCEEDED;
 use crate::normalize::inventory::Inventory;
 use crate::project::Project;
+use crate::project::site::NodeSpec;
 use crate::session::Session;
 use crate::source::{Span, Text};
 

@@ -1,9 +1,7 @@
 //! What each header of a spreadsheet stands for.
 
 use super::cells::Cell;
-use crate::check::NO_EFFECT;
-use crate::decode::duplicate;
-use crate::diagnostic::words;
+use crate::diagnostic::{NO_EFFECT, cause, duplicate, words};
 use crate::normalize::collins::is_credential;
 use crate::normalize::site::{ANY_NETWORK, BOOT_PORT, NUMBERED_PORT};
 use crate::session::Session;
@@ -83,7 +81,7 @@ fn warn_of_slip(cell: &Cell, name: &str, all: &[String], session: &mut Session<'
     {
         let message = format!("the column `{}` is read as a free attribute", cell.text);
         let help = format!("did you mean `{}`?", meant.word);
-        session.report(NO_EFFECT.at(cell.span, message).help(help));
+        session.report(cause!(NO_EFFECT, "misspelt-column").at(cell.span, message).help(help));
     }
 }
 

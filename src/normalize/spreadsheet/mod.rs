@@ -5,10 +5,12 @@ mod columns;
 
 use indexmap::IndexMap;
 
-use super::site::format::NodeSpec;
+use super::format::Format;
 use super::site::{BOOT_PORT, NUMBERED_PORT};
-use crate::decode::{At, Decode, MISSING_KEY, Value, WRONG_TYPE, duplicate};
+use crate::decode::{At, Decode, Value};
+use crate::diagnostic::{MISSING_KEY, WRONG_TYPE, duplicate};
 use crate::load::{self, Entry, Kind, Node};
+use crate::project::site::NodeSpec;
 use crate::session::Session;
 use crate::source::{FileId, Span, Text};
 use cells::{Cell, filled, rows};
@@ -22,7 +24,14 @@ pub struct Row {
     pub spec: NodeSpec,
 }
 
-pub fn read(file: FileId, session: &mut Session<'_>) -> Vec<Row> {
+pub static FORMAT: Format = Format {
+    title: "a spreadsheet",
+    claims_text: |file| file.path.extension().is_some_and(|extension| extension == "csv"),
+    inventory: Some(|sheet, inventory, session| inventory.rows.extend(read(sheet.file, session))),
+    ..Format::BLANK
+};
+
+fn read(file: FileId, session: &mut Session<'_>) -> Vec<Row> {
     let text = session.sources.file(file).text.clone();
     if let Some(conflict) = load::merge_conflict(&text, &|range| Span::new(file, range)) {
         session.report(conflict);

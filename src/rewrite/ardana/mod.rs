@@ -10,7 +10,7 @@ pub(super) use nic_mappings::complete as complete_mappings;
 use super::editor::{Data, Editor};
 use super::step::{State, Step, same_output};
 use crate::load::{Kind, Node};
-use crate::normalize::{self, ardana::Model};
+use crate::normalize::ardana::Model;
 
 pub(super) const ADAPT: Step = Step { edit: adapt, verify: only_adapted };
 pub(super) const MOVE_ROOT: Step = Step { edit: disks::move_root, verify: disks::only_added };
@@ -19,10 +19,7 @@ pub(super) const MOVE_ROOT: Step = Step { edit: disks::move_root, verify: disks:
 const ADAPTED_KEYS: [&str; 4] = ["nic-mapping", "nic-mappings", "nameservers", "ntp-servers"];
 
 fn model_of(state: State<'_>) -> Option<&Model> {
-    match state.model {
-        normalize::Model::Ardana(model) => Some(model),
-        _ => None,
-    }
+    state.model.of_type()
 }
 
 /// What each file has under this key.

@@ -30,7 +30,7 @@ impl Manner {
     pub fn scalar(self, text: &str) -> String {
         // The writer quotes an IPv4 address needlessly, and only some PCI addresses.
         let is_plain = || {
-            let is_bare = crate::emit::yaml::to_string(&text).trim_end() == text;
+            let is_bare = crate::output::yaml::to_string(&text).trim_end() == text;
             (is_bare || text.parse::<Ipv4Addr>().is_ok())
                 && !(text.contains(':') && text.parse::<PciAddress>().is_ok())
                 && !(self.in_flow && text.contains([':', ',', '?', '[', ']', '{', '}']))

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use super::file::{FileEditor, Splice};
 use super::syntax::Syntax;
-use crate::source::{Encoding, FileId, Sources};
+use crate::source::{Encoding, FileId, Sources, encode};
 
 /// A text, and the same lines with their secrets hidden.
 #[derive(Clone, Default)]
@@ -28,22 +28,12 @@ pub struct Revision {
 impl Revision {
     pub(super) fn of_new(path: PathBuf, text: String) -> Revision {
         let new = Version { masked: text.clone(), text };
-        Revision { path, old: None, new, encoding: Encoding::Utf8 }
+        Revision { path, old: None, new, encoding: None }
     }
 
     /// The new content, in the encoding that the file has.
     pub fn bytes(&self) -> Vec<u8> {
-        let text = &self.new.text;
-        match self.encoding {
-            Encoding::Utf8 => text.clone().into_bytes(),
-            Encoding::Utf8WithMark => format!("\u{FEFF}{text}").into_bytes(),
-            Encoding::Utf16 { big_endian, mark } => {
-                let units = mark.then_some(0xFEFF).into_iter().chain(text.encode_utf16());
-                units
-                    .flat_map(if big_endian { u16::to_be_bytes } else { u16::to_le_bytes })
-                    .collect()
-            }
-        }
+        encode(&self.new.text, self.encoding)
     }
 }
 

@@ -5,6 +5,7 @@ mod ardana_hardware;
 mod ardana_networks;
 mod ardana_output;
 mod ardana_services;
+mod causes;
 mod site;
 mod slips;
 

@@ -89,3 +89,18 @@ fn an_inventory_is_matched_by_name_host_name_or_mac() {
     );
     assert_eq!(json!([node(&ir, "b")["install"], node(&ir, "a")["roles"]]), json!([true, ["APP"]]));
 }
+
+#[test]
+fn json_of_another_kind_is_not_taken_for_collins() {
+    for json in [
+        r#"{"count": 1, "results": []}"#,
+        r#"[{"name": "web"}]"#,
+        r#"{"status": "success", "data": {"result": []}}"#,
+    ] {
+        for key in ["model", "inventory"] {
+            let run =
+                crate::support::project(&format!("{key}: a.json\n#> a.json\n{json}")).compile();
+            assert_eq!(run.codes(), ["unknown-model"], "{key}: {json}");
+        }
+    }
+}

@@ -1,5 +1,7 @@
 //! The command as a process: exit statuses, streams, and what it does to the output folder.
 
+mod guards;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};

@@ -101,3 +101,11 @@ fn a_pasted_no_break_space_is_named() {
     let said = project("name:\u{a0}lab\nnodes: {web: }").compile().short();
     assert!(said.starts_with("rackc.yaml:1:6: error[yaml-syntax]: a no-break space"), "{said}");
 }
+
+#[test]
+fn utf16_without_a_byte_order_mark_is_named() {
+    let bare = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let run = resaved(&project("nodes: {web: {}}"), bare).compile();
+    assert_eq!(run.codes(), ["invalid-encoding"]);
+    assert!(run.human().contains("UTF-16 without a byte order mark"), "{}", run.human());
+}

@@ -93,3 +93,27 @@ fn a_key_that_tells_the_format_is_replaced_whole() {
     let (items, text) = completions(&fixture, "virt.yml", "disks", "di|sks");
     assert_eq!(&text[bytes(&text, &items[0]["textEdit"]["range"])], "disks");
 }
+
+#[test]
+fn a_packs_settings_are_completed_and_explained() {
+    let fixture = crate::support::project(
+        "
+        nodes: {web: {}}
+        targets: [motd]
+        settings:
+          motd: {greeting: hoi}
+        #> motd/target.yaml
+        settings:
+          greeting: {type: text, default: hello, description: The first word.}
+          tone: {choices: [warm, dry]}
+        files: []
+        ",
+    );
+    assert_eq!(offered(&fixture, "rackc.yaml", "hoi}", "hoi, |"), ["tone"]);
+    assert_eq!(offered(&fixture, "rackc.yaml", "hoi}", "hoi, tone: |}"), ["warm", "dry"]);
+    assert_eq!(offered(&fixture, "rackc.yaml", "hoi}", "hoi}\n  |"), ["lifecycle", "triton"]);
+    assert_eq!(
+        Editor::new(&fixture, &["rackc.yaml"]).hover("rackc.yaml", "gree|ting"),
+        "`greeting`: one line of text\n\nThe first word. The default is `hello`."
+    );
+}

@@ -2,8 +2,10 @@
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::Command;
 
 use super::{Checkout, cloud, starter};
+use crate::support::Ran;
 
 const FILE: &str = "hardware.yml";
 
@@ -16,12 +18,11 @@ fn encodings_and_line_ends_stay() {
     let plain = Checkout::of(&starter());
     let before = plain.text(FILE);
     plain.settle("rewrite");
-    let encodings: [fn(&str) -> Vec<u8>; 5] = [
+    let encodings: [fn(&str) -> Vec<u8>; 4] = [
         |text| text.replace('\n', "\r\n").into(),
         |text| format!("\u{FEFF}# café\n{}", text.trim_end()).into(),
         |text| utf16(&format!("\u{FEFF}# 🗄\n{text}"), u16::to_le_bytes),
         |text| utf16(&format!("\u{FEFF}{text}"), u16::to_be_bytes),
-        |text| utf16(text, u16::to_le_bytes),
     ];
     for encode in encodings {
         let checkout = Checkout::of(&starter());
@@ -49,9 +50,22 @@ fn modes_and_links_stay_and_other_files_are_not_touched() {
 #[test]
 fn a_file_that_cannot_be_written_stops_all() {
     let checkout = Checkout::of(&starter());
-    // A folder stands where the new content would be staged, which stops even root.
-    fs::create_dir(checkout.path(".hardware.yml.rackc-new")).unwrap();
-    assert!(checkout.read_only("rewrite", 2).stderr.contains("cannot write `hardware.yml`"));
+    let padded = format!("{}\n{}", "#".repeat(100_000), checkout.text(FILE));
+    checkout.write(FILE, &padded);
+    // A limit on the size of files stops even root. The small new file is within it.
+    let limited =
+        format!("trap '' XFSZ; ulimit -f 50; exec '{}' rewrite", env!("CARGO_BIN_EXE_rackc"));
+    let names = || fs::read_dir(checkout.path("")).unwrap().count();
+    let before = names();
+    let ran = Ran::from(
+        Command::new("sh").args(["-c", &limited]).current_dir(checkout.path("")).output().unwrap(),
+    );
+    assert!(
+        ran.status == 2 && ran.stderr.contains("cannot write `hardware.yml`"),
+        "{}",
+        ran.stderr
+    );
+    assert!(checkout.text(FILE) == padded && names() == before);
 }
 
 #[test]

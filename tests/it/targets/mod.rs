@@ -1,7 +1,10 @@
 //! What the golden files do not show about the line-format targets.
 
+mod conditions;
 mod dns;
 mod packs;
+mod selection;
+mod settings;
 
 use insta::assert_snapshot;
 

@@ -4,7 +4,7 @@ use insta::assert_snapshot;
 
 use crate::support::{Fixture, folder, project};
 
-fn with_target(rule: &str, template: &str) -> Fixture {
+pub fn with_target(rule: &str, template: &str) -> Fixture {
     let site = "networks: {lan: {}}\nnodes: {web: {count: 2, role: app, networks: [lan], user_data: '#!hunter2'}}\ntargets: [mine]";
     project(&format!(
         "{site}\n#> mine/target.yaml\nfiles: [{{template: t.tera, {rule}}}]\n#> mine/t.tera\n{template}"

@@ -4,11 +4,11 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
 
 use super::{Facts, SERVICE_PLACEMENT, twice, unique};
-use crate::check::{CONFLICT, INCOMPLETE, INCONSISTENT, UNUSED, repeats};
-use crate::diagnostic::{Diagnostics, words};
+use crate::diagnostic::{CONFLICT, Diagnostics, INCOMPLETE, INCONSISTENT, UNUSED, cause, words};
 use crate::ir::Place;
 use crate::normalize::ardana::balancers::Plane;
 use crate::normalize::ardana::format::{Attachment, Certificates, LoadBalancer, NetworkGroup};
+use crate::rules::repeats;
 
 pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     check_attachments(facts, out);
@@ -30,13 +30,18 @@ fn check_repeats(plane: &Plane<'_, '_>, out: &mut Diagnostics) {
     let names = balancers().filter_map(|it| it.external_name.as_ref()).filter(|it| !it.is_empty());
     for (first, again) in repeats(names, |it| &it.value) {
         let message = format!("two balancers have the external name `{again}`");
-        out.push(twice(&INCONSISTENT, first.span, again.span, message));
+        out.push(twice(
+            cause!(INCONSISTENT, "repeated-external-name"),
+            first.span,
+            again.span,
+            message,
+        ));
     }
     let files = balancers().filter_map(|it| it.cert_file.as_ref());
     let files = files.filter_map(|it| Some((it.of("default")?, it.span)));
     for ((_, first), (file, again)) in repeats(files, |(file, _)| file) {
         let message = format!("two balancers use the certificate `{file}`");
-        let diagnostic = twice(&INCONSISTENT, first, again, message);
+        let diagnostic = twice(cause!(INCONSISTENT, "shared-certificate"), first, again, message);
         out.push(diagnostic.help("a certificate is made for one address; give each its own"));
     }
 }
@@ -65,7 +70,7 @@ fn check_attachments(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
                 facts.unknown("load balancer", name, of_planes().map(|it| it.as_str()), out);
             }
             Attachment::Defined(_) if planes.len() > 1 || of_planes().next().is_some() => {
-                let diagnostic = SERVICE_PLACEMENT
+                let diagnostic = cause!(SERVICE_PLACEMENT, "balancer-outside-plane")
                     .at(name.span, format!("`{name}` must be defined in a control plane"));
                 let diagnostic = diagnostic
                     .note("that holds once there are several control planes, or one has balancers");
@@ -77,8 +82,8 @@ fn check_attachments(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
         }
     }
     for name in of_planes().filter(|name| attached().all(|it| it.name().value != name.value)) {
-        let diagnostic =
-            UNUSED.at(name.span, format!("no network group has the balancer `{name}`"));
+        let diagnostic = cause!(UNUSED, "balancer-without-network")
+            .at(name.span, format!("no network group has the balancer `{name}`"));
         out.push(diagnostic.help("add its name to the `load-balancers` of a network group"));
     }
 }
@@ -91,7 +96,7 @@ fn check_roles(balancer: &LoadBalancer, out: &mut Diagnostics) {
         out.mark_model_partial();
     } else if let Some(public) = roles.iter().find(|role| role.value == "public" && roles.len() > 1)
     {
-        let diagnostic = SERVICE_PLACEMENT.at(
+        let diagnostic = cause!(SERVICE_PLACEMENT, "public-and-private-vip").at(
             public.span,
             format!("`{name}` serves public and private endpoints on one address"),
         );
@@ -142,7 +147,7 @@ fn check_hosts<'m>(
     });
     let mut first = None;
     if hosts.clone().next().is_none() {
-        let diagnostic = SERVICE_PLACEMENT
+        let diagnostic = cause!(SERVICE_PLACEMENT, "balancer-without-provider")
             .at(provider.span, format!("no server of `{}` runs `{provider}`", plane.plane.name));
         out.push(
             diagnostic
@@ -154,7 +159,7 @@ fn check_hosts<'m>(
         let (server, group) = (&host.server.id, &on.name);
         let Some((link, _)) = host.addressed.iter().find(|(_, it)| it.name.name == group.name)
         else {
-            let diagnostic = SERVICE_PLACEMENT
+            let diagnostic = cause!(SERVICE_PLACEMENT, "provider-without-address")
                 .at(
                     name.span,
                     format!(
@@ -170,7 +175,7 @@ fn check_hosts<'m>(
         };
         let (network, other) = *first.get_or_insert((&link.network, server));
         if *network != link.network {
-            let diagnostic = SERVICE_PLACEMENT
+            let diagnostic = cause!(SERVICE_PLACEMENT, "vip-across-networks")
                 .at(
                     name.span,
                     format!(
@@ -210,8 +215,13 @@ fn check_coverage(plane: &Plane<'_, '_>, facts: &Facts<'_, '_>, out: &mut Diagno
                         first.name, again.name
                     );
                     out.push(
-                        twice(&SERVICE_PLACEMENT, first.name.span, again.name.span, message)
-                            .help("leave the role to one of them"),
+                        twice(
+                            cause!(SERVICE_PLACEMENT, "balancer-role-twice"),
+                            first.name.span,
+                            again.name.span,
+                            message,
+                        )
+                        .help("leave the role to one of them"),
                     );
                 }
                 _ => {}
@@ -228,7 +238,7 @@ fn check_coverage(plane: &Plane<'_, '_>, facts: &Facts<'_, '_>, out: &mut Diagno
     let components: IndexSet<_> = unserved.values().flatten().collect();
     if !roles.is_empty() && facts.is_whole {
         let name = &plane.plane.name;
-        let diagnostic = SERVICE_PLACEMENT
+        let diagnostic = cause!(SERVICE_PLACEMENT, "balancer-role-missing")
             .at(
                 name.span,
                 format!("`{name}` lacks a balancer for the role {}", words::alternatives(&roles)),
@@ -250,8 +260,8 @@ fn check_declared_vips(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
             .iter()
             .filter(|vip| network.cidr.is_some_and(|it| it.contains(&vip.address.value)));
         for address in inside.map(|vip| vip.address).filter(|it| !taken.contains(&it.value)) {
-            let diagnostic =
-                UNUSED.at(address.span, format!("no balancer takes the VIP {address}"));
+            let diagnostic = cause!(UNUSED, "vip-without-balancer")
+                .at(address.span, format!("no balancer takes the VIP {address}"));
             out.push(
                 diagnostic.help("give it exactly the roles of a balancer on this network, or none"),
             );

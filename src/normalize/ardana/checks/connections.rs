@@ -4,13 +4,13 @@ use indexmap::IndexMap;
 
 use super::servers::for_all;
 use super::{Facts, SERVICE_PLACEMENT, twice};
-use crate::check::{INCONSISTENT, NO_ROUTE, repeats};
-use crate::diagnostic::{Code, Diagnostics};
+use crate::diagnostic::{Code, Diagnostics, INCONSISTENT, cause};
 use crate::normalize::ardana::format::{Component, Interface, InterfaceModel, NetworkGroup};
 use crate::normalize::ardana::index::Index;
 use crate::normalize::ardana::interfaces::needed_groups;
 use crate::normalize::ardana::members::Group;
 use crate::normalize::ardana::servers::Pattern;
+use crate::rules::{NO_ROUTE, repeats};
 use crate::source::Span;
 
 /// A network group that the servers of a cluster need, and the first component that does.
@@ -71,7 +71,7 @@ fn check_host_name(pattern: &Pattern<'_, '_>, model: Span, out: &mut Diagnostics
     let mut naming = pattern.addressed.iter().filter(|(_, it)| it.hostname).map(|(_, it)| &it.name);
     let Some(first) = naming.next() else {
         if let Some(server) = pattern.servers.iter().find(|it| it.hostname.is_none()) {
-            let diagnostic = SERVICE_PLACEMENT
+            let diagnostic = cause!(SERVICE_PLACEMENT, "no-hostname-group")
                 .at(model, "these interfaces have no address on a group with `hostname: true`")
                 .also(server.id.span, "so the host name of this server has no suffix");
             out.push(diagnostic.help("set `hostname: true` on a group that every server is on"));
@@ -80,7 +80,7 @@ fn check_host_name(pattern: &Pattern<'_, '_>, model: Span, out: &mut Diagnostics
     };
     if let Some(again) = naming.find(|it| it.name != first.name) {
         out.push(twice(
-            &INCONSISTENT,
+            cause!(INCONSISTENT, "two-hostname-groups"),
             first.span,
             again.span,
             format!("`{first}` and `{again}` both give servers their host name"),
@@ -93,7 +93,8 @@ fn check_repeats(pattern: &Pattern<'_, '_>, out: &mut Diagnostics) {
     for ((first, _), (again, group)) in repeats(&pattern.addressed, |(link, _)| &link.network) {
         let message =
             format!("`{}` is on both `{}` and `{}`", group.name, first.device, again.device);
-        let diagnostic = twice(&INCONSISTENT, first.span, again.span, message);
+        let diagnostic =
+            twice(cause!(INCONSISTENT, "group-on-two-interfaces"), first.span, again.span, message);
         out.push(diagnostic.help("keep it on one, or bond the two"));
     }
     let tagged = pattern.node.links.iter().filter(|link| link.configured && link.vlan.is_tagged());
@@ -104,8 +105,13 @@ fn check_repeats(pattern: &Pattern<'_, '_>, out: &mut Diagnostics) {
                 first.network, again.network, again.vlan
             );
             out.push(
-                twice(&INCONSISTENT, first.span, again.span, message)
-                    .help("give one of them another `vlanid`"),
+                twice(
+                    cause!(INCONSISTENT, "vlan-twice-on-server"),
+                    first.span,
+                    again.span,
+                    message,
+                )
+                .help("give one of them another `vlanid`"),
             );
         }
     }
@@ -136,7 +142,7 @@ fn needs_of<'m>(group: &Group<'m>, facts: &Facts<'_, 'm>, out: &mut Diagnostics)
                     let message =
                         format!("`{name}` needs a network group with the tag `{}`", tag.name);
                     out.push(
-                        SERVICE_PLACEMENT
+                        cause!(SERVICE_PLACEMENT, "missing-network-tag")
                             .at(name.span, message)
                             .help("add the tag to a group's `tags`"),
                     );
@@ -180,7 +186,7 @@ fn check_need(
     });
     let diagnostic = match need.target.map(|target| &target.name) {
         None if need.user.endpoints.is_empty() && is_cabled => return,
-        None => SERVICE_PLACEMENT
+        None => cause!(SERVICE_PLACEMENT, "missing-connection")
             .at(
                 cluster.span,
                 format!("`{user}` needs an address on `{on}`, which servers of `{cluster}` lack"),

@@ -1,10 +1,11 @@
 //! A site's own service definitions.
 
 use super::{DEPRECATED, Facts, conflict, twice, unique};
-use crate::check::{CONFLICT, INCOMPLETE, INCONSISTENT, NO_EFFECT, repeats};
-use crate::decode::INVALID_VALUE;
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{
+    CONFLICT, Diagnostics, INCOMPLETE, INCONSISTENT, INVALID_VALUE, NO_EFFECT, cause,
+};
 use crate::normalize::ardana::format::{Component, Consumed, Endpoint, IpProtocol};
+use crate::rules::repeats;
 
 pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     let (services, components) =
@@ -18,8 +19,8 @@ pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     for service in services {
         service.consumes_services.iter().for_each(|it| check_relationship(it, out));
         if let Some(list) = service.components {
-            let diagnostic =
-                DEPRECATED.at(list.span, format!("`{}` lists its components", service.name));
+            let diagnostic = cause!(DEPRECATED, "service-lists-components")
+                .at(list.span, format!("`{}` lists its components", service.name));
             out.push(
                 diagnostic
                     .help(format!("write `service: {}` in each component instead", service.name)),
@@ -39,7 +40,8 @@ fn check_component(component: &Component, facts: &Facts<'_, '_>, out: &mut Diagn
         facts.has_service(service, out);
     }
     if component.service.is_none() {
-        let diagnostic = INCONSISTENT.at(name.span, format!("`{name}` names no service"));
+        let diagnostic = cause!(INCONSISTENT, "consumer-without-service")
+            .at(name.span, format!("`{name}` names no service"));
         out.push(diagnostic.label("it joins `foundation`").help("add `service`"));
     }
     let allocations = &component.supported_resource_allocations;
@@ -56,7 +58,7 @@ fn check_component(component: &Component, facts: &Facts<'_, '_>, out: &mut Diagn
     };
     let variables = component.config_set.iter().flat_map(|it| &it.ansible_vars).map(|it| &it.name);
     for variable in variables.filter(|it| !is_identifier(it)) {
-        let diagnostic = INCONSISTENT
+        let diagnostic = cause!(INCONSISTENT, "variable-name")
             .at(variable.span, format!("Ansible cannot have a variable named `{variable}`"));
         out.push(diagnostic.help("use letters, digits and `_`, and no digit first"));
     }
@@ -76,7 +78,7 @@ fn check_relationship(consumed: &Consumed, out: &mut Diagnostics) {
     for variable in
         consumed.relationship_vars.iter().filter(|it| it.value.is_some() == it.vars.is_some())
     {
-        let diagnostic = INCONSISTENT
+        let diagnostic = cause!(INCONSISTENT, "relationship-variable")
             .at(variable.name.span, format!("`{}` needs either `value` or `vars`", variable.name));
         out.push(diagnostic.help("give exactly one of the two"));
     }
@@ -88,8 +90,8 @@ fn check_endpoint(endpoint: &Endpoint, out: &mut Diagnostics) {
         let ports =
             [endpoint.vip_port, endpoint.vip_tls_port].into_iter().flatten().map(|it| it.span);
         if let Some(at) = ports.chain(endpoint.vip_options.first().map(|it| it.span)).next() {
-            let diagnostic =
-                NO_EFFECT.at(at, format!("no balancer serves port {port}, so this is not used"));
+            let diagnostic = cause!(NO_EFFECT, "port-without-balancer")
+                .at(at, format!("no balancer serves port {port}, so this is not used"));
             out.push(diagnostic.help("add `has-vip: true`, or remove it"));
         }
     } else if !port.parse::<u16>().is_ok_and(|port| port > 0) {
@@ -97,7 +99,7 @@ fn check_endpoint(endpoint: &Endpoint, out: &mut Diagnostics) {
             .at(port.span, format!("a balanced endpoint needs one port, not `{port}`"));
         out.push(diagnostic.help("write a number from 1 to 65535"));
     } else if endpoint.protocol != IpProtocol::Tcp {
-        let diagnostic = INCONSISTENT.at(
+        let diagnostic = cause!(INCONSISTENT, "balanced-port-protocol").at(
             port.span,
             format!("port {port} is {}, but a balancer carries only TCP", endpoint.protocol),
         );

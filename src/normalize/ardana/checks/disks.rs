@@ -1,11 +1,11 @@
 //! Disk models, and who consumes their space.
 
 use super::{Facts, SERVICE_PLACEMENT, twice, undefined, unique};
-use crate::check::{CONFLICT, INCOMPLETE, INCONSISTENT, repeats};
 use crate::decode::At;
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{CONFLICT, Diagnostics, INCOMPLETE, INCONSISTENT, cause};
 use crate::normalize::ardana::disks::whole_disk;
 use crate::normalize::ardana::format::DiskModel;
+use crate::rules::repeats;
 use crate::source::Text;
 
 /// LVM rounds each volume up to whole extents, and Ardana wants room for snapshots.
@@ -51,7 +51,7 @@ fn check_use(model: &DiskModel, facts: &Facts<'_, '_>, out: &mut Diagnostics) {
             _ => !is_known(name, facts) || users().any(|it| it.node.components.iter().any(serves)),
         };
         if !is_used {
-            let diagnostic = SERVICE_PLACEMENT
+            let diagnostic = cause!(SERVICE_PLACEMENT, "device-group-without-consumer")
                 .at(name.span, format!("`{name}` runs on no server that has `{}`", model.name))
                 .label("this space lies idle")
                 .also(first.cluster.name.span, "the servers are in here");
@@ -101,7 +101,7 @@ fn check_volume_groups(model: &DiskModel, out: &mut Diagnostics) {
             _ => continue,
         };
         out.push(
-            INCONSISTENT
+            cause!(INCONSISTENT, "volume-group-space")
                 .at(group.name.span, format!("the volume group `{}` {problem}", group.name))
                 .help(help),
         );

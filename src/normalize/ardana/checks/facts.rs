@@ -1,8 +1,8 @@
 //! What the rules read, and the look-ups that several of them need.
 
 use super::undefined;
-use crate::decode::{At, unknown};
-use crate::diagnostic::Diagnostics;
+use crate::decode::At;
+use crate::diagnostic::{Diagnostics, unknown};
 use crate::ir::Draft;
 use crate::normalize::ardana::balancers::Plane;
 use crate::normalize::ardana::format::{Component, ControlPlane};

@@ -1,12 +1,14 @@
 //! Interface models: devices, bonds, SR-IOV and DPDK.
 
 use super::{Facts, SERVICE_PLACEMENT, conflict, idle, twice, unique};
-use crate::check::{CONFLICT, INCOMPLETE, INCONSISTENT, NO_EFFECT, repeats};
-use crate::decode::{INVALID_VALUE, Scalar};
-use crate::diagnostic::{Diagnostics, words};
+use crate::decode::Scalar;
+use crate::diagnostic::{
+    CONFLICT, Diagnostics, INCOMPLETE, INCONSISTENT, INVALID_VALUE, NO_EFFECT, cause, words,
+};
 use crate::ir::BondMode;
 use crate::normalize::ardana::format::{BondData, BondProvider, Interface, InterfaceModel};
 use crate::normalize::ardana::interfaces::{bond_mode, foreign_modes};
+use crate::rules::repeats;
 
 pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     for &model in facts.index.interface_models.values() {
@@ -41,7 +43,8 @@ fn check_bond(
     let (name, provider) = (&interface.device.name, bond.provider.unwrap_or(BondProvider::Linux));
     match bond.mode() {
         None => {
-            let diagnostic = INCONSISTENT.at(name.span, format!("the bond `{name}` has no mode"));
+            let diagnostic = cause!(INCONSISTENT, "bond-without-mode")
+                .at(name.span, format!("the bond `{name}` has no mode"));
             out.push(
                 diagnostic.label("rackc takes `active-backup`").help("add `mode` to its `options`"),
             );
@@ -62,7 +65,8 @@ fn check_bond(
         if members().all(|member| member != primary.value) {
             facts.unknown(&format!("device of `{name}`"), primary, members(), out);
         } else if provider == BondProvider::OpenVSwitch {
-            let diagnostic = NO_EFFECT.at(primary.span, "Open vSwitch bonds have no `primary`");
+            let diagnostic = cause!(NO_EFFECT, "ovs-bond-primary")
+                .at(primary.span, "Open vSwitch bonds have no `primary`");
             out.push(diagnostic.help("remove it, or use the provider `linux`"));
         }
     }
@@ -113,7 +117,7 @@ fn check_mtus(interface: &Interface, facts: &Facts<'_, '_>, out: &mut Diagnostic
     };
     let unset: Vec<_> = groups().filter(|it| it.mtu.is_none()).map(|it| &it.name).collect();
     if !unset.is_empty() {
-        let diagnostic = INCONSISTENT
+        let diagnostic = cause!(INCONSISTENT, "shared-interface-mtu")
             .at(mtu.span, format!("`{base}` shares an interface with groups that have no `mtu`"))
             .label(format!("there it also holds for {}", words::listed(&unset)))
             .also(interface.name.span, "the interface");
@@ -164,7 +168,12 @@ fn check_dpdk_users(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
                 (Some(first), Some(again)) => {
                     let message =
                         format!("`{first}` and `{again}` both drive these devices in `{cluster}`");
-                    out.push(twice(&SERVICE_PLACEMENT, first.span, again.span, message));
+                    out.push(twice(
+                        cause!(SERVICE_PLACEMENT, "two-device-drivers"),
+                        first.span,
+                        again.span,
+                        message,
+                    ));
                 }
                 _ => {}
             }

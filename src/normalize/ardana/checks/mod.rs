@@ -29,10 +29,10 @@ use super::balancers::Plane;
 use super::index::Index;
 use super::members::Group;
 use super::servers::Pattern;
-use crate::check::{CONFLICT, repeats};
-use crate::decode::{At, duplicate};
-use crate::diagnostic::{Code, Diagnostic, Diagnostics, codes, words};
+use crate::decode::At;
+use crate::diagnostic::{CONFLICT, Code, Diagnostic, Diagnostics, cause, codes, duplicate, words};
 use crate::ir::Draft;
+use crate::rules::repeats;
 use crate::source::{Span, Text};
 use facts::Facts;
 
@@ -49,12 +49,12 @@ codes! {
     /// The services are placed in a way that Ardana would refuse or could not run: one lacks
     /// another that it needs, two exclude each other, or one has no balancer, region or network.
     /// The hardware can be built regardless.
-    SERVICE_PLACEMENT: Warning = "service-placement", whole_model => Ardana("
+    SERVICE_PLACEMENT by cause: Warning = "service-placement", whole_model => Ardana("
         regions: [{name: east, includes: [{control-plane: main, services: [swift]}]}]
     ");
 
     /// Ardana still reads this setting, component or tag, but has retired or replaced it.
-    DEPRECATED: Warning = "deprecated" => Ardana("
+    DEPRECATED by cause: Warning = "deprecated" => Ardana("
         network-groups: [{name: STORAGE, tags: [nova.compute.iscsi]}]
     ");
 }
@@ -133,7 +133,7 @@ fn conflict(at: Span, other: Span, message: impl Display) -> Diagnostic {
 
 /// Hardware that is set aside for components of which none runs in the cluster.
 fn idle(what: &str, at: Span, cluster: &At<Text>) -> Diagnostic {
-    SERVICE_PLACEMENT
+    cause!(SERVICE_PLACEMENT, "idle-hardware")
         .at(at, format!("nothing in `{cluster}` uses these {what}"))
         .also(cluster.span, "the servers are in here")
         .help("name a component that runs there")

@@ -3,11 +3,13 @@
 use rustc_hash::FxHashSet;
 
 use super::{Facts, SERVICE_PLACEMENT, twice};
-use crate::check::{CONFLICT, INCOMPLETE, INCONSISTENT, NO_EFFECT, UNUSED, repeats};
-use crate::decode::{Named, unknown};
-use crate::diagnostic::{Diagnostics, words};
+use crate::decode::Named;
+use crate::diagnostic::{
+    CONFLICT, Diagnostics, INCOMPLETE, INCONSISTENT, NO_EFFECT, UNUSED, cause, unknown, words,
+};
 use crate::ir::names::dns_label;
 use crate::normalize::ardana::format::{NetworkGroup, NetworkGroupName, Sections};
+use crate::rules::repeats;
 use crate::session::Session;
 
 /// A route that is neither `default` nor a Neutron network refers to a network group.
@@ -37,20 +39,22 @@ pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     for group in groups() {
         let name = &group.name;
         if let Some(route) = group.routes.iter().find(|route| route.value == name.name) {
-            let diagnostic = NO_EFFECT.at(route.span, format!("`{name}` has a route to itself"));
+            let diagnostic = cause!(NO_EFFECT, "route-to-itself")
+                .at(route.span, format!("`{name}` has a route to itself"));
             out.push(diagnostic.help("remove it; the networks of a group always reach each other"));
         }
         let is_cabled = cabled.contains(&**name);
         if index.networks_in(name).is_empty() {
-            let code = if is_cabled { &INCOMPLETE } else { &UNUSED };
+            let code =
+                if is_cabled { &INCOMPLETE } else { cause!(UNUSED, "group-without-network") };
             let diagnostic = code.at(name.span, format!("the group `{name}` has no network"));
             out.push(diagnostic.help(format!("add a network with `network-group: {name}`")));
             if is_cabled {
                 out.mark_model_partial();
             }
         } else if !is_cabled && (!routed.contains(&**name) || !group.load_balancers.is_empty()) {
-            let diagnostic =
-                UNUSED.at(name.span, format!("no interface model has the group `{name}`"));
+            let diagnostic = cause!(UNUSED, "group-without-interface")
+                .at(name.span, format!("no interface model has the group `{name}`"));
             out.push(diagnostic.help("add it to an interface's `network-groups`, or remove it"));
         }
     }
@@ -59,8 +63,8 @@ pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     if let Some(first) =
         groups().next().filter(|_| !index.network_groups.contains_key("MANAGEMENT"))
     {
-        let diagnostic =
-            SERVICE_PLACEMENT.at(first.name.span, "no network group is named `MANAGEMENT`");
+        let diagnostic = cause!(SERVICE_PLACEMENT, "no-management-group")
+            .at(first.name.span, "no network group is named `MANAGEMENT`");
         out.push(
             diagnostic.help("Ardana's playbooks look for that name; give it to the main group"),
         );
@@ -94,7 +98,12 @@ fn check_suffixes(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
                 let message = format!(
                     "addresses on `{one}` and `{other}` get the same name, ending in `{suffix}`"
                 );
-                let diagnostic = twice(&INCONSISTENT, one.span, other.span, message);
+                let diagnostic = twice(
+                    cause!(INCONSISTENT, "repeated-hostname-suffix"),
+                    one.span,
+                    other.span,
+                    message,
+                );
                 out.push(diagnostic.help("give each group its own `hostname-suffix`"));
             }
         }

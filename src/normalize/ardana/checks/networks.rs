@@ -5,14 +5,14 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use super::{DEPRECATED, Facts};
-use crate::check::{
-    INCOMPLETE, INCONSISTENT, NO_EFFECT, OUT_OF_RANGE, overlap, overlapping, repeats,
+use crate::decode::At;
+use crate::diagnostic::{
+    Diagnostic, Diagnostics, INCOMPLETE, INCONSISTENT, INVALID_VALUE, NO_EFFECT, OUT_OF_RANGE,
+    Severity, cause,
 };
-use crate::decode::{At, INVALID_VALUE};
-use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::ir::{self, IpRange};
 use crate::normalize::ardana::format::{Baremetal, Network};
-use crate::plan::OUTSIDE_SUBNET;
+use crate::rules::{OUTSIDE_SUBNET, overlap, overlapping, repeats};
 
 pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     for &network in facts.index.networks.values() {
@@ -44,7 +44,7 @@ fn check_baremetal(baremetal: &Baremetal, facts: &Facts<'_, '_>, out: &mut Diagn
     let mut subnets = facts.index.subnets();
     let diagnostic = match (baremetal.subnet(), baremetal.subnet.zip(baremetal.netmask)) {
         (Some(own), _) if !facts.is_whole || subnets.any(|it| own.contains(&it)) => return,
-        (Some(own), _) => INCONSISTENT
+        (Some(own), _) => cause!(INCONSISTENT, "install-subnet-without-network")
             .at(baremetal.span, format!("no network lies within {own}, the install subnet"))
             .label("the networks that hold the servers' addresses are used in its place")
             .help("give the subnet of the network that servers are installed on"),
@@ -70,7 +70,9 @@ fn check_tag(network: &Network, out: &mut Diagnostics) {
 fn check_pool(network: &Network, out: &mut Diagnostics) {
     if let Some(end) = network.start_address.or(network.end_address) {
         let message = "`start-address` and `end-address` have given way to `addresses`";
-        let diagnostic = DEPRECATED.at(end.span, message).help("write `addresses: [FIRST-LAST]`");
+        let diagnostic = cause!(DEPRECATED, "start-and-end-address")
+            .at(end.span, message)
+            .help("write `addresses: [FIRST-LAST]`");
         out.push(match network.addresses.first() {
             Some(range) => diagnostic.label("ignored").also(range.span, "this is used"),
             None => diagnostic,
@@ -78,13 +80,18 @@ fn check_pool(network: &Network, out: &mut Diagnostics) {
     }
     let forward = network.addresses.iter().filter(|range| range.first <= range.last);
     for (one, other) in overlapping(forward, |range| (range.first, range.last)) {
-        let diagnostic = INCONSISTENT
+        let diagnostic = cause!(INCONSISTENT, "overlapping-ranges")
             .at(other.span, format!("two ranges of `{}` both hold {}", network.name, other.first));
         out.push(diagnostic.also(one.span, "the other range").help("join them into one range"));
     }
     for (first, again) in repeats(&network.vips, |vip| vip.address.value) {
         let message = format!("the VIP {} is declared twice", again.address);
-        out.push(super::twice(&INCONSISTENT, first.address.span, again.address.span, message));
+        out.push(super::twice(
+            cause!(INCONSISTENT, "repeated-vip"),
+            first.address.span,
+            again.address.span,
+            message,
+        ));
     }
 }
 
@@ -107,7 +114,7 @@ fn check_subnet(network: &Network, cidr: At<IpNet>, facts: &Facts<'_, '_>, out: 
         let chosen = request.and_then(|it| it.gateway?.within(cidr.value));
         let reason =
             if has_siblings { "this group has further networks" } else { "this group has routes" };
-        let diagnostic = INCONSISTENT
+        let diagnostic = cause!(INCONSISTENT, "routed-without-gateway")
             .at(name.span, format!("`{name}` is routed, but has no `gateway-ip`"))
             .label(chosen.map(|it| format!("rackc takes {it}")).unwrap_or_default())
             .also(group.name.span, reason);
@@ -126,7 +133,8 @@ fn check_layer_2(network: &Network, out: &mut Diagnostics) {
         out.push(diagnostic.also(name.span, "the network").help("give the network its `cidr`"));
     }
     if let Some(end) = network.start_address.or(network.end_address) {
-        let diagnostic = NO_EFFECT.at(end.span, format!("`{name}` has no `cidr` to hold {end}"));
+        let diagnostic = cause!(NO_EFFECT, "range-without-cidr")
+            .at(end.span, format!("`{name}` has no `cidr` to hold {end}"));
         out.push(diagnostic.help("give the network its `cidr`"));
     }
 }

@@ -4,13 +4,12 @@ use rustc_hash::FxHashSet;
 
 use super::networks::outside;
 use super::{Facts, SERVICE_PLACEMENT, twice, unique};
-use crate::check::{CONFLICT, INCONSISTENT, NO_ROUTE, UNUSED};
-use crate::diagnostic::{Diagnostics, Severity, words};
+use crate::diagnostic::{CONFLICT, Diagnostics, INCONSISTENT, Severity, UNUSED, cause, words};
 use crate::ir::{IpRange, subnets_overlap};
 use crate::normalize::ardana::format::{
     Configuration, ControlPlane, EXTERNAL_BRIDGE_TAG, NetworkType, NeutronNetwork, ServiceData,
 };
-use crate::plan::backward;
+use crate::rules::{NO_ROUTE, backward};
 
 pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     let (index, planes) = (facts.index, &facts.index.sections.control_planes);
@@ -24,7 +23,7 @@ pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
             let message =
                 format!("no control plane names `{}`, so its networks are not built", data.name);
             out.push(
-                UNUSED
+                cause!(UNUSED, "configuration-data")
                     .at(data.name.span, message)
                     .help("add it to a `configuration-data` list, or remove it"),
             );
@@ -44,7 +43,7 @@ fn check_named_networks(data: &ServiceData, facts: &Facts<'_, '_>, out: &mut Dia
     let known = || facts.index.sections.neutron_networks().map(|it| it.name.as_str());
     let named = [&data.cleaning_network, &data.provisioning_network, &data.amp_network_name];
     for name in named.into_iter().flatten().filter(|name| known().all(|it| it != name.value)) {
-        let diagnostic = SERVICE_PLACEMENT
+        let diagnostic = cause!(SERVICE_PLACEMENT, "unknown-neutron-network")
             .at(name.span, format!("there is no Neutron network named `{name}`"))
             .help("define it under `neutron_provider_networks`");
         out.push(diagnostic.suggest(name, known()));
@@ -55,20 +54,20 @@ fn check_service_keys(data: &Configuration, facts: &Facts<'_, '_>, out: &mut Dia
     let name = &data.name;
     let is_for = |service: &str| data.services.iter().any(|it| it.value == service);
     if let Some(tags) = data.network_tags.first().filter(|_| !is_for("neutron")) {
-        let diagnostic = SERVICE_PLACEMENT
+        let diagnostic = cause!(SERVICE_PLACEMENT, "network-tags-outside-neutron")
             .at(tags.span, format!("`{name}` has `network-tags`, but is not for Neutron"));
         out.push(diagnostic.help("move the tags to Neutron's data, or to the network group"));
     }
     if is_for("swift") && data.data.control_plane_rings.is_none() {
-        let diagnostic =
-            SERVICE_PLACEMENT.at(name.span, format!("`{name}` is for Swift, but has no rings"));
+        let diagnostic = cause!(SERVICE_PLACEMENT, "swift-without-rings")
+            .at(name.span, format!("`{name}` is for Swift, but has no rings"));
         out.push(diagnostic.help("add `control_plane_rings` to its `data`"));
     }
     if let Some((rings, old)) =
         data.data.control_plane_rings.zip(facts.index.sections.ring_specifications.first())
     {
         out.push(twice(
-            &SERVICE_PLACEMENT,
+            cause!(SERVICE_PLACEMENT, "swift-rings-twice"),
             old.span,
             rings.span,
             "Swift's rings are given in two ways",
@@ -76,8 +75,8 @@ fn check_service_keys(data: &Configuration, facts: &Facts<'_, '_>, out: &mut Dia
     }
     let has_dpdk = facts.index.interface_models.values().any(|it| !it.dpdk_devices.is_empty());
     if let Some(setting) = data.data.vlan_transparent.filter(|it| it.value && !has_dpdk) {
-        let diagnostic =
-            SERVICE_PLACEMENT.at(setting.span, "`vlan_transparent` works only with DPDK");
+        let diagnostic = cause!(SERVICE_PLACEMENT, "vlan-transparent-without-dpdk")
+            .at(setting.span, "`vlan_transparent` works only with DPDK");
         out.push(diagnostic.help("add `dpdk-devices` to an interface model, or turn it off"));
     }
 }
@@ -123,12 +122,12 @@ fn check_physical_network<'m>(
         return;
     }
     out.push(match provider.map(|it| it.physical_network.span) {
-        Some(at) => SERVICE_PLACEMENT
+        Some(at) => cause!(SERVICE_PLACEMENT, "unknown-physical-network")
             .at(at, format!("no network group is the physical network `{wanted}`"))
             .label(format!("`{name}` reaches no server"))
             .help("tag a group with it, as its `provider-physical-network`")
             .suggest(wanted, declared),
-        None => SERVICE_PLACEMENT
+        None => cause!(SERVICE_PLACEMENT, "neutron-network-without-provider")
             .at(name.span, format!("`{name}` has no `provider`, so it reaches no server"))
             .help(format!("give it a `provider`, or tag a group with `{EXTERNAL_BRIDGE_TAG}`")),
     });
@@ -146,7 +145,8 @@ fn check_routes(network: &NeutronNetwork, facts: &Facts<'_, '_>, out: &mut Diagn
         let to = route.destination;
         if facts.is_whole && !index.subnets().any(|it| subnets_overlap(it, to.value)) {
             let known = words::alternatives(&index.subnets().collect::<Vec<_>>());
-            let diagnostic = INCONSISTENT.at(to.span, format!("{to} is no network of the model"));
+            let diagnostic = cause!(INCONSISTENT, "route-outside-model")
+                .at(to.span, format!("{to} is no network of the model"));
             out.push(diagnostic.help(format!("write {known}, or mark the route `external: true`")));
         }
     }

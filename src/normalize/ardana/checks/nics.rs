@@ -2,11 +2,13 @@
 
 use super::servers::for_all;
 use super::{Facts, conflict, twice, unique};
-use crate::check::{CONFLICT, INCOMPLETE, INCONSISTENT, OUT_OF_RANGE, repeats};
-use crate::diagnostic::{Code, Diagnostics, words};
+use crate::diagnostic::{
+    CONFLICT, Code, Diagnostics, INCOMPLETE, INCONSISTENT, OUT_OF_RANGE, cause, words,
+};
 use crate::normalize::ardana::format::{
     Device, InterfaceModel, NicDeviceFamily, NicMapping, PhysicalPort,
 };
+use crate::rules::repeats;
 
 const SIMPLE: &str = "simple-port";
 const MULTI: &str = "multi-port";
@@ -34,7 +36,7 @@ pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
                     .label("which port gets which name is left to the kernel")
                     .help("name one of the model's NIC mappings")
             };
-            for_all(pattern, &INCONSISTENT, "no mapping", describe, out);
+            for_all(pattern, cause!(INCONSISTENT, "no-nic-mapping"), "no mapping", describe, out);
         }
     }
 }
@@ -77,7 +79,7 @@ fn check_port(port: &PhysicalPort, facts: &Facts<'_, '_>, out: &mut Diagnostics)
                 .help("add `port-attributes: {port-num: 0}`"),
         ),
         _ => Some(
-            INCONSISTENT
+            cause!(INCONSISTENT, "port-type")
                 .at(kind.span, format!("`{kind}` is no port type"))
                 .suggest(kind, [SIMPLE, MULTI]),
         ),

@@ -3,11 +3,11 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::{DEPRECATED, Facts, SERVICE_PLACEMENT, twice};
-use crate::check::repeats;
 use crate::decode::At;
-use crate::diagnostic::{Diagnostics, words};
+use crate::diagnostic::{Diagnostics, cause, words};
 use crate::normalize::ardana::balancers::Plane;
 use crate::normalize::ardana::members::Group;
+use crate::rules::repeats;
 use crate::source::Text;
 
 pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
@@ -39,7 +39,7 @@ fn check_retired(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
         let advice: Vec<_> =
             component.warnings.iter().flat_map(|it| it.0.split_whitespace()).collect();
         out.push(
-            DEPRECATED
+            cause!(DEPRECATED, "retired-component")
                 .at(name.span, format!("the component `{name}` is retired"))
                 .help(advice.join(" ")),
         );
@@ -59,7 +59,12 @@ fn check_neighbours<'m>(group: &Group<'m>, facts: &Facts<'_, 'm>, out: &mut Diag
             let mut pair = [&component.name.value, other];
             pair.sort();
             let message = format!("{} cannot run on the same server", words::listed(&pair));
-            out.push(twice(&SERVICE_PLACEMENT, first, again, message));
+            out.push(twice(
+                cause!(SERVICE_PLACEMENT, "exclusive-components"),
+                first,
+                again,
+                message,
+            ));
         }
     }
     for everywhere in catalogue
@@ -68,7 +73,7 @@ fn check_neighbours<'m>(group: &Group<'m>, facts: &Facts<'_, 'm>, out: &mut Diag
         .filter(|it| it.must_be_on_all_servers && !group.runs(&it.name))
     {
         let (name, plane) = (&everywhere.name, &group.plane.name);
-        let diagnostic = SERVICE_PLACEMENT
+        let diagnostic = cause!(SERVICE_PLACEMENT, "component-on-every-server")
             .at(plane.span, format!("`{name}` must run on every server of `{plane}`"));
         out.push(
             diagnostic
@@ -103,7 +108,7 @@ fn check_consumed<'m>(plane: &Plane<'_, 'm>, facts: &Facts<'_, 'm>, out: &mut Di
         }
     }
     for (needed, (first, users)) in missing {
-        let diagnostic = SERVICE_PLACEMENT
+        let diagnostic = cause!(SERVICE_PLACEMENT, "missing-dependency")
             .at(
                 first.span,
                 format!("`{first}` needs `{needed}`, which `{}` does not have", plane.plane.name),
@@ -128,13 +133,18 @@ fn check_instances(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
                 "`{again}` can run in one cluster only, but is in `{}` and `{}`",
                 one.cluster.name, other.cluster.name
             );
-            out.push(twice(&SERVICE_PLACEMENT, first.span, again.span, message));
+            out.push(twice(
+                cause!(SERVICE_PLACEMENT, "single-cluster-component"),
+                first.span,
+                again.span,
+                message,
+            ));
         }
     }
     let Some(plane) = facts.index.sections.control_planes.first() else { return };
     for component in facts.index.catalogue.components.values().filter(|it| it.must_be_on_a_server) {
         if !facts.planes.iter().any(|plane| plane.runs(&component.name)) {
-            let diagnostic = SERVICE_PLACEMENT
+            let diagnostic = cause!(SERVICE_PLACEMENT, "required-component")
                 .at(plane.name.span, format!("no server runs `{}`", component.name));
             out.push(diagnostic.help("add it to the `service-components` of a cluster"));
         }

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::{Facts, SERVICE_PLACEMENT, conflict, twice, unique};
-use crate::check::{CONFLICT, INCONSISTENT, NO_EFFECT, repeats};
 use crate::decode::{At, Ref};
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::{CONFLICT, Diagnostic, Diagnostics, INCONSISTENT, NO_EFFECT, cause};
 use crate::normalize::ardana::format::{Cluster, ControlPlane, ControlPlaneName, Region};
+use crate::rules::repeats;
 use crate::source::Text;
 
 pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
@@ -32,7 +32,7 @@ fn same_prefix([(one, first), (other, again)]: [(&str, At<&str>); 2]) -> Diagnos
 }
 
 fn does_not_run(name: &At<Text>, plane: &Ref<ControlPlaneName>) -> Diagnostic {
-    SERVICE_PLACEMENT
+    cause!(SERVICE_PLACEMENT, "imported-component-absent")
         .at(name.span, format!("`{name}` does not run in `{plane}`"))
         .also(plane.span, "taken from here")
         .help("name the control plane that runs it")
@@ -51,7 +51,7 @@ fn check_clusters<'m>(plane: &'m ControlPlane, out: &mut Diagnostics) {
 fn check_counts(cluster: &Cluster, out: &mut Diagnostics) {
     if let Some((count, bound)) = cluster.member_count.zip(cluster.min_count.or(cluster.max_count))
     {
-        let diagnostic = NO_EFFECT
+        let diagnostic = cause!(NO_EFFECT, "count-beside-member-count")
             .at(bound.span, format!("`member-count` already sets the size of `{}`", cluster.name));
         out.push(
             diagnostic
@@ -73,8 +73,8 @@ fn check_uses(plane: &ControlPlane, facts: &Facts<'_, '_>, out: &mut Diagnostics
     for uses in &plane.uses {
         let from = &uses.from;
         if from.name == plane.name.name {
-            let diagnostic =
-                NO_EFFECT.at(from.span, format!("`{from}` takes components from itself"));
+            let diagnostic = cause!(NO_EFFECT, "plane-uses-itself")
+                .at(from.span, format!("`{from}` takes components from itself"));
             out.push(diagnostic.help("name the control plane that runs them"));
             continue;
         }
@@ -115,13 +115,13 @@ fn check_configuration(plane: &ControlPlane, facts: &Facts<'_, '_>, out: &mut Di
             let message =
                 format!("`{name}` is for `{service}`, which does not run in `{}`", plane.name);
             out.push(
-                SERVICE_PLACEMENT
+                cause!(SERVICE_PLACEMENT, "configuration-without-service")
                     .at(name.span, message)
                     .help("remove it, or add the service's components"),
             );
         }
         if let Some(tags) = data.network_tags.first().filter(|_| !is_own) {
-            let diagnostic = INCONSISTENT
+            let diagnostic = cause!(INCONSISTENT, "configuration-tags")
                 .at(name.span, format!("the tags of `{name}` hold for all of `{}`", plane.name));
             out.push(
                 diagnostic
@@ -135,20 +135,22 @@ fn check_configuration(plane: &ControlPlane, facts: &Facts<'_, '_>, out: &mut Di
 fn check_region_name(plane: &ControlPlane, facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     let (sections, name) = (facts.index.sections, &plane.name);
     let diagnostic = match (sections.regions.first(), &plane.region_name) {
-        (Some(region), Some(own)) => SERVICE_PLACEMENT
+        (Some(region), Some(own)) => cause!(SERVICE_PLACEMENT, "region-name-beside-regions")
             .at(own.span, format!("`{name}` has a `region-name`, but the model has `regions`"))
             .also(region.name.span, "the first region")
             .help("remove `region-name`"),
         (None, _)
             if sections.control_planes.get(1).is_some_and(|second| std::ptr::eq(second, plane)) =>
         {
-            SERVICE_PLACEMENT
+            cause!(SERVICE_PLACEMENT, "planes-without-regions")
                 .at(name.span, "the model has several control planes, but no `regions`")
                 .help("add `regions`, to say which services of each are in which region")
         }
-        (None, None) if sections.control_planes.len() == 1 => SERVICE_PLACEMENT
-            .at(name.span, format!("`{name}` is in no region"))
-            .help("give it a `region-name`"),
+        (None, None) if sections.control_planes.len() == 1 => {
+            cause!(SERVICE_PLACEMENT, "plane-without-region")
+                .at(name.span, format!("`{name}` is in no region"))
+                .help("give it a `region-name`")
+        }
         _ => return,
     };
     out.push(diagnostic);
@@ -167,7 +169,7 @@ fn check_region(region: &Region, facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     }
     for (first, again) in repeats(named, |service| &service.value) {
         out.push(twice(
-            &SERVICE_PLACEMENT,
+            cause!(SERVICE_PLACEMENT, "region-takes-service-twice"),
             first.span,
             again.span,
             format!("`{}` takes `{again}` twice", region.name),

@@ -1,9 +1,9 @@
 //! CPU models and memory models.
 
 use super::{Facts, SERVICE_PLACEMENT, idle, twice};
-use crate::check::{CONFLICT, INCONSISTENT, OUT_OF_RANGE, overlapping, repeats};
-use crate::diagnostic::{Diagnostics, words};
+use crate::diagnostic::{CONFLICT, Diagnostics, INCONSISTENT, OUT_OF_RANGE, cause, words};
 use crate::normalize::ardana::format::{CpuAssignment, CpuModel, MemoryModel};
+use crate::rules::{overlapping, repeats};
 
 pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     let index = facts.index;
@@ -55,16 +55,16 @@ fn check_components(assignment: &CpuAssignment, facts: &Facts<'_, '_>, out: &mut
         let Some(component) = facts.component(name, out) else { continue };
         let supported = &component.supported_resource_allocations;
         if !supported.cpu {
-            let diagnostic =
-                SERVICE_PLACEMENT.at(name.span, format!("`{name}` cannot be given CPUs"));
+            let diagnostic = cause!(SERVICE_PLACEMENT, "component-without-cpus")
+                .at(name.span, format!("`{name}` cannot be given CPUs"));
             out.push(diagnostic.help("remove it from the assignment"));
             continue;
         }
         for role in
             assignment.cpu.iter().map(|it| &it.role).filter(|it| !supported.cpu_roles.contains(it))
         {
-            let diagnostic =
-                SERVICE_PLACEMENT.at(role.span, format!("`{name}` has no CPU role `{role}`"));
+            let diagnostic = cause!(SERVICE_PLACEMENT, "unknown-cpu-role")
+                .at(role.span, format!("`{name}` has no CPU role `{role}`"));
             out.push(diagnostic.suggest(role, supported.cpu_roles.iter().map(|it| it.as_str())));
         }
     }
@@ -85,7 +85,7 @@ fn check_pages(model: &MemoryModel, out: &mut Diagnostics) {
     }
     let is_given = |size| pages.iter().any(|it| it.size.value == size && it.numa_node.is_none());
     if let Some(size) = model.default_huge_page_size.filter(|it| !is_given(it.value)) {
-        let diagnostic = INCONSISTENT.at(
+        let diagnostic = cause!(INCONSISTENT, "default-huge-pages").at(
             size.span,
             format!("`{}` reserves no {size} pages for the whole machine", model.name),
         );

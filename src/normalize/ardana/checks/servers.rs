@@ -3,12 +3,13 @@
 use rustc_hash::FxHashSet;
 
 use super::{Facts, conflict, twice};
-use crate::check::{CONFLICT, INCONSISTENT, UNUSED, repeats};
-use crate::diagnostic::{Code, Diagnostic, Diagnostics, codes, words};
+use crate::diagnostic::{
+    CONFLICT, Code, Diagnostic, Diagnostics, INCONSISTENT, UNUSED, cause, codes, words,
+};
 use crate::ir::IpRange;
 use crate::normalize::ardana::format::{Network, Server};
 use crate::normalize::ardana::servers::Pattern;
-use crate::plan::OUTSIDE_SUBNET;
+use crate::rules::{OUTSIDE_SUBNET, repeats};
 
 codes! {
     /// A server cannot be reached at its `ip-addr`. Either none of its interfaces has the group of
@@ -49,7 +50,11 @@ fn check_tree(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     let children =
         || groups().flat_map(|it| it.server_groups.iter().map(move |child| (&it.name, child)));
     for ((one, first), (other, again)) in repeats(children(), |(_, child)| &child.name) {
-        let code = if one.name == other.name { &INCONSISTENT } else { &CONFLICT };
+        let code = if one.name == other.name {
+            cause!(INCONSISTENT, "server-group-in-two-groups")
+        } else {
+            &CONFLICT
+        };
         out.push(twice(
             code,
             first.span,
@@ -83,7 +88,11 @@ fn check_rack_networks(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
             .iter()
             .filter_map(|it| Some((it, &index.networks.get(&**it)?.network_group.name)));
         for ((first, _), (again, group)) in repeats(listed, |(_, group)| group) {
-            let code = if first.name == again.name { &INCONSISTENT } else { &CONFLICT };
+            let code = if first.name == again.name {
+                cause!(INCONSISTENT, "server-group-networks")
+            } else {
+                &CONFLICT
+            };
             let message = format!(
                 "`{}` lists `{first}` and `{again}`, both of the group `{group}`",
                 rack.name
@@ -95,7 +104,7 @@ fn check_rack_networks(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     let unlisted = index.networks.values().filter(|it| !index.listed_networks.contains(&*it.name));
     for (first, again) in repeats(unlisted, |it| &it.network_group.name) {
         let (name, group) = (&again.name, &again.network_group);
-        let diagnostic = UNUSED
+        let diagnostic = cause!(UNUSED, "network-without-server-group")
             .at(name.span, format!("no server group lists `{name}`, so no server gets it"))
             .also(first.name.span, format!("servers get this network of `{group}`"));
         out.push(diagnostic.help("list each network in the server group that it reaches"));
@@ -110,7 +119,7 @@ fn check_rack(pattern: &Pattern<'_, '_>, facts: &Facts<'_, '_>, out: &mut Diagno
                 .label("it is in no failure zone, and gets no network that a server group lists")
                 .help("give it a `server-group`")
         };
-        for_all(pattern, &INCONSISTENT, "no rack", describe, out);
+        for_all(pattern, cause!(INCONSISTENT, "no-server-group"), "no rack", describe, out);
     }
     let is_within = |zones: Vec<&str>| {
         let mut above = index.ancestry(server.server_group.as_deref());
@@ -132,7 +141,13 @@ fn check_rack(pattern: &Pattern<'_, '_>, facts: &Facts<'_, '_>, out: &mut Diagno
             )
             .help(help)
         };
-        for_all(pattern, &UNUSED, &server.role.name, describe, out);
+        for_all(
+            pattern,
+            cause!(UNUSED, "server-without-cluster"),
+            &server.role.name,
+            describe,
+            out,
+        );
     }
 }
 
@@ -210,13 +225,17 @@ fn check_pool(pattern: &Pattern<'_, '_>, home: &Network, out: &mut Diagnostics) 
     let strays =
         pattern.servers.iter().filter(|it| !pool.iter().any(|range| range.contains(*it.ip_addr)));
     for server in strays.filter(|it| is_host(it) && !pool.is_empty()) {
-        out.push_shared(&INCONSISTENT, ("pool", &home.name.name), |code| {
-            code.at(
-                server.ip_addr.span,
-                format!("{} is outside the pool of `{}`", server.ip_addr, home.name),
-            )
-            .also(home.name.span, format!("this has {}", words::listed(&pool)))
-            .help("Ardana refuses such an address; widen the pool, or move the server into it")
-        });
+        out.push_shared(
+            cause!(INCONSISTENT, "address-outside-pool"),
+            ("pool", &home.name.name),
+            |code| {
+                code.at(
+                    server.ip_addr.span,
+                    format!("{} is outside the pool of `{}`", server.ip_addr, home.name),
+                )
+                .also(home.name.span, format!("this has {}", words::listed(&pool)))
+                .help("Ardana refuses such an address; widen the pool, or move the server into it")
+            },
+        );
     }
 }

@@ -1,12 +1,14 @@
 //! Auditing, firewall rules, Swift's old ring section, pass-through data and availability zones.
 
 use super::{Facts, SERVICE_PLACEMENT, conflict, twice};
-use crate::check::{INCONSISTENT, NO_EFFECT, OUT_OF_RANGE, repeats};
-use crate::decode::{At, INVALID_VALUE};
-use crate::diagnostic::{Diagnostics, words};
+use crate::decode::At;
+use crate::diagnostic::{
+    Diagnostics, INCONSISTENT, INVALID_VALUE, NO_EFFECT, OUT_OF_RANGE, cause, words,
+};
 use crate::load::Node;
 use crate::normalize::ardana::format::{AuditSettings, FirewallRule, IpProtocol, Sections};
 use crate::normalize::ardana::index::Index;
+use crate::rules::repeats;
 use crate::source::{Span, Text};
 
 pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
@@ -17,7 +19,7 @@ pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
             let name =
                 set.name.as_ref().map_or("these rules".into(), |it| format!("the rules `{it}`"));
             out.push(
-                NO_EFFECT
+                cause!(NO_EFFECT, "firewall-rules-without-group")
                     .at(set.span, format!("{name} are for no network group"))
                     .help("list groups under `network-groups`"),
             );
@@ -35,7 +37,7 @@ fn check_virtual_names(index: &Index<'_>, out: &mut Diagnostics) {
     let virt = index.virt;
     let zones = virt.availability_zones.iter().map(|(zone, _)| zone);
     for zone in zones.filter(|it| !index.server_groups.contains_key(it.as_str())) {
-        let diagnostic = NO_EFFECT
+        let diagnostic = cause!(NO_EFFECT, "unknown-availability-zone")
             .at(zone.span, format!("the model has no server group named `{zone}`"))
             .help("remove it");
         out.push(diagnostic.suggest(zone, index.server_groups.keys().copied()));
@@ -44,8 +46,8 @@ fn check_virtual_names(index: &Index<'_>, out: &mut Diagnostics) {
     let mut check = |name: &At<Text>, noun: &str, known: &[&str]| {
         if !known.contains(&name.as_str()) && words::misspelt(name, known.iter().copied()).is_some()
         {
-            let diagnostic =
-                NO_EFFECT.at(name.span, format!("the model has no {noun} named `{name}`"));
+            let diagnostic = cause!(NO_EFFECT, "virt-setting-for-nothing")
+                .at(name.span, format!("the model has no {noun} named `{name}`"));
             out.push(diagnostic.suggest(name, known.iter().copied()));
         }
     };
@@ -70,7 +72,7 @@ fn check_audit(audit: &AuditSettings, facts: &Facts<'_, '_>, out: &mut Diagnosti
     listed().for_each(|name| _ = facts.has_service(name, out));
     for (first, again) in repeats(listed(), |name| &name.value) {
         out.push(twice(
-            &INCONSISTENT,
+            cause!(INCONSISTENT, "auditing-twice"),
             first.span,
             again.span,
             format!("the auditing of `{again}` is set twice"),
@@ -100,13 +102,15 @@ fn check_rule(rule: &FirewallRule, out: &mut Diagnostics) {
 fn check_rings(sections: &Sections, out: &mut Diagnostics) {
     let diagnostic = match sections.ring_specifications[..] {
         [first, again, ..] => twice(
-            &SERVICE_PLACEMENT,
+            cause!(SERVICE_PLACEMENT, "several-ring-specifications"),
             first.span,
             again.span,
             "`ring-specifications` has more than one entry",
         ),
-        [only] if sections.control_planes.len() > 1 => SERVICE_PLACEMENT
-            .at(only.span, "`ring-specifications` does not say which control plane it is for"),
+        [only] if sections.control_planes.len() > 1 => {
+            cause!(SERVICE_PLACEMENT, "rings-without-plane")
+                .at(only.span, "`ring-specifications` does not say which control plane it is for")
+        }
         _ => return,
     };
     out.push(
@@ -126,7 +130,7 @@ fn check_pass_through(sections: &Sections, out: &mut Diagnostics) {
     }
     for ((_, first), (path, again)) in repeats(&leaves, |leaf| &leaf.0) {
         out.push(twice(
-            &INCONSISTENT,
+            cause!(INCONSISTENT, "pass-through-twice"),
             *first,
             *again,
             format!("the pass-through value `{path}` is set twice"),

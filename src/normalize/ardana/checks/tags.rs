@@ -1,12 +1,14 @@
 //! The tags of network groups, and their settings.
 
 use super::{DEPRECATED, Facts, SERVICE_PLACEMENT, twice, undefined};
-use crate::check::{CONFLICT, INCONSISTENT, NO_EFFECT, OUT_OF_RANGE, overlapping, repeats};
-use crate::decode::{At, INVALID_VALUE};
-use crate::diagnostic::{Diagnostics, words};
+use crate::decode::At;
+use crate::diagnostic::{
+    CONFLICT, Diagnostics, INCONSISTENT, INVALID_VALUE, NO_EFFECT, OUT_OF_RANGE, cause, words,
+};
 use crate::normalize::ardana::format::{
     ControlPlane, EXTERNAL_BRIDGE_TAG, NetworkGroup, PHYSICAL_NETWORK_KEY, Tagged,
 };
+use crate::rules::{overlapping, repeats};
 
 const VLAN: &str = "neutron.networks.vlan";
 const VXLAN: &str = "neutron.networks.vxlan";
@@ -36,7 +38,7 @@ fn check_name(tag: &Tagged, facts: &Facts<'_, '_>, out: &mut Diagnostics) {
         None => _ = out.push(undefined("network tag", name, declared().map(|it| &it.name))),
         Some(Some(advice)) => {
             out.push(
-                DEPRECATED
+                cause!(DEPRECATED, "retired-tag")
                     .at(name.span, format!("the tag `{name}` is retired"))
                     .help(advice.0.trim()),
             );
@@ -57,14 +59,15 @@ fn check_settings(tag: &Tagged, out: &mut Diagnostics) {
     let mut has_strangers = false;
     for entry in entries.filter(|entry| !keys.contains(&entry.name())) {
         let message = format!("the tag `{name}` has no setting `{}`", words::excerpt(entry.name()));
-        let diagnostic = NO_EFFECT.at(entry.key.span, message).help("remove it");
+        let diagnostic =
+            cause!(NO_EFFECT, "unknown-tag-setting").at(entry.key.span, message).help("remove it");
         out.push(diagnostic.suggest(entry.name(), keys.iter().copied()));
         has_strangers = true;
     }
     if is_physical && tag.physical_network().is_none() && !has_strangers {
         let message = format!("the tag `{name}` names no physical network");
         out.push(
-            SERVICE_PLACEMENT
+            cause!(SERVICE_PLACEMENT, "tag-without-physical-network")
                 .at(tag.name.span, message)
                 .help(format!("add `{PHYSICAL_NETWORK_KEY}` under it")),
         );
@@ -115,7 +118,12 @@ fn check_plane<'m>(plane: &'m ControlPlane, facts: &Facts<'_, 'm>, out: &mut Dia
         let (tags, name) = (index.tags(group, std::slice::from_ref(plane)), &group.name);
         for (first, again) in repeats(&tags, |tag| &tag.name.value) {
             let message = format!("`{name}` has the tag `{}` twice", again.name);
-            out.push(twice(&INCONSISTENT, first.name.span, again.name.span, message));
+            out.push(twice(
+                cause!(INCONSISTENT, "repeated-tag"),
+                first.name.span,
+                again.name.span,
+                message,
+            ));
         }
         let declared = tags.iter().filter(|it| it.name.value != EXTERNAL_BRIDGE_TAG);
         let mut declared = declared.filter_map(|tag| tag.physical_network());
@@ -142,7 +150,12 @@ fn check_plane<'m>(plane: &'m ControlPlane, facts: &Facts<'_, 'm>, out: &mut Dia
     }
     if let [(one, first), (other, again), ..] = tunnelled[..] {
         let message = format!("`{one}` and `{other}` both carry the tunnels of `{}`", plane.name);
-        out.push(twice(&SERVICE_PLACEMENT, first.span, again.span, message));
+        out.push(twice(
+            cause!(SERVICE_PLACEMENT, "two-tunnel-groups"),
+            first.span,
+            again.span,
+            message,
+        ));
     }
 }
 
@@ -163,8 +176,8 @@ fn check_networks(
             }
             _ => continue,
         };
-        let diagnostic =
-            SERVICE_PLACEMENT.at(network.name.span, format!("`{}` {problem}", network.name));
+        let diagnostic = cause!(SERVICE_PLACEMENT, "tag-on-unsuitable-network")
+            .at(network.name.span, format!("`{}` {problem}", network.name));
         out.push(diagnostic.also(tag.name.span, "because of this tag").help(help));
     }
 }

@@ -3,9 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Facts, SERVICE_PLACEMENT, conflict};
-use crate::check::{INCOMPLETE, INCONSISTENT, OUT_OF_RANGE};
 use crate::decode::Ref;
-use crate::diagnostic::{Diagnostics, words};
+use crate::diagnostic::{Diagnostics, INCOMPLETE, INCONSISTENT, OUT_OF_RANGE, cause, words};
 use crate::normalize::ardana::format::{InterfaceModel, Server, ServerName};
 use crate::normalize::ardana::servers::Pattern;
 
@@ -62,7 +61,7 @@ fn check_host(
         return;
     }
     if pattern.group.is_some() && host_pattern.group.is_none() {
-        let diagnostic = SERVICE_PLACEMENT.at(
+        let diagnostic = cause!(SERVICE_PLACEMENT, "unused-hypervisor").at(
             host.id.span,
             format!("no cluster or resource group picks the hypervisor `{link}`"),
         );
@@ -129,7 +128,7 @@ fn check_hardware(
     }
     let components = pattern.node.components.iter().filter_map(|it| index.catalogue.component(it));
     for name in components.filter(|it| !it.can_run_on_a_vm).map(|it| &it.name) {
-        let diagnostic = SERVICE_PLACEMENT.at(
+        let diagnostic = cause!(SERVICE_PLACEMENT, "component-on-virtual-machine").at(
             guest.id.span,
             format!("`{name}` cannot run on the virtual machine `{}`", guest.id),
         );
@@ -167,7 +166,7 @@ fn check_ports(
             ));
         }
         if node.port(name).is_none() {
-            let diagnostic = INCONSISTENT
+            let diagnostic = cause!(INCONSISTENT, "unused-vm-device")
                 .at(name.span, format!("no interface of `{}` uses `{name}`", guest.role));
             out.push(
                 diagnostic.help("a virtual machine gets only the ports that it uses; remove it"),

@@ -12,8 +12,8 @@ pub use network::*;
 pub use neutron::*;
 pub use services::*;
 
-use crate::decode::{At, Decode, Ignored, Map, Shape, Value, WRONG_TYPE, name_kinds, record};
-use crate::diagnostic::Reported;
+use crate::decode::{At, Decode, Ignored, Map, Shape, Value, name_kinds, record};
+use crate::diagnostic::{Reported, WRONG_TYPE};
 use crate::load::Node;
 use crate::session::Session;
 use crate::source::Text;

@@ -15,6 +15,7 @@ pub use values::*;
 pub use volumes::*;
 
 use crate::decode::{At, Decode, Map, Shape};
+use crate::normalize::format::{FileKind, Glimpse, Part};
 use crate::source::Text;
 
 pub const METADATA: &str = "metadata.yaml";
@@ -31,6 +32,21 @@ pub const BOND_CONFIG: &str = "bond_config.yaml";
 
 pub type Roles = Map<At<Id>, Role>;
 pub type Sections = Map<At<Text>, Section>;
+
+/// Many tools have a `metadata.yaml` or a `tasks.yaml`, so the plugin's metadata decides.
+pub fn file_kinds() -> impl Iterator<Item = FileKind> {
+    let is_metadata: fn(&dyn Glimpse) -> bool =
+        |file| file.has(&["package_version"]) || file.has(&["fuel_version"]);
+    file_shapes().into_iter().map(move |(name, shape)| {
+        let schema = format!("plugin-{}", name.trim_end_matches(".yaml").replace('_', "-"));
+        let title = format!("A Fuel plugin's {name}");
+        FileKind::new(&schema, &title, shape, Part::OfPlugin, move |file| match file.file_name() {
+            other if other != name => false,
+            METADATA => is_metadata(file),
+            _ => file.neighbour(METADATA, is_metadata),
+        })
+    })
+}
 
 /// Each file's name, and what it holds.
 pub fn file_shapes() -> Vec<(&'static str, Shape)> {

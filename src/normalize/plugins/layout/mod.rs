@@ -11,9 +11,7 @@ use super::catalogue::Catalogue;
 use super::cohorts::Assignment;
 use super::format::{Share, Size, Volume, VolumeKind};
 use super::settings::Settings;
-use crate::check::NO_EFFECT;
-use crate::diagnostic::{Severity, codes, words};
-use crate::emit::NOT_EXPRESSIBLE;
+use crate::diagnostic::{NO_EFFECT, NOT_EXPRESSIBLE, Severity, cause, codes, words};
 use crate::ir::{
     ByteSize, Content, Layout, LogicalVolume, Media, Node, Partition, Site, VolumeGroup,
 };
@@ -59,14 +57,18 @@ pub fn apply(
     for (name, roles) in &assignment.nodes {
         let Some(node) = site.nodes.get_mut(name) else { continue };
         if node.layout.is_some() {
-            session.diagnostics.push_shared(&NO_EFFECT, roles, |code| {
-                code.at(
-                    node.span,
-                    format!("`{name}` has its own layout, so its roles' volumes are not made"),
-                )
-                .severity(Severity::Note)
-                .help("remove the layout to have the roles decide")
-            });
+            session.diagnostics.push_shared(
+                cause!(NO_EFFECT, "role-volumes-beside-layout"),
+                roles,
+                |code| {
+                    code.at(
+                        node.span,
+                        format!("`{name}` has its own layout, so its roles' volumes are not made"),
+                    )
+                    .severity(Severity::Note)
+                    .help("remove the layout to have the roles decide")
+                },
+            );
             continue;
         }
         let outcome =
@@ -112,7 +114,9 @@ fn volumes_of<'a>(
     for (volume, _) in volumes.iter().filter(|(it, _)| it.kind.value == VolumeKind::Raid) {
         let message = format!("a layout has no RAID, so `{}` is a plain partition", volume.id);
         session.report(
-            NOT_EXPRESSIBLE.at(volume.kind.span, message).help("make it a `vg` or a `partition`"),
+            cause!(NOT_EXPRESSIBLE, "role-raid-volume")
+                .at(volume.kind.span, message)
+                .help("make it a `vg` or a `partition`"),
         );
     }
     volumes

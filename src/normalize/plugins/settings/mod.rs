@@ -7,17 +7,18 @@ use regex::Regex;
 use serde_json::{Value as Json, json};
 
 use super::condition::{MODELS, Scope, TASK_MODELS};
-use super::config::{Cluster, Entry};
 use super::format::{self, Attribute, Restriction, RestrictionRule, Section, Sections};
 use super::package::{self, Package};
 use super::rules::{RESTRICTED, explained};
 use super::template::ClusterTemplate;
-use crate::check::{INCOMPLETE, NO_EFFECT};
-use crate::decode::{self, At, INVALID_VALUE, duplicate, unknown};
-use crate::diagnostic::{Reported, Severity, words};
+use crate::decode::{self, At};
+use crate::diagnostic::{
+    INCOMPLETE, INVALID_VALUE, NO_EFFECT, Reported, Severity, cause, duplicate, unknown, words,
+};
 use crate::ir::{Secret, Setting};
 use crate::load::Node;
 use crate::project::Project;
+use crate::project::plugins::{Cluster, Entry};
 use crate::session::Session;
 use crate::source::Text;
 
@@ -238,7 +239,9 @@ fn warn_of_slip<'a>(
 ) {
     if let Some(meant) = words::misspelt(name, known) {
         let message = format!("no built-in role reads `{name}`");
-        session.report(NO_EFFECT.at(name.span, message).suggest(name, [meant]));
+        session.report(
+            cause!(NO_EFFECT, "unread-setting").at(name.span, message).suggest(name, [meant]),
+        );
     }
 }
 

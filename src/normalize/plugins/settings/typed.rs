@@ -3,9 +3,8 @@
 use regex::Regex;
 use serde_json::{Value as Json, json};
 
-use crate::check::NO_EFFECT;
-use crate::decode::{At, INVALID_VALUE, Lines, Value, Verbatim};
-use crate::diagnostic::{Reported, Severity, words};
+use crate::decode::{At, Lines, Value, Verbatim};
+use crate::diagnostic::{INVALID_VALUE, NO_EFFECT, Reported, Severity, cause, words};
 use crate::load::Node;
 use crate::normalize::plugins::format::{self, Attribute};
 use crate::session::Session;
@@ -73,7 +72,7 @@ fn validate(
             Err(session.report(diagnostic.help("give a value that this expression matches")))
         }
         Err(_) => {
-            let diagnostic = NO_EFFECT
+            let diagnostic = cause!(NO_EFFECT, "unapplied-setting-check")
                 .at(text.span, format!("the plugin's check of `{name}` is not applied"))
                 .also(rule.source.span, "rackc reads no look-around or back-references")
                 .help("check the value yourself");

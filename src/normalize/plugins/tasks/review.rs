@@ -2,9 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::check::NO_EFFECT;
-use crate::diagnostic::{codes, words};
-use crate::emit::NOT_EXPRESSIBLE;
+use crate::diagnostic::{NO_EFFECT, NOT_EXPRESSIBLE, cause, codes, words};
 use crate::ir::TaskKind;
 use crate::normalize::plugins::catalogue::{Catalogue, Defined, PRIMARY};
 use crate::normalize::plugins::format::{OrYaql, Task};
@@ -72,7 +70,8 @@ fn report_placement(
     };
     let does_something = !matches!(written.kind.value, TaskKind::Skipped | TaskKind::Stage);
     if does_something && written.written_selector().is_none() && !is_listed() {
-        let diagnostic = NO_EFFECT.at(task.span, format!("`{id}` runs on no node"));
+        let diagnostic = cause!(NO_EFFECT, "task-without-nodes")
+            .at(task.span, format!("`{id}` runs on no node"));
         session.report(diagnostic.help("give it `roles`, or list it in a group's `tasks`"));
     }
     // Plugins name the roles of other plugins freely, so only a near miss is suspect.
@@ -83,7 +82,8 @@ fn report_placement(
         let known = catalogue.roles.keys().map(|name| name.as_str());
         let plain = label.strip_prefix(PRIMARY).unwrap_or(label);
         if let Some(meant) = words::misspelt(plain, known) {
-            let diagnostic = NO_EFFECT.at(pattern.span, format!("there is no role `{plain}`"));
+            let diagnostic = cause!(NO_EFFECT, "task-for-unknown-role")
+                .at(pattern.span, format!("there is no role `{plain}`"));
             session.report(diagnostic.help(format!("did you mean `{meant}`?")));
         }
     }
@@ -108,8 +108,9 @@ fn report_yaql(task: &Task, session: &mut Session<'_>) {
             "YAQL decides where or when `{}` runs, and rackc does not evaluate it",
             task.name()
         );
-        let diagnostic =
-            NOT_EXPRESSIBLE.at(text.span, message).label("the plan is made without this");
+        let diagnostic = cause!(NOT_EXPRESSIBLE, "yaql-condition")
+            .at(text.span, message)
+            .label("the plan is made without this");
         session.report(diagnostic.help("write the roles or ids out"));
     }
 }

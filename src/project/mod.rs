@@ -1,20 +1,24 @@
 //! `rackc.yaml`: what a model's own format cannot say, or the model itself.
+//!
+//! Formats and targets add keys of their own, and read them from the file's tree themselves.
+
+pub mod layers;
+pub mod plugins;
+pub mod site;
 
 use std::net::IpAddr;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use ipnet::IpNet;
 
-use crate::decode::{At, Decode, Def, Map, OneOrMany, Ranged, Shape, Value, record, scalars};
-use crate::diagnostic::{Code, Levels, Reported};
-use crate::emit::{lifecycle, triton};
+use crate::decode::{
+    At, Decode, Def, FilePath, Map, OneOrMany, Ranged, Shape, Short, Value, record, scalars,
+    shorthands,
+};
+use crate::diagnostic::{Levels, Reported, Severity};
 use crate::ir::{Hypervisor, Protocol, RecordType, names};
-use crate::load::Node;
-use crate::normalize::ardana::virt::VirtConfig;
-use crate::normalize::plugins;
-use crate::normalize::site::format as site;
 use crate::session::Session;
-use crate::source::{Sources, Text};
+use crate::source::Text;
 
 pub const FILE_NAMES: [&str; 2] = ["rackc.yaml", "rackc.yml"];
 pub const LOCK_FILE_NAME: &str = "rackc.lock";
@@ -58,24 +62,18 @@ record! {
         used_subnets: Vec<At<IpNet>>,
         /// Folders in which `!include` also looks.
         include_dirs: Vec<FilePath>,
-        /// A folder of Ardana service definitions, laid over the built-in catalogue.
-        services: Option<FilePath>,
-        /// How an Ardana model is emulated.
-        virt: Option<Unread<VirtConfig>>,
         /// Settings for every libvirt host and guest.
         libvirt: Libvirt,
         /// Folders that each hold a target. One named like a built-in target overrides its templates.
         targets: Vec<FilePath>,
+        /// Which targets to write when `-t` names none: a list, or changes to the default ones.
+        emit: Short<Emit>,
         /// Fuel plugins, which define roles.
         plugins: Vec<plugins::Entry>,
         /// The release that the plugins must support.
         release: Option<plugins::Release>,
         /// The settings that the plugins' conditions see.
         cluster: Option<plugins::Cluster>,
-        /// Settings for the `triton` target, which make it a default target.
-        triton: Option<triton::Settings>,
-        /// Settings for the `lifecycle` target.
-        lifecycle: Option<lifecycle::Settings>,
         /// Which warnings to hear.
         lint: Lint,
     }
@@ -169,34 +167,22 @@ record! {
         key_name: Option<Text>,
     }
 
+    /// Which targets to write when `-t` names none.
+    pub struct Emit(Snake, Error) {
+        /// These targets, in place of the default ones.
+        only: Option<OneOrMany<At<Text>>>,
+        /// Further targets, which are not written by default.
+        also: Vec<At<Text>>,
+        /// Targets to leave out.
+        except: Vec<At<Text>>,
+    }
+
     /// Which warnings to hear.
     pub struct Lint(Snake, Error) {
-        /// Codes to keep quiet about.
+        /// What to keep quiet about. Each is a code, or one of its causes as `CODE/CAUSE`.
         allow: Vec<CodeName>,
-        /// Codes to treat as errors.
+        /// Codes or causes to treat as errors.
         deny: Vec<CodeName>,
-    }
-}
-
-/// A path, which starts at the folder of the file that holds it.
-#[derive(Clone, Debug)]
-pub struct FilePath(pub At<Text>);
-
-impl FilePath {
-    pub fn resolve(&self, sources: &Sources) -> PathBuf {
-        let file = sources.file(self.0.span.file);
-        let folder = file.path.parent().filter(|_| file.location.is_some());
-        crate::source::tidy_path(&folder.unwrap_or(Path::new("")).join(self.0.as_str()))
-    }
-}
-
-impl Decode for FilePath {
-    fn decode(value: Value<'_>, session: &mut Session<'_>) -> Result<Self, Reported> {
-        At::decode(value, session).map(FilePath)
-    }
-
-    fn shape() -> Shape {
-        Text::shape()
     }
 }
 
@@ -228,19 +214,7 @@ scalars! {
         };
 }
 
-/// A subtree of the shape `T`, to be read once other layers have been laid over it.
-#[derive(Clone, Debug)]
-pub struct Unread<T>(pub Node, std::marker::PhantomData<T>);
-
-impl<T: Decode> Decode for Unread<T> {
-    fn decode(value: Value<'_>, session: &mut Session<'_>) -> Result<Self, Reported> {
-        Node::decode(value, session).map(|node| Unread(node, std::marker::PhantomData))
-    }
-
-    fn shape() -> Shape {
-        T::shape()
-    }
-}
+shorthands!(Emit = "only");
 
 #[derive(Clone, Debug)]
 pub struct CodeName(pub Text);
@@ -248,9 +222,7 @@ pub struct CodeName(pub Text);
 impl Decode for CodeName {
     fn decode(value: Value<'_>, session: &mut Session<'_>) -> Result<Self, Reported> {
         let name = Text::decode(value, session)?;
-        if Code::named(&name).is_none() {
-            return Err(session.report(crate::load::unknown_code(&name, value.span)));
-        }
+        session.diagnostics.expect_known(name.clone(), value.span, Severity::Error);
         Ok(CodeName(name))
     }
 
@@ -263,20 +235,11 @@ impl Project {
     /// The files and folders that the project names, other than its model.
     pub fn other_inputs(&self) -> impl Iterator<Item = &FilePath> {
         let plugins = self.plugins.iter().map(|plugin| &plugin.path);
-        let triton = self.triton.iter().flat_map(triton::Settings::inputs);
-        let lifecycle = self.lifecycle.iter().flat_map(lifecycle::Settings::inputs);
         self.targets
             .iter()
             .chain(&self.include_dirs)
             .chain(self.inventory.iter().flat_map(|it| it.iter()))
             .chain(plugins)
-            .chain(triton)
-            .chain(lifecycle)
-    }
-
-    /// Whether the document has any of a project file's keys.
-    pub fn recognises(root: &Node) -> bool {
-        Project::record().fields.iter().any(|field| root.get(&field.key).is_some())
     }
 }
 
@@ -285,4 +248,8 @@ impl Lint {
         let names = |codes: &[CodeName]| codes.iter().map(|code| code.0.clone()).collect();
         Levels { allowed: names(&self.allow), denied: names(&self.deny), deny_warnings }
     }
+}
+
+pub fn is_named_project(path: &Path) -> bool {
+    FILE_NAMES.iter().any(|name| path.ends_with(name))
 }

@@ -2,12 +2,12 @@
 
 use super::layers::{Appended, Layer, layered};
 use crate::decode::{
-    At, Def, Lines, Map, OneOrMany, Password, Ranged, Ref, Verbatim, name_kinds, record, scalars,
+    At, Def, Lines, Map, OneOrMany, Password, Ranged, Ref, Short, Verbatim, name_kinds, record,
+    scalars, shorthands,
 };
 use crate::ir::{
-    BondMode, BootDevice, Bus, ByteSize, FileMode, Firmware, Mac, Place, Status, Subnet, Vlan,
+    BondMode, BootDevice, Bus, ByteSize, Ends, FileMode, Firmware, Mac, Place, Status, Subnet, Vlan,
 };
-use crate::normalize::values::{Ends, Short, shorthands};
 use crate::project::DomainName;
 use crate::source::Text;
 

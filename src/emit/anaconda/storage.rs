@@ -1,4 +1,4 @@
-//! How an installer divides a node's disks, with what a bootable system needs added.
+//! How Anaconda divides a node's disks, with what a bootable system needs added.
 
 use serde::Serialize;
 

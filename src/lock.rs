@@ -257,5 +257,5 @@ pub fn text(site: &Site, zones: &BTreeMap<Text, ZoneVersion>) -> String {
         roles: site.deployment.iter().flat_map(|it| &it.plugin_roles).collect(),
         zones,
     };
-    format!("{HEADER}{}{FOOTER}\n", crate::emit::yaml::to_string(&written))
+    format!("{HEADER}{}{FOOTER}\n", crate::output::yaml::to_string(&written))
 }

@@ -1,12 +1,10 @@
 //! A second site, which the project names for a target to compare its own with.
 
-use crate::compile::{Analysis, Options, compile};
+use super::{Analysis, Options, compile};
+use crate::decode::FilePath;
 use crate::diagnostic::{Reported, Severity, codes};
-use crate::ir::Planned;
-use crate::load;
-use crate::project::{FilePath, Project};
+use crate::emit::OtherSite;
 use crate::session::Session;
-use crate::source::EntryKind;
 
 codes! {
     /// The project names a second model, as `triton.previous` or `lifecycle.provider`, and that
@@ -19,27 +17,21 @@ codes! {
     ");
 }
 
-/// Its spans point into text that the session does not have, so none may reach a diagnostic.
-pub struct OtherModel {
-    pub site: Planned,
-    pub project: Project,
-}
-
 /// Reads a model of any format. No target runs for it, so it cannot lead to a third.
-pub fn read_other(named: &FilePath, session: &mut Session<'_>) -> Result<OtherModel, Reported> {
+pub fn read(named: &FilePath, session: &mut Session<'_>) -> Result<OtherSite, Reported> {
     let (path, at) = (named.resolve(&session.sources), named.0.span);
     let location = session.inputs.locate(&path);
-    let is_folder = session.inputs.kind(&path).is_ok_and(|kind| kind == EntryKind::Folder);
-    if !is_folder || !session.resolve.permits(&location) {
-        load::read_file(session, &path, at, false)?;
+    let is_folder = session.is_folder(&path);
+    if !is_folder || !session.access.permits(&location) {
+        session.read_file(&path, at, false)?;
     }
-    let confine = session.resolve.confined_to.is_some();
+    let confine = session.access.confined_to.is_some();
     let options = Options {
         // A link must not make its own folder readable.
         model: if confine { location } else { path.clone() },
         targets: Some(Vec::new()),
         confine,
-        in_editor: session.resolve.tolerates_unset_variables,
+        in_editor: session.access.tolerates_unset_variables,
         ..Options::default()
     };
     let problem = match compile(session.inputs, &options) {
@@ -50,8 +42,8 @@ pub fn read_other(named: &FilePath, session: &mut Session<'_>) -> Result<OtherMo
                 (Some(it), _) => {
                     format!("{}:{}:{}: {}", it.path.display(), it.line, it.column, it.message)
                 }
-                (None, Analysis { site: Some(site), project: Some(project), .. }) => {
-                    return Ok(OtherModel { site, project });
+                (None, Analysis { site: Some(site), settings, .. }) => {
+                    return Ok(OtherSite { site, settings });
                 }
                 (None, _) => "it describes no site".into(),
             }

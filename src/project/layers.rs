@@ -70,7 +70,7 @@ macro_rules! layered {
             }
         }
 
-        impl $crate::normalize::site::layers::Layer for $name {
+        impl $crate::project::layers::Layer for $name {
             fn lay_over(&self, below: &mut Self) {
                 $(self.$field.lay_over(&mut below.$field);)+
             }

@@ -2,10 +2,8 @@
 
 use std::net::IpAddr;
 
-use crate::decode::{At, Map, record, scalars};
+use crate::decode::{At, FilePath, Map, Short, record, scalars, shorthands};
 use crate::load::Node;
-use crate::normalize::values::{Short, shorthands};
-use crate::project::FilePath;
 use crate::source::{Span, Text};
 
 pub const DEFAULT_OS: &str = "ubuntu";

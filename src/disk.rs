@@ -1,4 +1,5 @@
 //! The real file system and environment, as the compiler's inputs.
+#![allow(clippy::disallowed_methods)]
 
 use std::collections::HashMap;
 use std::io::{self, Read};
