@@ -5,6 +5,7 @@
 pub mod layers;
 pub mod plugins;
 pub mod site;
+pub mod storage;
 
 use std::net::IpAddr;
 use std::path::Path;

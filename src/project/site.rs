@@ -1,13 +1,12 @@
 //! rackc's own way to describe networks, racks and nodes.
 
 use super::layers::{Appended, Layer, layered};
+use super::storage::{DiskSpec, VolumeSpec};
 use crate::decode::{
     At, Def, Lines, Map, OneOrMany, Password, Ranged, Ref, Short, Verbatim, name_kinds, record,
     scalars, shorthands,
 };
-use crate::ir::{
-    BondMode, BootDevice, Bus, ByteSize, Ends, FileMode, Firmware, Mac, Place, Status, Subnet, Vlan,
-};
+use crate::ir::{BondMode, BootDevice, ByteSize, Ends, Firmware, Mac, Place, Status, Subnet, Vlan};
 use crate::project::DomainName;
 use crate::source::Text;
 
@@ -77,35 +76,6 @@ record! {
         options: Map<At<Text>, At<Text>>,
         /// Whether the node boots from the network here. The default is the first interface.
         boot: bool = false,
-    }
-
-    pub struct DiskSpec(Snake, Error) {
-        /// The default is 20GiB.
-        size: Option<ByteSize>,
-        /// The default is `system` for the first disk, then `disk2` and so on.
-        name: Option<At<Text>>,
-        /// How the installer finds it on hardware, such as `/dev/disk/by-id/wwn-0x5000*`.
-        find: Option<At<Text>>,
-        /// How an emulated disk is attached.
-        bus: Bus = Bus::Virtio,
-        /// Without any, the system disk gets a default layout and any other disk stays raw.
-        partitions: Vec<VolumeSpec>,
-    }
-
-    /// A partition or a logical volume.
-    pub struct VolumeSpec(Snake, Error) {
-        /// A size, or for a logical volume a percentage. Without one it takes what is left.
-        size: Option<At<Extent>>,
-        /// Where it is mounted, or `swap`.
-        mount: Option<At<Text>>,
-        /// The default for a mounted volume is `xfs`.
-        fstype: Option<Text>,
-        /// Further arguments for mkfs.
-        mkfs_options: Option<Text>,
-        /// The mode of the mount point.
-        mode: Option<FileMode>,
-        /// The volume group that a partition belongs to.
-        volume_group: Option<At<Text>>,
     }
 
     pub struct BmcSpec(Snake, Error) {
@@ -200,18 +170,7 @@ layered! {
     }
 }
 
-shorthands!(
-    RackNetwork = "cidr",
-    InterfaceSpec = "network",
-    DiskSpec = "size",
-    BmcSpec = "address"
-);
-
-#[derive(Clone, Copy, Debug)]
-pub enum Extent {
-    Size(ByteSize),
-    Percent(u32),
-}
+shorthands!(RackNetwork = "cidr", InterfaceSpec = "network", BmcSpec = "address");
 
 #[derive(Clone, Debug)]
 pub struct UserName(pub Text);
@@ -232,11 +191,6 @@ scalars! {
         |text| {
             let key = Text::parse(text.trim())?;
             (key.contains(' ') && !key.starts_with(['~', '/', '.', '-'])).then_some(SshKey(key))
-        };
-    Extent: Text, "a size or a percentage", "write a size such as 20GiB, or a share such as 30%",
-        |text| match text.strip_suffix('%') {
-            Some(share) => Ranged::<1, 100>::parse(share).map(|share| Extent::Percent(share.0)),
-            None => ByteSize::parse(text).map(Extent::Size),
         };
     UserName: Text, "a user name",
         "use up to 32 lower-case letters, digits, `_`, `.` and `-`, starting with a letter",

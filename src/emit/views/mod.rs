@@ -3,6 +3,7 @@
 //! A view holds the reasoning that a line format needs, so that its template only has to print.
 //! Those here say what is true of the site. What one consumer needs besides is its target's own.
 
+mod cloud_config;
 mod fleet;
 pub mod guest;
 pub mod leases;
@@ -11,7 +12,7 @@ mod zones;
 
 use tera::Value;
 
-pub use guest::cloud_config;
+pub use cloud_config::cloud_config;
 pub use zones::{Zone, versions as zone_versions};
 
 use super::DESCRIPTORS;

@@ -8,7 +8,8 @@ use crate::ir::{
     BootDevice, Bus, ByteSize, Content, DeviceNames, Disk, Image, ImageId, Layout, LogicalVolume,
     Media, Node, Partition, Seed, Site, Volume, VolumeFormat, VolumeGroup, derive,
 };
-use crate::project::site::{DiskSpec, Extent, NodeSpec, VolumeSpec};
+use crate::project::site::NodeSpec;
+use crate::project::storage::{DiskSpec, Extent, VolumeSpec};
 use crate::session::Session;
 use crate::source::{Span, Text};
 
