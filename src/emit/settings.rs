@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::pack::Pack;
 use super::{DESCRIPTORS, Targets};
 use crate::decode::{Decode, Field, FilePath, Record, Shape, Unknown, Value};
 use crate::diagnostic::{NO_EFFECT, Reported, cause, unknown};
@@ -124,6 +125,11 @@ impl Targets {
         }
         for (key, content) in section.entries() {
             if self.is_whole && !self.all.contains_key(content.key) {
+                // The target that was meant may have a secret.
+                if self.all.values().flat_map(|target| &target.pack).any(Pack::has_secret_settings)
+                {
+                    session.sources.mark_secret(content.span);
+                }
                 let names = self.all.keys().map(String::as_str);
                 session.report(unknown("target", content.key, key.span, names));
             }

@@ -38,7 +38,7 @@ pub static FILE_KINDS: LazyLock<Vec<FileKind>> = LazyLock::new(|| {
     let is_lock = |file: &dyn Glimpse| file.file_name() == LOCK_FILE_NAME;
     let is_manifest = |file: &dyn Glimpse| {
         file.file_name() == emit::MANIFEST
-            && file.has(&["files"])
+            && (file.has(&["files"]) || file.has(&["settings"]))
             && file.is_mostly(Manifest::record())
     };
     let manifest = "A target's manifest, target.yaml";

@@ -60,15 +60,13 @@ impl Pack {
                 Origin::new(sources.file(file).text.to_string(), Span::new(file, 0..0), true),
             )
         });
-        let of_rules = manifest.files.iter().flat_map(|rule| &rule.when);
+        let of_rules = self.files.iter().flat_map(|rule| &rule.when);
         let conditions = of_rules.chain(manifest.requires.iter().flat_map(|other| &other.when));
         let conditions = conditions.chain(self.default_rule().err()).map(|when| {
             (condition_name(when), format!("{{% if {when} %}}y{{% endif %}}"), when.span)
         });
-        let paths = manifest
-            .files
-            .iter()
-            .map(|rule| (path_name(rule), rule.path.to_string(), rule.path.span));
+        let paths =
+            self.files.iter().map(|rule| (path_name(rule), rule.path.to_string(), rule.path.span));
         let views = manifest.views.iter().map(|(_, view)| {
             (view_name(view), format!("{{{{ ({}) | rackc_keep }}}}", view.value), view.value.span)
         });
@@ -88,7 +86,7 @@ impl<'a> Engine<'a> {
         sources: &Sources,
         diagnostics: &mut Diagnostics,
     ) -> Result<Self, Reported> {
-        let mut wanted = pack.manifest.files.iter().map(|rule| &rule.template);
+        let mut wanted = pack.files.iter().map(|rule| &rule.template);
         if let Some(name) = wanted.find(|name| !pack.templates.contains_key(name.as_str())) {
             let known = pack.templates.keys().map(String::as_str);
             return Err(diagnostics.push(unknown("template", name, name.span, known)));

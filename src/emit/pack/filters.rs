@@ -85,7 +85,10 @@ pub fn register<'s>(tera: &mut Tera, secrets: impl Iterator<Item = &'s Secret>) 
     let secrets: FxHashMap<String, Arc<str>> = known.collect();
     tera.register_filter("rackc_keep", |value: &Value, _: Kwargs, _: &State| {
         EFFECTS.with_borrow_mut(|effects| effects.kept = Some(value.clone()));
-        ""
+        match value.is_undefined() {
+            true => Err(tera::Error::message("this view names something that does not exist")),
+            false => Ok(""),
+        }
     });
     for (name, escape) in ESCAPES.iter().copied() {
         tera.register_filter(
@@ -140,7 +143,7 @@ pub fn register<'s>(tera: &mut Tera, secrets: impl Iterator<Item = &'s Secret>) 
     tera.register_function("warn", |arguments: Kwargs, _: &State| -> TeraResult<String> {
         let warning = Warning {
             message: arguments.must_get("message")?,
-            help: arguments.must_get("help")?,
+            help: arguments.get("help")?.unwrap_or("see the target's templates".into()),
             cause: arguments.get::<&str>("cause")?.map(Text::new),
         };
         EFFECTS.with_borrow_mut(|effects| effects.warnings.push(warning));

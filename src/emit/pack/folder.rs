@@ -5,9 +5,10 @@ use std::path::Path;
 use include_dir::{Dir, include_dir};
 use indexmap::IndexMap;
 
+use super::manifest::FileRule;
 use super::settings::Values;
-use super::{MANIFEST, Manifest, Pack, tags};
-use crate::decode::{self, FilePath};
+use super::{MANIFEST, Manifest, Pack, Scope, identifier, tags};
+use crate::decode::{self, At, FilePath};
 use crate::diagnostic::{INVALID_VALUE, NO_EFFECT, Reported, cause, words};
 use crate::ir::names::file_name;
 use crate::load::Node;
@@ -70,7 +71,14 @@ impl Pack {
         session: &mut Session<'_>,
     ) -> Result<Pack, Reported> {
         let manifest: Manifest = decode::document(manifest, session)?;
-        Ok(Pack { defaults: Values::defaults(&manifest, session), manifest, templates })
+        for (name, _) in manifest.views.iter().filter(|(name, _)| identifier(name) != name.as_str())
+        {
+            let diagnostic =
+                INVALID_VALUE.at(name.span, format!("`{name}` cannot be the name of a variable"));
+            session.report(diagnostic.help("use letters, digits and `_`, starting with a letter"));
+        }
+        let files = manifest.files.clone().unwrap_or_default();
+        Ok(Pack { defaults: Values::defaults(&manifest, session), files, manifest, templates })
     }
 
     /// The folder replaces the templates of the pack `below`, and its manifest if it has one.
@@ -95,13 +103,20 @@ impl Pack {
             }
             _ => {
                 let root = resolve::file(session, &manifest, at);
-                Pack::new(&root, below.map(|below| below.templates).unwrap_or_default(), session)?
+                let (templates, files) =
+                    below.map(|below| (below.templates, below.files)).unwrap_or_default();
+                let pack = Pack::new(&root, templates, session)?;
+                if pack.manifest.files.is_some() { pack } else { Pack { files, ..pack } }
             }
         };
         for template in listed {
             let name = template.strip_prefix(&path).unwrap_or(&template).to_string_lossy();
             pack.templates
                 .extend(session.read_file(&template, at, false).map(|file| (name.into(), file)));
+        }
+        if pack.manifest.files.is_none() && pack.files.is_empty() {
+            pack.files =
+                pack.templates.iter().map(|(name, file)| whole_site_rule(name, *file)).collect();
         }
         pack.warn_of_unused_templates(session);
         Ok(pack)
@@ -113,7 +128,11 @@ impl Pack {
             self.templates.iter().filter(|(_, file)| sources.file(**file).location.is_some())
         {
             // A file of components is used without being named.
-            if self.mentions(name, sources) || sources.file(file).text.contains("endcomponent") {
+            let is_rendered = self.files.iter().any(|rule| rule.template.value == *name);
+            if is_rendered
+                || self.mentions(name, sources)
+                || sources.file(file).text.contains("endcomponent")
+            {
                 continue;
             }
             let help = match words::closest(name, self.templates.keys().map(String::as_str)) {
@@ -124,6 +143,19 @@ impl Pack {
                 .at(Span::new(file, 0..0), format!("nothing uses the template `{name}`"));
             diagnostics.push(diagnostic.help(help));
         }
+    }
+}
+
+fn whole_site_rule(template: &str, file: FileId) -> FileRule {
+    let span = Span::new(file, 0..0);
+    let path = At::new(template.strip_suffix(".tera").unwrap_or(template).into(), span);
+    FileRule {
+        span,
+        template: At::new(template.into(), span),
+        path,
+        scope: Scope::Site,
+        when: None,
+        executable: false,
     }
 }
 

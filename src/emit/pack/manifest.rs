@@ -1,6 +1,6 @@
 //! `target.yaml`
 
-use crate::decode::{At, List, Map, Short, choice, record, shorthands};
+use crate::decode::{At, Map, Short, choice, record, shorthands};
 use crate::load::Node;
 use crate::source::Text;
 
@@ -18,8 +18,8 @@ record! {
         views: Map<At<Text>, Short<OwnView>>,
         /// Targets whose output this one's needs, and which therefore run with it.
         requires: Vec<Requirement>,
-        /// The templates to render.
-        files: List<FileRule>,
+        /// The templates to render. The default is each `NAME.tera` once, to the file `NAME`.
+        files: Option<Vec<FileRule>>,
     }
 
     pub struct Declaration(Snake, Error) {

@@ -42,6 +42,7 @@ pub const MANIFEST: &str = "target.yaml";
 #[derive(Clone)]
 pub struct Pack {
     manifest: Manifest,
+    files: Vec<manifest::FileRule>,
     defaults: settings::Values,
     /// By their path in the pack's folder.
     templates: IndexMap<String, FileId>,

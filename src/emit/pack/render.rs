@@ -62,7 +62,7 @@ impl Pack {
             .check_settings(job, diagnostics)
             .and_then(|()| Engine::new(self, job, sources, diagnostics));
         let Ok(mut engine) = engine else { return rendered };
-        for rules in self.manifest.files.chunk_by(|one, next| one.scope == next.scope) {
+        for rules in self.files.chunk_by(|one, next| one.scope == next.scope) {
             rendered.files.extend(engine.render_rules(rules, diagnostics).unwrap_or_default());
         }
         for requirement in &self.manifest.requires {

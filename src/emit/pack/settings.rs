@@ -103,6 +103,9 @@ impl Declaration {
             (_, Some(default)) if holds(SettingKind::Site) => {
                 (default.span, "a site cannot have a default", "name it in the project file")
             }
+            (_, Some(default)) if self.required => {
+                (default.span, "a required setting never has its default", "remove one of the two")
+            }
             _ if !self.choices.is_empty() && !holds(SettingKind::Text) => {
                 (self.span, "only text can have `choices`", "change `type`, or remove them")
             }
@@ -211,6 +214,12 @@ impl Pack {
         !self.manifest.settings.is_empty()
     }
 
+    pub fn has_secret_settings(&self) -> bool {
+        let mut declarations = self.manifest.settings.iter().map(|(_, declared)| declared);
+        declarations
+            .any(|declared| [declared.kind, declared.item_kind()].contains(&SettingKind::Secret))
+    }
+
     fn settings_record(&self) -> Arc<Record> {
         let fields = self.manifest.settings.iter().map(|(name, declared)| Field {
             is_required: if declared.required { || true } else { || false },
@@ -233,6 +242,12 @@ impl Pack {
         written: Value<'_>,
         session: &mut Session<'_>,
     ) -> Result<Values, Reported> {
+        let strangers =
+            written.entries().filter(|(_, given)| self.manifest.settings.find(given.key).is_none());
+        // A misspelt key may be that of the secret.
+        strangers
+            .filter(|_| self.has_secret_settings())
+            .for_each(|(_, given)| session.sources.mark_secret(given.span));
         let mut fields = Fields::sort(written, &self.settings_record(), session)?;
         let given = self.manifest.settings.iter().filter_map(|(name, declared)| {
             Some((

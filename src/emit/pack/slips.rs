@@ -31,6 +31,12 @@ const KEYWORDS: [&str; 17] = [
 /// Variables that always have the same fields. Elsewhere a missing key may be ordinary.
 const FIXED: [&str; 6] = ["node", "network", "zone", "balancer", "group", "settings"];
 
+/// Mappings whose keys come from the model.
+const NAMED_BY_USERS: [&str; 7] =
+    ["attributes", "configurations", "groups", "networks_by_name", "options", "pools", "reserved"];
+/// Tera limits the size of an expression, and the user's own must still fit.
+const MOST_PROBES: usize = 6;
+
 /// A name that a condition reads.
 pub struct Use {
     name: String,
@@ -76,31 +82,42 @@ impl Slips {
     pub fn watch(&mut self, tag: &Tag<'_>, locate: impl Fn(Range<usize>) -> Span) -> Vec<Edit> {
         let mut edits = Vec::new();
         for keyword in tag.positions(&["if", "elif"]) {
-            let mut probes = String::new();
-            for start in tag.expression_after(keyword, &["else", "for", ","]) {
-                let Some(path) = path_at(tag, start) else { continue };
-                let after = start + 2 * path.len() - 1;
-                let is_guarded = tag.text(after) == "is" || tag.text(after + 1) == "default";
-                for (depth, name) in path.iter().enumerate() {
+            let condition = tag.expression_after(keyword, &["else", "for", ","]);
+            let paths: Vec<_> =
+                condition.filter_map(|start| Some((start, path_at(tag, start)?))).collect();
+            // `is defined` or `default` anywhere in the condition speaks for each use of the name.
+            let is_tested = |name: &[&str]| {
+                paths.iter().any(|(start, path)| {
+                    let after = start + 2 * path.len() - 1;
+                    path == name && (tag.text(after) == "is" || tag.text(after + 1) == "default")
+                })
+            };
+            let (mut probes, mut seen) = (Vec::new(), BTreeSet::new());
+            for (start, path) in &paths {
+                for depth in (0..path.len()).filter(|&depth| seen.insert(&path[..=depth])) {
                     let token = tag.tokens[start + 2 * depth];
-                    let must_exist =
-                        !is_guarded && (depth == 0 || (depth == 1 && FIXED.contains(&path[0])));
+                    let is_fixed = depth == 0 || (depth == 1 && FIXED.contains(&path[0]));
+                    let must_exist = is_fixed && !is_tested(&path[..=depth]);
                     let read = Use {
-                        name: (*name).into(),
+                        name: token.text.into(),
                         at: locate(token.start..token.end()),
                         must_exist,
                     };
                     if depth == 0 {
                         self.variables.push(read);
-                        continue;
+                    } else if !NAMED_BY_USERS.contains(&path[depth - 1])
+                        && probes.len() < MOST_PROBES
+                    {
+                        let (holder, name, number) =
+                            (path[..depth].join("?."), token.text, self.fields.len());
+                        probes.push(format!(
+                            " ({holder} | rackc_field(name=\"{name}\", number={number})) or"
+                        ));
+                        self.fields.push(read);
                     }
-                    let (holder, number) = (path[..depth].join("?."), self.fields.len());
-                    probes +=
-                        &format!(" ({holder} | rackc_field(name=\"{name}\", number={number})) or");
-                    self.fields.push(read);
                 }
             }
-            edits.push(Edit::insert(tag.tokens[keyword].end(), probes));
+            edits.push(Edit::insert(tag.tokens[keyword].end(), probes.concat()));
         }
         edits
     }

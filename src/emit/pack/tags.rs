@@ -5,6 +5,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+/// The keywords after which a name or a value starts.
+const STARTERS: [&str; 5] = ["if", "elif", "for", "set", "set_global"];
+
 #[derive(Clone, Copy)]
 pub struct Token<'t> {
     pub text: &'t str,
@@ -40,22 +43,47 @@ impl<'t> Tag<'t> {
         if self.is_statement { self.text(0) } else { "" }
     }
 
-    /// Where one of `words` stands, other than as the name of a field.
+    /// Tera does not reserve words such as `if`. One is a keyword only at the start of a statement
+    /// or between two values.
+    fn is_keyword(&self, index: usize) -> bool {
+        let Some(before) = index.checked_sub(1).map(|before| self.text(before)) else {
+            return self.is_statement;
+        };
+        let ends_value =
+            before.ends_with(|last: char| last.is_alphanumeric() || "_)]}>\"'`".contains(last));
+        let is_operator = ["and", "or", "not", "in", "is", "else", ">"].contains(&before)
+            && self.text(index.wrapping_sub(2)) != "/";
+        ends_value
+            && !is_operator
+            && !self.is_keyword_among(index - 1, &STARTERS)
+            && self.text(index + 1) != "="
+    }
+
+    fn is_keyword_among(&self, index: usize, words: &[&str]) -> bool {
+        words.contains(&self.text(index)) && (self.text(index) == "," || self.is_keyword(index))
+    }
+
+    /// Where one of `words` stands as a keyword.
     pub fn positions(&self, words: &[&str]) -> Vec<usize> {
-        let is_field = |index: usize| matches!(self.text(index.wrapping_sub(1)), "." | "?.");
-        (0..self.tokens.len())
-            .filter(|&index| words.contains(&self.text(index)) && !is_field(index))
-            .collect()
+        (0..self.tokens.len()).filter(|&index| self.is_keyword_among(index, words)).collect()
+    }
+
+    /// The position of the bracket that closes the one at `index`.
+    pub fn end_of_bracket(&self, index: usize) -> usize {
+        let mut later = index + 1..self.tokens.len();
+        later
+            .find(|&later| self.tokens[later].depth <= self.tokens[index].depth)
+            .unwrap_or(self.tokens.len())
     }
 
     /// The tokens after the one at `index`, up to one of `ends` or to the end of their bracket.
     pub fn expression_after(&self, index: usize, ends: &[&str]) -> Range<usize> {
         let depth = self.tokens[index].depth;
-        let is_end = |token: &Token<'_>| {
-            token.depth < depth || (token.depth == depth && ends.contains(&token.text))
+        let is_end = |&later: &usize| {
+            let own = self.tokens[later].depth;
+            own < depth || (own == depth && self.is_keyword_among(later, ends))
         };
-        let rest = &self.tokens[index + 1..];
-        index + 1..index + 1 + rest.iter().position(is_end).unwrap_or(rest.len())
+        index + 1..(index + 1..self.tokens.len()).find(is_end).unwrap_or(self.tokens.len())
     }
 }
 
@@ -65,7 +93,7 @@ fn pattern(source: &str) -> Option<Regex> {
 
 static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
     pattern(
-        r#"(?s)-?[%}]\}|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`|\w+|\?\.|\.\.\.|[=!<>]=|\S"#,
+        r#"(?s)-?[%}]\}|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`|[0-9]+|\w+|\?\.|\.\.\.|[=!<>]=|\S"#,
     )
 });
 static END_OF_RAW: LazyLock<Option<Regex>> = LazyLock::new(|| pattern(r"\{%-?\s*endraw\s*-?%\}"));
@@ -75,7 +103,7 @@ pub fn all_in(text: &str) -> Vec<Tag<'_>> {
     let (mut tags, mut at) = (Vec::new(), 0);
     while let Some(start) = text[at..].find('{').map(|found| at + found) {
         at = match text.as_bytes().get(start + 1) {
-            Some(b'#') => text[start..].find("#}").map_or(text.len(), |end| start + end + 2),
+            Some(b'#') => text[start + 2..].find("#}").map_or(text.len(), |end| start + end + 4),
             Some(b'%' | b'{') => {
                 let Some(tag) = tag_at(text, start) else { break };
                 let raw_end = || Some(END_OF_RAW.as_ref()?.find_at(text, tag.range.end)?.end());

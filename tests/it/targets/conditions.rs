@@ -43,6 +43,12 @@ fn a_template_that_would_never_end_is_stopped() {
         format!("{{% set all = {many} %}}{{{{ [[1 for b in all if false] for a in all] }}}}"),
         "{% set s = 'x' %}{% for a in range(end=99) %}{% set_global s = s ~ s %}{% endfor %}"
             .into(),
+        "{% set x = 'x' %}{% for a in range(end=999) %}{% set_global x = {'in': x} %}{% endfor %}"
+            .into(),
+        "{% component c(s) %}{{ <c s={s~s~s~s} /> }}{% endcomponent %}{{ <c s=\"a\" /> }}".into(),
+        format!(
+            "{{#}}{{% raw %}}#}}{{% set all = {many} %}}{{{{ [[1for b in all if false] for a in all] }}}}"
+        ),
     ];
     for template in endless {
         let said = with_target("path: x", &template).emit("mine").short();
@@ -57,4 +63,40 @@ fn watching_a_template_changes_none_of_its_text() {
         {% for key, one in {'d': {'e': 1}} -%} {{ key }}{% endfor %}{% for one in [] if false else [2] %}{{ one }}{% endfor %}";
     let run = with_target("path: x", template).with("mine/part.tera", "part").emit("mine");
     assert_eq!(run.file("mine/x"), "apart\n\n B c!d2\n");
+}
+
+#[test]
+fn a_block_that_calls_itself_is_stopped() {
+    let fixture =
+        with_target("path: x", "{% extends 'b.tera' %}{% block a %}{{ super() }}{% endblock %}")
+            .with("mine/b.tera", "{% block a %}{% include 't.tera' %}{% endblock %}");
+    assert!(fixture.emit("mine").short().contains("a block calls itself"));
+}
+
+#[test]
+fn unusual_templates_that_end_are_left_to_run() {
+    let long = (0..40)
+        .map(|cpus| format!("nodes[0].machine.cpus == {cpus}"))
+        .collect::<Vec<_>>()
+        .join(" or ");
+    for (template, result) in [
+        (
+            "{% for a in range(end=80) %}{% for b in range(end=65536) %}{% break %}{% endfor %}{% endfor %}",
+            "",
+        ),
+        ("{% for if in [1, 2] %}{{ if }}{% endfor %}{% set if = 3 %}{{ if }}", "123"),
+        ("{% set m = {'if': [4]} %}{{ [x for x in m.if] }}", "[4]"),
+        (
+            "{% if networks_by_name.wan is defined or later is defined and later.on %}x{% endif %}",
+            "",
+        ),
+        (&format!("{{% if {long} %}}y{{% endif %}}"), "y"),
+    ] {
+        let run = with_target("path: x", template).emit("mine");
+        assert_eq!(
+            (run.short().as_str(), run.file("mine/x").trim_end()),
+            ("", result),
+            "{template}"
+        );
+    }
 }

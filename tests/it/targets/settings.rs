@@ -109,3 +109,19 @@ fn a_default_rule_can_be_an_expression() {
         [false, true, true]
     );
 }
+
+#[test]
+fn a_manifest_needs_only_its_settings() {
+    let fixture = motd("settings: {motd: {greeting: hoi}}", "", "{{ settings.greeting }}")
+        .with("motd/target.yaml", GREETING);
+    let run = fixture.emit("motd");
+    assert_eq!((run.short().as_str(), run.file("motd/motd")), ("", "hoi\n"));
+}
+
+#[test]
+fn a_secret_under_a_misspelt_name_is_masked() {
+    for keys in ["settings: {modt: {pin: hunter2}}", "settings: {motd: {pim: hunter2}}"] {
+        let said = motd(keys, "settings: {pin: secret}", "").compile().human();
+        assert!(said.contains("did you mean") && !said.contains("hunter2"), "{said}");
+    }
+}
