@@ -1,6 +1,7 @@
 //! Anaconda, the installer of RHEL and its rebuilds. `targets/kickstart` has the templates.
 
 mod boot;
+mod dracut;
 mod network;
 mod storage;
 
