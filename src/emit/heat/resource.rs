@@ -223,9 +223,13 @@ pub struct Nic {
     pub port: Value,
 }
 
+/// Heat can change neither of the first two in place, so a server that gains or loses its user data
+/// is replaced.
 #[derive(Serialize)]
 pub struct UserData {
     pub config_drive: bool,
     pub user_data_format: &'static str,
+    /// Heat goes by the new template's policy, so the update that first brings it is safe too.
+    pub user_data_update_policy: &'static str,
     pub user_data: String,
 }

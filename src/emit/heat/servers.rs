@@ -236,7 +236,14 @@ fn user_data(stack: &mut Stack<'_>, node: &Node) -> Option<UserData> {
             yaml::to_string(&crate::emit::views::cloud_config(node, stack.site))
         ),
     };
-    Some(UserData { config_drive: true, user_data_format: "RAW", user_data })
+    // By default, Heat would delete the server to give it a new SSH key.
+    let user_data_update_policy = "IGNORE";
+    Some(UserData {
+        config_drive: true,
+        user_data_format: "RAW",
+        user_data_update_policy,
+        user_data,
+    })
 }
 
 /// Returns the emulated BMC's port.

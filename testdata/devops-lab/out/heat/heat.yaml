@@ -154,6 +154,7 @@ resources:
       networks: [{port: {get_resource: "master_ens3_port"}}]
       config_drive: true
       user_data_format: "RAW"
+      user_data_update_policy: "IGNORE"
       user_data: "#cloud-config\nruncmd:\n  - ip address replace 10.60.1.10/255.255.255.0 dev ens3\n  - echo \"master is on 10.60.1.0/24, behind 10.60.1.1\" > ${HOME}/where\n"
   store_ens3_port:
     type: "OS::Neutron::Port"

@@ -81,6 +81,7 @@ resources:
       networks: [{port: {get_resource: "web_1_eth0_port"}}]
       config_drive: true
       user_data_format: "RAW"
+      user_data_update_policy: "IGNORE"
       user_data: "#cloud-config\nhostname: web-1\nfqdn: web-1.demo.internal\nssh_pwauth: false\nuser:\n  name: rackc\n  lock_passwd: true\n  sudo: ALL=(ALL) NOPASSWD:ALL\ngrowpart:\n  mode: auto\n  devices:\n  - /\n"
   web_2_eth0_port:
     type: "OS::Neutron::Port"
@@ -98,6 +99,7 @@ resources:
       networks: [{port: {get_resource: "web_2_eth0_port"}}]
       config_drive: true
       user_data_format: "RAW"
+      user_data_update_policy: "IGNORE"
       user_data: "#cloud-config\nhostname: web-2\nfqdn: web-2.demo.internal\nssh_pwauth: false\nuser:\n  name: rackc\n  lock_passwd: true\n  sudo: ALL=(ALL) NOPASSWD:ALL\ngrowpart:\n  mode: auto\n  devices:\n  - /\n"
   web_3_eth0_port:
     type: "OS::Neutron::Port"
@@ -115,6 +117,7 @@ resources:
       networks: [{port: {get_resource: "web_3_eth0_port"}}]
       config_drive: true
       user_data_format: "RAW"
+      user_data_update_policy: "IGNORE"
       user_data: "#cloud-config\nhostname: web-3\nfqdn: web-3.demo.internal\nssh_pwauth: false\nuser:\n  name: rackc\n  lock_passwd: true\n  sudo: ALL=(ALL) NOPASSWD:ALL\ngrowpart:\n  mode: auto\n  devices:\n  - /\n"
   db_eth0_port:
     type: "OS::Neutron::Port"
@@ -132,6 +135,7 @@ resources:
       networks: [{port: {get_resource: "db_eth0_port"}}]
       config_drive: true
       user_data_format: "RAW"
+      user_data_update_policy: "IGNORE"
       user_data: "#cloud-config\nhostname: db\nfqdn: db.demo.internal\nssh_pwauth: false\nuser:\n  name: rackc\n  lock_passwd: true\n  sudo: ALL=(ALL) NOPASSWD:ALL\ngrowpart:\n  mode: auto\n  devices:\n  - /\n"
   admin_floating_ip:
     type: "OS::Neutron::FloatingIP"
