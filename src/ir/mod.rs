@@ -16,6 +16,7 @@ mod places;
 mod routers;
 mod scalars;
 mod secret;
+mod setup;
 mod storage;
 mod table;
 pub mod transitions;
@@ -36,6 +37,7 @@ pub use node::*;
 pub use os::*;
 pub use places::{Ends, Position};
 pub use secret::Secret;
+pub use setup::File;
 pub use storage::*;
 pub use table::{HostId, ImageId, NetworkId, NodeId, SegmentId, Table};
 pub use values::*;
@@ -129,6 +131,8 @@ ir! {
         pub boot_server: Option<IpAddr>,
         /// The folder that the DHCP server offers by TFTP.
         pub tftp_root: Option<Text>,
+        /// The URL under which the output folder is served.
+        pub url: Option<Text>,
         /// The URL under which the kickstart files are served.
         pub kickstart_url: Option<Text>,
         /// The time zone of installed nodes.
@@ -177,7 +181,9 @@ impl Site {
     pub fn secrets(&self) -> impl Iterator<Item = &Secret> {
         let passwords = self.hosts.iter().flat_map(|host| &host.vnc_password);
         let user_data = self.nodes.iter().filter_map(|node| node.seed.as_ref()?.user_data.as_ref());
-        passwords.chain(user_data).chain(self.deployment.iter().flat_map(Deployment::secrets))
+        let files = self.nodes.iter().flat_map(|node| &*node.files).flat_map(|file| &file.secret);
+        let settings = self.deployment.iter().flat_map(Deployment::secrets);
+        passwords.chain(user_data).chain(files).chain(settings)
     }
 
     /// How many ports carry the network, counting each member of a bond.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use ipnet::IpNet;
 
 use super::{
-    Attributes, Disk, HostId, Ip, Layout, Mac, Machine, NetworkId, NodeId, Os, PciAddress, Secret,
-    SegmentId, Vlan, ir,
+    Attributes, Disk, File, HostId, Ip, Layout, Mac, Machine, NetworkId, NodeId, Os, PciAddress,
+    Secret, SegmentId, Vlan, ir,
 };
 use crate::decode::choice;
 use crate::source::{Span, Text};
@@ -27,6 +27,8 @@ ir! {
         pub status: Status,
         /// The next network boot installs the node, which erases its disks.
         pub install: bool,
+        /// It is no server but a switch or the like, so no system is installed on it.
+        pub appliance: bool,
         /// The first is the primary role.
         pub roles: Vec<Text>,
         /// A subgroup of the pool.
@@ -69,6 +71,12 @@ ir! {
         pub os: Os,
         /// Its accounts. The first is the one to log in to.
         pub users: Arc<[User]>,
+        /// The packages to install.
+        pub packages: Arc<[Text]>,
+        /// The files to write, after the packages are installed.
+        pub files: Arc<[File]>,
+        /// The lines of a shell script that runs once as root, after the files are written.
+        pub run: Arc<[Arc<str>]>,
         /// Its cloud-init data.
         pub seed: Option<Seed>,
         /// What a cloud needs to emulate it.

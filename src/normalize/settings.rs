@@ -1,10 +1,12 @@
 //! Lays the project file's site-wide settings over any model.
 
 use super::records;
+use crate::decode::At;
 use crate::diagnostic::{INVALID_VALUE, duplicate, unknown};
 use crate::ir::{Draft, FORMAT, Listener, ProxyRequest, Site, Status, names};
 use crate::project::{Project, Proxy};
 use crate::session::Session;
+use crate::source::Text;
 
 /// Replaces `field` if the project gives a value for it.
 pub fn set<T>(field: &mut T, value: Option<T>) {
@@ -96,11 +98,11 @@ fn has_scheme(url: &str) -> bool {
 
 fn install(project: &Project, site: &mut Site, session: &mut Session<'_>) {
     let (installer, given) = (&mut site.installer, &project.install);
-    set_some(
-        &mut installer.kickstart_url,
-        given.kickstart_url.as_ref().map(|url| url.trim_end_matches('/').into()),
-    );
-    if let Some(url) = given.kickstart_url.as_ref().filter(|url| !has_scheme(url)) {
+    let folder = |url: &At<Text>| Text::new(url.trim_end_matches('/'));
+    set_some(&mut installer.url, given.url.as_ref().map(folder));
+    let below_url = given.url.as_ref().map(|url| format!("{}/kickstart", folder(url)).into());
+    set_some(&mut installer.kickstart_url, given.kickstart_url.as_ref().map(folder).or(below_url));
+    for url in given.url.iter().chain(&given.kickstart_url).filter(|url| !has_scheme(url)) {
         let diagnostic = INVALID_VALUE.at(url.span, format!("`{url}` is not a URL"));
         session.report(diagnostic.help("start it with `http://`, `https://`, `ftp://` or `nfs:`"));
     }

@@ -4,6 +4,7 @@
 
 pub mod layers;
 pub mod plugins;
+pub mod setup;
 pub mod site;
 pub mod storage;
 
@@ -151,7 +152,9 @@ record! {
     pub struct Install(Snake, Error) {
         /// Nodes to install at their next network boot, besides those whose status is `provisioning`.
         nodes: Option<OneOrMany<At<Text>>>,
-        /// The URL under which the `kickstart` folder is served.
+        /// The URL under which the output folder is served.
+        url: Option<At<Text>>,
+        /// The URL under which the `kickstart` folder is served, if it is not below `url`.
         kickstart_url: Option<At<Text>>,
         /// The TFTP server, if it is not the DHCP server.
         boot_server: Option<IpAddr>,

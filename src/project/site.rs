@@ -1,6 +1,7 @@
 //! rackc's own way to describe networks, racks and nodes.
 
 use super::layers::{Appended, Layer, layered};
+use super::setup::{Files, PackageName};
 use super::storage::{DiskSpec, VolumeSpec};
 use crate::decode::{
     At, Def, Lines, Map, OneOrMany, Password, Ranged, Ref, Short, Verbatim, name_kinds, record,
@@ -155,15 +156,21 @@ layered! {
         firmware: Option<Firmware>,
         /// The boot order. The default is disk, then network.
         boot: Option<Vec<BootDevice>>,
-        /// The system to install, such as `rocky9`, `rhel10` or `alma8`.
+        /// The system to install, such as `rocky9`, `rhel10` or `ubuntu24.04`.
         os: Option<At<Text>>,
-        /// The URL of its installation tree.
+        /// The URL of its installation tree, or for Ubuntu of the live server ISO.
         os_url: Option<Text>,
         /// Further arguments for the installer's kernel.
         kernel_arguments: Option<Text>,
         /// Accounts by name.
         users: Map<At<UserName>, UserSpec>,
-        /// cloud-init user data in place of what rackc would write. It is treated as a secret.
+        /// Packages to install. They add up through profiles.
+        packages: Vec<PackageName>,
+        /// Files by absolute path. Each is its text, or a mapping. They add up through profiles.
+        files: Files,
+        /// Shell commands that run once as root, after packages and files. They add up through profiles.
+        run: Vec<At<Lines>>,
+        /// cloud-init user data, to which accounts, packages, files and commands are added. It is treated as a secret.
         user_data: Option<At<Verbatim>>,
         /// XML to add to the libvirt domain.
         xml: Appended<At<Lines>>,
@@ -197,7 +204,7 @@ scalars! {
         |text| is_user_name(text).then(|| UserName(text.into()));
 }
 
-fn is_user_name(text: &str) -> bool {
+pub fn is_user_name(text: &str) -> bool {
     let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "_.-".contains(c);
     let starts_well = text.starts_with(|c: char| c.is_ascii_lowercase() || c == '_');
     starts_well && text.len() <= 32 && text.chars().all(is_allowed)

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::diagnostic::{Allowance, Reported, codes};
 use crate::session::Session;
@@ -31,12 +32,7 @@ impl Session<'_> {
         included: bool,
     ) -> Result<FileId, Reported> {
         let path = tidy_path(path);
-        let location = self.inputs.locate(&path);
-        if !self.access.permits(&location) {
-            let message = format!("`{}` is outside the model's folders", path.display());
-            let help = "move the file into the model, or name its folder with `--include-dir`";
-            return Err(self.report(OUTSIDE_CONFINEMENT.at(named_at, message).help(help)));
-        }
+        let location = self.permitted(&path, named_at)?;
         let bytes = self.bytes_of(&path, named_at)?;
         let Decoded { text, encoding, first_invalid } = source::decode(&bytes);
         let included_at = included.then_some(named_at);
@@ -49,6 +45,31 @@ impl Session<'_> {
         };
         let diagnostic = INVALID_ENCODING.at(Span::new(file, at..at), "the file is not UTF-8 text");
         Err(self.report(diagnostic.label(cause).help("save the file as UTF-8")))
+    }
+
+    /// Reads a file that is data to pass on, not part of the model. Its text stays as it is.
+    pub fn read_text(&mut self, path: &Path, named_at: Span) -> Result<Arc<str>, Reported> {
+        let location = self.permitted(path, named_at)?;
+        self.symbols.add_include(named_at, location.clone());
+        let text = String::from_utf8(self.bytes_of(path, named_at)?).ok();
+        // The editor watches the files in the table. No excerpt is needed, and it may be a secret.
+        self.sources.add_file(path, Some(location), "", None, None);
+        text.filter(|text| !text.contains('\0')).map(Arc::from).ok_or_else(|| {
+            let message = format!("`{}` is not UTF-8 text", path.display());
+            let help = "save it as UTF-8, or fetch a binary file with `run`";
+            self.report(INVALID_ENCODING.at(named_at, message).help(help))
+        })
+    }
+
+    /// Where `path` leads, unless `--confine` forbids it.
+    fn permitted(&mut self, path: &Path, named_at: Span) -> Result<PathBuf, Reported> {
+        let location = self.inputs.locate(path);
+        if !self.access.permits(&location) {
+            let message = format!("`{}` is outside the model's folders", path.display());
+            let help = "move the file into the model, or name its folder with `--include-dir`";
+            return Err(self.report(OUTSIDE_CONFINEMENT.at(named_at, message).help(help)));
+        }
+        Ok(location)
     }
 
     fn bytes_of(&mut self, path: &Path, named_at: Span) -> Result<Vec<u8>, Reported> {

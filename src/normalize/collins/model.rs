@@ -194,6 +194,7 @@ fn add_networks<'a>(
 fn node(asset: &Asset, has_address: bool, diagnostics: &mut Diagnostics) -> Node {
     let (tag, hardware) = (asset.tag(), &asset.record.hardware);
     let mut node = Node {
+        appliance: !asset.is_server(),
         name: NodeId(tag.value.clone()),
         hostname: asset.attribute("HOSTNAME"),
         span: tag.span,

@@ -4,6 +4,7 @@ mod interfaces;
 mod networks;
 mod node;
 mod profiles;
+mod setup;
 mod storage;
 mod wanted;
 
@@ -70,6 +71,7 @@ fn normalize(
         draft.addresses.extend(requests);
         draft.site.nodes.insert(node);
     }
+    setup::share(&mut draft.site);
     draft.site.connect_routers();
     draft
 }
@@ -124,4 +126,5 @@ pub fn overlay(
         interfaces::pin(spec, node, own, &draft.networks, &draft.site, session);
     }
     draft.site.nodes = nodes;
+    setup::share(&mut draft.site);
 }

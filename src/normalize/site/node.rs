@@ -1,7 +1,7 @@
 //! The keys of a node that mean the same whichever model the node came from.
 
 use super::profiles::DEFAULT_USER;
-use super::storage;
+use super::{setup, storage};
 use crate::decode::Named;
 use crate::diagnostic::{NO_EFFECT, cause, unknown};
 use crate::ir::{ExtraXml, Node, Os, Secret, Site, User};
@@ -60,6 +60,7 @@ pub fn apply(spec: &NodeSpec, node: &mut Node, site: &mut Site, session: &mut Se
     ports(spec, node, session);
     bmc(spec, node);
     system(spec, node, session);
+    setup::apply(spec, node);
 }
 
 fn machine(spec: &NodeSpec, node: &mut Node) {
