@@ -14,9 +14,27 @@ use crate::rules::{overlapping, repeats};
 pub fn check(node: &Node, diagnostics: &mut Diagnostics) {
     let disks = node.disks.iter().map(|disk| (disk.name.as_str(), disk.span));
     have_own_names("disk", disks, node, diagnostics);
+    check_memory(node, diagnostics);
     if !node.machine.numa.is_empty() {
         check_cell_processors(node, diagnostics);
         check_cell_memory(node, diagnostics);
+    }
+}
+
+/// No system that rackc deploys starts in less, so a smaller size is a slip of the unit.
+const LEAST_MEMORY: ByteSize = ByteSize::mib(64);
+
+fn check_memory(node: &Node, diagnostics: &mut Diagnostics) {
+    let (memory, at) = (node.machine.memory, node.machine.memory_span);
+    if memory < LEAST_MEMORY {
+        let cause = cause!(INCONSISTENT, "too-little-memory");
+        diagnostics.push_shared(cause, (memory, at.direct()), |code| {
+            code.at(
+                at.or(node.span),
+                format!("`{}` cannot boot with {memory} of memory", node.name),
+            )
+            .help(format!("check the unit; even a small Linux needs {LEAST_MEMORY}"))
+        });
     }
 }
 
@@ -25,25 +43,28 @@ fn check_cell_processors(node: &Node, diagnostics: &mut Diagnostics) {
     let (name, count) = (&node.name, node.machine.cpus);
     let mut ranges = Vec::new();
     for cell in &node.machine.numa {
+        let at = cell.cpus_span.or(node.span);
         match cell.cpus.parse() {
-            Ok(CpuSet(own)) => ranges.extend(own),
+            Ok(CpuSet(own)) => ranges.extend(own.into_iter().map(|range| (range, at))),
             Err(()) => diagnostics.push_shared(&INVALID_VALUE, &cell.cpus, |code| {
                 let written = words::excerpt(&cell.cpus);
-                code.at(node.span, format!("a NUMA cell of `{name}` has the CPUs `{written}`"))
+                code.at(at, format!("a NUMA cell of `{name}` has the CPUs `{written}`"))
                     .help("write numbers and rising ranges, such as 0,4-7")
             }),
         }
     }
-    if let Some(last) = ranges.iter().map(|range| range.1).max().filter(|last| *last >= count) {
+    let highest = ranges.iter().map(|&((_, last), at)| (last, at)).max();
+    if let Some((last, at)) = highest.filter(|(last, _)| *last >= count) {
         diagnostics.push_shared(&OUT_OF_RANGE, (last, count), |code| {
             let has = words::count(count, "CPU");
-            code.at(node.span, format!("`{name}` has {has}, but a NUMA cell names CPU {last}"))
+            code.at(at, format!("`{name}` has {has}, but a NUMA cell names CPU {last}"))
                 .help("CPUs are numbered from 0; correct the cell, or add CPUs")
         });
     }
-    if let Some((_, (cpu, _))) = overlapping(ranges, |range| range).first() {
+    if let Some(&((_, first), ((cpu, _), at))) = overlapping(ranges, |(range, _)| range).first() {
         diagnostics.push_shared(&CONFLICT, ("cell", cpu), |code| {
-            code.at(node.span, format!("CPU {cpu} of `{name}` is in two NUMA cells"))
+            code.at(at, format!("CPU {cpu} of `{name}` is in two NUMA cells"))
+                .also(first, "the other cell")
                 .help("put each CPU in one cell")
         });
     }
@@ -55,7 +76,8 @@ fn check_cell_memory(node: &Node, diagnostics: &mut Diagnostics) {
     if total != stated {
         diagnostics.push_shared(cause!(INCONSISTENT, "numa-memory"), (total, stated), |code| {
             let name = &node.name;
-            code.at(node.span, format!("`{name}` has {stated}, but its NUMA cells hold {total}"))
+            let at = node.machine.memory_span.or(node.span);
+            code.at(at, format!("`{name}` has {stated}, but its NUMA cells hold {total}"))
                 .label(format!("the guest gets {total}"))
                 .help("make the cells add up to the node's memory")
         });

@@ -16,8 +16,9 @@ pub fn check(site: &Site, diagnostics: &mut Diagnostics) {
         };
         let message = format!("`{}` is {subnet}, which holds {kind} addresses", network.name);
         let help = "nodes cannot reach each other there; use a subnet such as 10.0.0.0/24";
-        diagnostics
-            .push(cause!(INCONSISTENT, "unusable-subnet").at(network.span, message).help(help));
+        diagnostics.push(
+            cause!(INCONSISTENT, "unusable-subnet").at(network.subnet_span(), message).help(help),
+        );
     }
     for ((one, _), (other, _)) in overlapping(subnets, |(_, it)| (it.network(), it.broadcast())) {
         diagnostics.push(overlap(one, other));

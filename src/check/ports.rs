@@ -4,7 +4,7 @@ use super::have_own_names;
 use crate::diagnostic::{
     CONFLICT, Diagnostics, INCOMPLETE, INCONSISTENT, NO_EFFECT, Severity, cause,
 };
-use crate::ir::{Bond, BondMode, Link, Node, Purpose, Site};
+use crate::ir::{Bond, BondMode, Link, Network, Node, Purpose, Site};
 use crate::rules::{VLAN_CLASH, repeats};
 
 pub fn check(node: &Node, site: &Site, diagnostics: &mut Diagnostics) {
@@ -73,11 +73,16 @@ fn check_shared_tag(first: &Link, again: &Link, site: &Site, diagnostics: &mut D
             false => ("untagged".to_owned(), "tag one of them, or move it to another interface"),
         };
         let (first_name, name, device) = (&one.name, &other.name, &again.device);
-        code.at(again.span, format!("`{first_name}` and `{name}` are both {how} on `{device}`"))
-            .label(format!("this brings `{name}`"))
-            .also(first.span, format!("this brings `{first_name}`"))
-            .also(one.span, format!("{how} here"))
-            .also(other.span, format!("{how} here"))
+        // An untagged network has no value to change but the place that brings it.
+        let vlan_of = |network: &Network, link: &Link| match link.vlan.is_tagged() {
+            true => network.written.vlan.or(link.span),
+            false => link.span,
+        };
+        let message = format!("`{first_name}` and `{name}` are both {how} on `{device}`");
+        code.at(vlan_of(other, again), message)
+            .label(format!("`{name}` is {how}"))
+            .also(vlan_of(one, first), format!("so is `{first_name}`"))
+            .also(again.span, format!("this brings `{name}`"))
             .help(help)
             .severity(Severity::Error)
     });
@@ -96,10 +101,14 @@ fn check_mtu(link: &Link, node: &Node, site: &Site, diagnostics: &mut Diagnostic
         diagnostics.push_shared(code, (&tagged.name, &base.name), |code| {
             let (name, device) = (&tagged.name, &link.device);
             code.at(
-                link.span,
+                tagged.written.mtu.or(link.span),
                 format!("`{name}` has the MTU {mtu}, but `{}` below it only {limit}", base.name),
             )
-            .also(base.span, format!("this network is untagged on `{device}`"))
+            .also(
+                base.written.mtu.or(base.span),
+                format!("`{}` is untagged on `{device}`", base.name),
+            )
+            .also(link.span, format!("this brings `{name}`"))
             .help(format!("give `{}` an MTU of at least {mtu}", base.name))
         });
     }
@@ -114,7 +123,7 @@ fn check_boot_network(link: &Link, node: &Node, site: &Site, diagnostics: &mut D
             |code| {
                 let (name, vlan) = (&network.name, link.vlan);
                 let message = format!("`{}` is installed over `{name}`, on VLAN {vlan}", node.name);
-                code.at(network.span, message)
+                code.at(network.vlan_span(), message)
                     .also(link.span, "firmware boots from the network without a tag")
                     .help("make the network untagged, or set the VLAN in each node's firmware")
             },

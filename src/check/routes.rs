@@ -21,9 +21,12 @@ pub fn check_networks(site: &Site, diagnostics: &mut Diagnostics) {
         // A dual-stack target is named as a whole, so one half of it is enough.
         if let Some(target) = targets().next().filter(|_| targets().all(|it| is_foreign(&it))) {
             let diagnostic = NO_ROUTE
-                .at(network.span, format!("`{name}` cannot route to `{}`", target.name))
+                .at(
+                    network.written.routes.or(network.span),
+                    format!("`{name}` cannot route to `{}`", target.name),
+                )
                 .label("one is IPv4 and the other IPv6")
-                .also(target.span, "the target");
+                .also(target.subnet_span(), "the target");
             diagnostics.push(diagnostic.help("remove the route, or use one IP version for both"));
         }
     }

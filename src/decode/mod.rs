@@ -159,6 +159,11 @@ impl<T> At<T> {
     }
 }
 
+/// Where an optional value is written, which is nowhere if it is left out.
+pub fn span_of<T>(value: &Option<At<T>>) -> Span {
+    value.as_ref().map_or(Span::NONE, |given| given.span)
+}
+
 impl<T> Deref for At<T> {
     type Target = T;
 

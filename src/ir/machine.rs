@@ -1,7 +1,7 @@
 //! A node's processor, memory and firmware.
 
 use super::{ByteSize, ir};
-use crate::decode::choice;
+use crate::decode::{At, choice};
 use crate::source::{Span, Text};
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
@@ -41,6 +41,14 @@ pub struct Machine {
     pub unsafe_disk_cache: bool,
     /// Elements to add to the libvirt domain.
     pub extra_xml: Vec<ExtraXml>,
+    #[serde(skip)]
+    pub memory_span: Span,
+}
+
+impl Machine {
+    pub fn set_memory(&mut self, size: At<ByteSize>) {
+        (self.memory, self.memory_span) = (size.value, size.span);
+    }
 }
 
 impl Default for Machine {
@@ -63,6 +71,7 @@ impl Default for Machine {
             video: true,
             unsafe_disk_cache: false,
             extra_xml: Vec::new(),
+            memory_span: Span::NONE,
         }
     }
 }
@@ -73,6 +82,8 @@ ir! {
         pub cpus: Text,
         /// In bytes.
         pub memory: ByteSize,
+        #[serde(skip)]
+        pub cpus_span: Span,
     }
 
     pub struct ExtraXml {

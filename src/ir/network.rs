@@ -51,6 +51,8 @@ ir! {
         pub mtu: Option<u32>,
         #[serde(skip)]
         pub span: Span,
+        #[serde(skip)]
+        pub written: NetworkSpans,
     }
 
     /// A switch that ports plug into. Tagged frames pass through it untouched.
@@ -110,6 +112,17 @@ ir! {
         #[serde(skip)]
         pub span: Span,
     }
+}
+
+/// Where the model gives a network's values. One that it leaves out has no place.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct NetworkSpans {
+    pub subnet: Span,
+    /// The end of the range that nodes are given addresses from.
+    pub pool: Span,
+    pub vlan: Span,
+    pub mtu: Span,
+    pub routes: Span,
 }
 
 /// An IP address, without a prefix length.
@@ -192,6 +205,14 @@ impl Segment {
 }
 
 impl Network {
+    pub fn subnet_span(&self) -> Span {
+        self.written.subnet.or(self.span)
+    }
+
+    pub fn vlan_span(&self) -> Span {
+        self.written.vlan.or(self.span)
+    }
+
     pub fn holds(&self, address: IpAddr) -> bool {
         self.cidr.is_some_and(|cidr| cidr.contains(&address))
     }

@@ -191,7 +191,7 @@ fn exhausted(network: &Network, pool: &Pool, needed: usize, unserved: &[&Text]) 
     let available = needed - unserved.len();
     POOL_EXHAUSTED
         .at(
-            network.span,
+            network.written.pool.or(network.subnet_span()),
             format!(
                 "`{}` needs {}, but {subnet} has only {available} to give",
                 network.name,

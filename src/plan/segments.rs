@@ -82,8 +82,8 @@ pub fn compute(site: &mut Site, diagnostics: &mut Diagnostics) {
                                 network.name
                             );
                             let diagnostic = VLAN_CLASH
-                                .at(network.span, message)
-                                .also(site.networks[other].span, "the other network");
+                                .at(network.vlan_span(), message)
+                                .also(site.networks[other].vlan_span(), "the other network");
                             diagnostics.push(diagnostic.help("give one of them another VLAN"));
                         }
                     }

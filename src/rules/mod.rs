@@ -75,8 +75,8 @@ pub fn overlap(one: &Network, other: &Network) -> Diagnostic {
     let (first, second) = if one.span <= other.span { (one, other) } else { (other, one) };
     let subnet = |network: &Network| network.cidr.map(|it| it.to_string()).unwrap_or_default();
     OVERLAPPING_NETWORKS
-        .at(second.span, format!("`{}` overlaps `{}`", second.name, first.name))
+        .at(second.subnet_span(), format!("`{}` overlaps `{}`", second.name, first.name))
         .label(format!("this is {}", subnet(second)))
-        .also(first.span, format!("this is {}", subnet(first)))
+        .also(first.subnet_span(), format!("this is {}", subnet(first)))
         .help("give one of them another subnet")
 }

@@ -7,10 +7,12 @@ use rustc_hash::FxHashMap;
 
 use super::format::{self, EXTERNAL_BRIDGE_TAG, NetworkGroup, NetworkType, NeutronNetwork};
 use super::index::Index;
-use crate::decode::At;
+use crate::decode::{At, span_of};
 use crate::ir::{
-    Assigner, Draft, Dynamic, Network, NetworkId, NetworkRequest, Place, Purpose, Subnet, Vlan,
+    Assigner, Draft, Dynamic, Network, NetworkId, NetworkRequest, NetworkSpans, Place, Purpose,
+    Subnet, Vlan,
 };
+use crate::source::Span;
 
 /// The subnet that Ardana gives the external network when the model defines none.
 const DEFAULT_EXTERNAL_SUBNET: &str = "172.31.0.0/16";
@@ -70,6 +72,15 @@ fn add_model_network(source: &format::Network, index: &Index<'_>, draft: &mut Dr
         dhcp: purpose != Purpose::General || is_for_bmcs(source),
         mtu: group.and_then(|group| group.mtu).map(|mtu| mtu.0),
         span: source.name.span,
+        written: NetworkSpans {
+            subnet: span_of(&source.cidr),
+            pool: source.addresses.last().map_or(span_of(&source.end_address), |range| range.span),
+            vlan: span_of(&source.vlanid.filter(|_| source.tagged_vlan)),
+            mtu: span_of(&group.and_then(|group| group.mtu)),
+            routes: group
+                .and_then(|group| group.routes.first())
+                .map_or(Span::NONE, |route| route.span),
+        },
         ..Network::default()
     };
     let mut pool: Vec<_> = source
@@ -183,6 +194,12 @@ impl<'m> Neutron<'_, 'm> {
                     vlan,
                     twin_of,
                     span: source.name.span,
+                    written: NetworkSpans {
+                        vlan: span_of(
+                            &source.provider.first().and_then(|provider| provider.segmentation_id),
+                        ),
+                        ..NetworkSpans::default()
+                    },
                     ..Network::default()
                 });
                 draft.networks.len() - 1
@@ -193,6 +210,7 @@ impl<'m> Neutron<'_, 'm> {
         request.gateway = gateway.or(request.gateway);
         if let Some(network) = draft.site.networks.get_mut(&request.network) {
             network.external |= is_external;
+            network.written.subnet = span_of(&request.subnet);
         }
         self.by_name.insert(&source.name, (request.network.clone(), is_external));
     }

@@ -160,13 +160,14 @@ fn own_node(mut node: Node, server: &Server, is_admin: bool, index: &Index<'_>) 
         tags: tags.iter().copied().map(Text::new_static).collect(),
     };
     if let Some(size) = virt.sizes.find(flavor).or(virt.sizes.find("default")) {
-        (node.machine.cpus, node.machine.memory) = (size.cpus.0, size.memory);
+        node.machine.cpus = size.cpus.0;
+        node.machine.set_memory(size.memory);
     }
     if let Some(size) = index.cpu_model(server).and_then(|model| model.vm_size.as_ref()) {
         node.machine.cpus = size.vcpus.0;
     }
     if let Some(size) = index.memory_model(server).and_then(|model| model.vm_size.as_ref()) {
-        node.machine.memory = size.ram;
+        node.machine.set_memory(size.ram);
     }
     if let Some(disk) = node.disks.first_mut() {
         disk.volume.source = virt.image_files.find(image).cloned();

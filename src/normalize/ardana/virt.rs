@@ -77,7 +77,7 @@ record! {
         /// How many processors.
         cpus: Ranged<1, 4096>,
         /// How much memory, such as `4GiB`.
-        memory: ByteSize,
+        memory: At<ByteSize>,
     }
 }
 

@@ -9,7 +9,7 @@ use crate::ir::{
     Architecture, BootDevice, Bus, Hypervisor, Mac, Media, Place, Position, Subnet, Vlan,
     VolumeFormat,
 };
-use crate::source::Text;
+use crate::source::{Span, Text};
 
 name_kinds! {
     PoolName = "address pool",
@@ -54,11 +54,11 @@ record! {
     /// What a pool holds besides its subnet.
     pub struct PoolParams(Snake, Error) {
         /// The pool's VLAN, or the first of its range.
-        vlan_start: Option<Vlan>,
+        vlan_start: Option<At<Vlan>>,
         /// The last VLAN of the pool's range.
         vlan_end: Option<At<Vlan>>,
         /// The VLAN, if `vlan_start` is unset or 0.
-        tag: Option<Vlan>,
+        tag: Option<At<Vlan>>,
         /// The same as `ip_reserved.gateway`.
         gateway: Option<At<Place>>,
         /// Named addresses. `gateway`, `l2_network_device` and `<group>_<node>` have an effect.
@@ -196,7 +196,7 @@ record! {
         /// The sample driver's name for `vcpu`.
         cpu: Option<Ranged<1, 4096>>,
         /// Memory in MiB.
-        memory: Ranged<1, 100_000_000> = Ranged(1024),
+        memory: At<Ranged<1, 100_000_000>> = At::new(Ranged(1024), Span::NONE),
         /// The boot order.
         boot: Option<OneOrMany<BootDevice>>,
         /// `kvm`, or `qemu` for software emulation.

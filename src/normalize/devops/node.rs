@@ -81,10 +81,12 @@ fn machine(params: &NodeParams, driver: &Driver) -> Machine {
     let mut machine = Machine {
         cpus: params.vcpu.or(sample_cpus).map_or(1, |count| count.0),
         memory: ByteSize::mib(params.memory.0.into()),
+        memory_span: params.memory.span,
         numa: cells
             .map(|it| NumaCell {
                 cpus: it.cpus.replace(' ', "").into(),
                 memory: ByteSize::mib(it.memory.0.into()),
+                cpus_span: it.cpus.span,
             })
             .collect(),
         architecture: params.architecture,

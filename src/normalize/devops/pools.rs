@@ -4,9 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::format::{Pool, Ranges, Settings};
 use super::pins::Pins;
-use crate::decode::At;
+use crate::decode::{At, span_of};
 use crate::diagnostic::OUT_OF_RANGE;
-use crate::ir::{Bounds, Draft, Ends, Network, NetworkId, NetworkRequest, Place, Subnet, Vlan};
+use crate::ir::{
+    Bounds, Draft, Ends, Network, NetworkId, NetworkRequest, NetworkSpans, Place, Subnet, Vlan,
+};
 use crate::session::Session;
 use crate::source::Text;
 
@@ -48,11 +50,8 @@ pub fn add(settings: &Settings, draft: &mut Draft, session: &mut Session<'_>) ->
         request.ranges = named_ranges(pool, request.gateway);
         request.pool = vec![dhcp_range(&request)];
 
-        let vlan = params
-            .vlan_start
-            .filter(|vlan| vlan.is_tagged())
-            .or(params.tag)
-            .unwrap_or(Vlan::UNTAGGED);
+        let given_vlan = params.vlan_start.filter(|vlan| vlan.is_tagged()).or(params.tag);
+        let vlan = given_vlan.map_or(Vlan::UNTAGGED, |vlan| vlan.value);
         if let Some(last) = params.vlan_end.filter(|last| last.is_tagged() && last.value < vlan) {
             let message =
                 format!("the VLAN range of `{name}` ends at {last}, before its start {vlan}");
@@ -66,6 +65,12 @@ pub fn add(settings: &Settings, draft: &mut Draft, session: &mut Session<'_>) ->
             vlan,
             last_vlan,
             span: name.span,
+            written: NetworkSpans {
+                subnet: pool.net.span,
+                pool: dhcp_range(&request)[1].span,
+                vlan: span_of(&given_vlan),
+                ..NetworkSpans::default()
+            },
             ..Network::default()
         });
         draft.networks.push(request);

@@ -3,11 +3,11 @@
 use ipnet::IpNet;
 use rustc_hash::FxHashMap;
 
-use crate::decode::At;
+use crate::decode::{At, span_of};
 use crate::diagnostic::{INCONSISTENT, INVALID_VALUE, cause, duplicate};
 use crate::ir::{
     Assigner, Bounds, Draft, Dynamic, Ends, Forward, Host, Network, NetworkId, NetworkRequest,
-    Place, Segment, SegmentId, Site, Subnet, Uplink, names,
+    NetworkSpans, Place, Segment, SegmentId, Site, Subnet, Uplink, names,
 };
 use crate::project::Project;
 use crate::project::site::{NetworkSpec, RackNetwork};
@@ -125,6 +125,12 @@ impl Builder<'_, '_, '_> {
                 dhcp: spec.dhcp && subnet.is_some() && spec.bridge.is_none(),
                 mtu: spec.mtu.map(|mtu| mtu.0),
                 span,
+                written: NetworkSpans {
+                    subnet: span_of(&subnet),
+                    pool: spec.pool.map_or(Span::NONE, |Ends([_, last])| last.span),
+                    routes: spec.routes.first().map_or(Span::NONE, |route| route.span),
+                    ..NetworkSpans::default()
+                },
                 ..Network::default()
             };
             let request =

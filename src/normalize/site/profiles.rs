@@ -103,12 +103,16 @@ fn check(project: &Project, session: &mut Session<'_>) {
         circle.sort();
         let names: Vec<_> = circle.iter().map(|&index| &profiles[graph[index]].0).collect();
         if circle.len() > 1 || graph.contains_edge(circle[0], circle[0]) {
+            let parents = circle.iter().flat_map(|&index| &profiles[graph[index]].1.profile);
+            let mut steps = parents
+                .flat_map(|parents| parents.iter())
+                .filter(|parent| names.iter().any(|name| ***name == ***parent));
             let diagnostic = PROFILE_CYCLE.at(
-                names[0].span,
+                steps.next().map_or(names[0].span, |parent| parent.span),
                 format!("the profile `{}` ends up starting from itself", names[0]),
             );
-            let diagnostic =
-                names.iter().fold(diagnostic, |it, name| it.also(name.span, "part of the circle"));
+            let diagnostic = steps
+                .fold(diagnostic, |so_far, parent| so_far.also(parent.span, "part of the circle"));
             session.report(
                 diagnostic.help(format!("remove `profile` from {}", words::alternatives(&names))),
             );

@@ -88,13 +88,15 @@ fn check_volume_groups(model: &DiskModel, out: &mut Diagnostics) {
     unique("volume group", model.volume_groups.iter().map(|group| &group.name), out);
     for group in &model.volume_groups {
         let share: u64 = group.logical_volumes.iter().map(|it| u64::from(it.size.0)).sum();
-        let (problem, help) = match share {
+        let (at, problem, help) = match share {
             1.. if group.physical_volumes.is_empty() => (
+                group.name.span,
                 "has no physical volume, so its volumes are not made".into(),
                 "list its disks under `physical-volumes`",
             ),
             // More than the whole is found on the IR.
             _ if (MOST_PERCENT + 1..=100).contains(&share) => (
+                group.logical_volumes.last().map_or(group.name.span, |volume| volume.size.span),
                 format!("is {share}% full"),
                 "leave 5% free, or rounding may keep the last volume from fitting",
             ),
@@ -102,7 +104,7 @@ fn check_volume_groups(model: &DiskModel, out: &mut Diagnostics) {
         };
         out.push(
             cause!(INCONSISTENT, "volume-group-space")
-                .at(group.name.span, format!("the volume group `{}` {problem}", group.name))
+                .at(at, format!("the volume group `{}` {problem}", group.name))
                 .help(help),
         );
     }

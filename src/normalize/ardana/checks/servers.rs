@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Facts, conflict, twice};
+use crate::decode::{Def, Ref};
 use crate::diagnostic::{
     CONFLICT, Code, Diagnostic, Diagnostics, INCONSISTENT, UNUSED, cause, codes, words,
 };
@@ -69,11 +70,18 @@ fn check_tree(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
             facts.index.ancestry(Some(child)).take_while(|it| done.insert(*it)).collect();
         let next = walk.last().and_then(|last| facts.index.parents.get(last));
         if let Some(start) = walk.iter().position(|it| Some(it) == next) {
-            let at =
-                facts.index.server_groups.get(walk[start]).map_or(child.span, |it| it.name.span);
-            let diagnostic = CONFLICT
-                .at(at, format!("the server group `{}` is inside itself", walk[start]))
-                .note(format!("the cycle is {}", words::listed(&walk[start..])));
+            let cycle = &walk[start..];
+            let is_step = |(parent, member): &(&Def<_>, &Ref<_>)| {
+                cycle.contains(&&***parent) && cycle.contains(&&***member)
+            };
+            let mut steps: Vec<_> = children().filter(is_step).collect();
+            let closing = steps.pop().map_or(child, |(_, member)| member);
+            let mut diagnostic = CONFLICT
+                .at(closing.span, format!("the server group `{closing}` is inside itself"))
+                .note(format!("the cycle is {}", words::listed(cycle)));
+            for (parent, member) in steps {
+                diagnostic = diagnostic.also(member.span, format!("this is inside `{parent}`"));
+            }
             out.push(diagnostic.help("remove one of them from the `server-groups` of its parent"));
             out.mark_model_partial();
         }

@@ -1,7 +1,7 @@
 //! The tags of network groups, and their settings.
 
 use super::{DEPRECATED, Facts, SERVICE_PLACEMENT, twice, undefined};
-use crate::decode::At;
+use crate::decode::{At, span_of};
 use crate::diagnostic::{
     CONFLICT, Diagnostics, INCONSISTENT, INVALID_VALUE, NO_EFFECT, OUT_OF_RANGE, cause, words,
 };
@@ -167,17 +167,19 @@ fn check_networks(
     out: &mut Diagnostics,
 ) {
     for network in facts.index.networks_in(&group.name) {
-        let (problem, help) = match tag.name.as_str() {
+        let (at, problem, help) = match tag.name.as_str() {
             VXLAN if network.cidr.is_none() => {
-                ("carries tunnels, but has no `cidr`", "give it a `cidr`")
+                (network.name.span, "carries tunnels, but has no `cidr`", "give it a `cidr`")
             }
-            VLAN if network.vlan().is_tagged() => {
-                ("carries Neutron's VLANs, but is itself tagged", "write `tagged-vlan: false`")
-            }
+            VLAN if network.vlan().is_tagged() => (
+                span_of(&network.vlanid),
+                "carries Neutron's VLANs, but is itself tagged",
+                "write `tagged-vlan: false`",
+            ),
             _ => continue,
         };
         let diagnostic = cause!(SERVICE_PLACEMENT, "tag-on-unsuitable-network")
-            .at(network.name.span, format!("`{}` {problem}", network.name));
+            .at(at, format!("`{}` {problem}", network.name));
         out.push(diagnostic.also(tag.name.span, "because of this tag").help(help));
     }
 }

@@ -296,7 +296,7 @@ record! {
 
     pub struct VmMemory(Kebab, Warn) {
         /// Its memory, such as `16G`.
-        ram: ByteSize,
+        ram: At<ByteSize>,
     }
 
     pub struct HugePages(Kebab, Warn) {

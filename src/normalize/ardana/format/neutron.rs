@@ -74,7 +74,7 @@ record! {
         /// The `provider-physical-network` of a network group's tag.
         physical_network: At<Text>,
         /// The VLAN.
-        segmentation_id: Option<Ranged<1, 4094>>,
+        segmentation_id: Option<At<Ranged<1, 4094>>>,
     }
 
     pub struct AllocationPool(Snake, Warn) {
