@@ -89,6 +89,8 @@ fn node(path: &[&str], difference: &Difference) -> Grade {
         ["instance", "image" | "availability_zone"] => destroys("a cloud rebuilds the server"),
         ["layout", rest @ ..] => layout(rest, difference),
         ["ports", _, "boot" | "mac_is_derived" | "features"] | ["addresses", _, "names"] => LIVE,
+        ["machine", "firmware_is_assumed"] => LIVE,
+        ["machine", "architecture"] => destroys("the installed system cannot run on it"),
         ["os", "kernel_arguments"] | ["instance", "flavor"] => REBOOT,
         [
             "hostname" | "address" | "machine" | "ports" | "bonds" | "links" | "addresses" | "seed",

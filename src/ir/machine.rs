@@ -17,6 +17,8 @@ pub struct Machine {
     pub architecture: Architecture,
     /// BIOS or UEFI.
     pub firmware: Firmware,
+    /// The model does not state the firmware, so hardware may have either.
+    pub firmware_is_assumed: bool,
     /// The boot order.
     pub boot: Vec<BootDevice>,
     /// How long the boot menu is shown. 0 hides it.
@@ -59,6 +61,7 @@ impl Default for Machine {
             numa: Vec::new(),
             architecture: Architecture::X86_64,
             firmware: Firmware::Bios,
+            firmware_is_assumed: true,
             boot: vec![BootDevice::Disk, BootDevice::Network],
             boot_menu_ms: 0,
             reboot_timeout_ms: None,
@@ -73,6 +76,29 @@ impl Default for Machine {
             extra_xml: Vec::new(),
             memory_span: Span::NONE,
         }
+    }
+}
+
+impl Machine {
+    /// Nothing if the machine may have either firmware. UEFI is never merely assumed.
+    pub fn known_firmware(&self) -> Option<Firmware> {
+        (!self.firmware_is_assumed || self.firmware == Firmware::Uefi).then_some(self.firmware)
+    }
+
+    pub fn set_firmware(&mut self, firmware: Firmware) {
+        (self.firmware, self.firmware_is_assumed) = (firmware, false);
+    }
+
+    /// An ARM machine has no BIOS.
+    pub fn set_architecture(&mut self, architecture: Architecture) {
+        self.architecture = architecture;
+        if self.is_arm() {
+            self.set_firmware(Firmware::Uefi);
+        }
+    }
+
+    pub fn is_arm(&self) -> bool {
+        self.architecture == Architecture::Aarch64
     }
 }
 
@@ -96,8 +122,9 @@ ir! {
 
 choice! {
     pub enum Architecture {
-        X86_64 = "x86_64",
+        X86_64 = "x86_64" | "amd64",
         I686 = "i686",
+        Aarch64 = "aarch64" | "arm64",
     }
 
     pub enum Firmware {

@@ -2,6 +2,7 @@
 
 use std::net::Ipv4Addr;
 
+use super::chipset::Chipset;
 use super::extra::Extra;
 use super::names::Names;
 use super::xml::{Maybe, Xml};
@@ -102,7 +103,8 @@ impl<'a> BootOrder<'a> {
 }
 
 fn os(xml: &mut Xml, machine: &Machine, order: &BootOrder<'_>) {
-    xml.text("type", &[("arch", &machine.architecture)], "hvm");
+    let machine_type = Maybe(Chipset::of(machine).machine_type());
+    xml.text("type", &[("arch", &machine.architecture), ("machine", &machine_type)], "hvm");
     if machine.firmware == Firmware::Uefi {
         // Otherwise libvirt may pick a firmware that refuses unsigned boot loaders.
         xml.element("firmware", &[], |xml| {
@@ -148,6 +150,10 @@ fn cpu(xml: &mut Xml, machine: &Machine) {
 }
 
 fn clock(xml: &mut Xml, machine: &Machine) {
+    // The timers below are a PC's.
+    if machine.is_arm() {
+        return xml.empty("clock", &[("offset", &"utc")]);
+    }
     xml.element("clock", &[("offset", &"utc")], |xml| {
         xml.element(
             "timer",
@@ -165,13 +171,15 @@ fn clock(xml: &mut Xml, machine: &Machine) {
 }
 
 fn disks(xml: &mut Xml, node: &Node, host: &Host, order: &BootOrder<'_>, names: &Names<'_>) {
+    let chipset = Chipset::of(&node.machine);
     xml.empty("controller", &[("type", &"usb"), ("model", &"nec-xhci")]);
-    if node.disks.iter().any(|disk| disk.bus == Bus::Scsi) {
+    if node.disks.iter().any(|disk| chipset.bus(disk.bus) == Bus::Scsi) {
         xml.empty("controller", &[("type", &"scsi"), ("model", &"virtio-scsi")]);
     }
     let mut used = [0; 3];
     for disk in &node.disks {
-        let (prefix, used) = match disk.bus {
+        let bus = chipset.bus(disk.bus);
+        let (prefix, used) = match bus {
             Bus::Virtio => ("vd", &mut used[0]),
             Bus::Ide => ("hd", &mut used[1]),
             Bus::Scsi | Bus::Sata | Bus::Usb => ("sd", &mut used[2]),
@@ -189,7 +197,7 @@ fn disks(xml: &mut Xml, node: &Node, host: &Host, order: &BootOrder<'_>, names: 
                     "source",
                     &[("pool", &host.storage_pool), ("volume", &names.volume(node, disk))],
                 );
-                disk_target(xml, disk, &target);
+                disk_target(xml, disk, bus, &target);
                 if path == 0 {
                     order.write(xml, &disk.serial);
                 }
@@ -198,11 +206,11 @@ fn disks(xml: &mut Xml, node: &Node, host: &Host, order: &BootOrder<'_>, names: 
     }
 }
 
-fn disk_target(xml: &mut Xml, disk: &Disk, target: &str) {
-    let is_usb = disk.bus == Bus::Usb;
+fn disk_target(xml: &mut Xml, disk: &Disk, bus: Bus, target: &str) {
+    let is_usb = bus == Bus::Usb;
     xml.empty(
         "target",
-        &[("dev", &target), ("bus", &disk.bus), ("removable", &Maybe(is_usb.then_some("on")))],
+        &[("dev", &target), ("bus", &bus), ("removable", &Maybe(is_usb.then_some("on")))],
     );
     if is_usb || disk.media == Media::Cdrom {
         xml.empty("readonly", &[]);
@@ -253,7 +261,9 @@ fn console(xml: &mut Xml, machine: &Machine, host: &Host) {
             &[("type", &"vnc"), ("listen", &listen), ("autoport", &"yes"), ("passwd", &password)],
         );
     }
-    if machine.video {
+    if machine.video && machine.is_arm() {
+        xml.element("video", &[], |xml| xml.empty("model", &[("type", &"virtio")]));
+    } else if machine.video {
         xml.element("video", &[], |xml| {
             xml.empty("model", &[("type", &"vga"), ("vram", &9216), ("heads", &1)])
         });

@@ -64,6 +64,7 @@ struct Volume<'a> {
 struct Node<'a> {
     name: &'a str,
     uefi: bool,
+    arm: bool,
     install: bool,
     /// Hardware has none.
     guest: Option<Guest<'a>>,
@@ -174,6 +175,7 @@ fn node<'a>(
     Node {
         name: &node.name,
         uefi: node.machine.firmware == Firmware::Uefi,
+        arm: node.machine.is_arm(),
         install: node.install,
         guest: node.host.as_ref().map(|host| guest(node, host, site, names)),
         // Any other BMC of a guest belongs to the hardware that it emulates, and is left alone.

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::chipset::Chipset;
 use super::names::Names;
 use super::{extra, lab, wiring};
 use crate::diagnostic::{Diagnostics, INVALID_VALUE, duplicate};
@@ -10,16 +11,17 @@ use crate::ir::{Bus, DeviceNames, Media, Node, PciAddress, Port, Segment, Site};
 use crate::rules::LONGEST_INTERFACE_NAME;
 use crate::source::Span;
 
-/// Slots 0 to 2 of the root bus hold the chipset and the video card.
-const FIRST_FREE_SLOT: u8 = 3;
 const IDE_SLOTS: usize = 4;
 
 /// The port's PCI address, if the guest can be made to see it. Firmware numbers every other bus.
 pub fn given_pci_address(node: &Node, port: &Port) -> Option<PciAddress> {
     let first_holder = node.ports.iter().find(|other| other.pci == port.pci);
     let is_first = first_holder.is_some_and(|it| it.name == port.name);
-    port.pci.filter(|it| {
-        is_first && it.domain == 0 && it.bus == 0 && it.slot >= FIRST_FREE_SLOT && it.function == 0
+    let chipset = Chipset::of(&node.machine);
+    port.pci.filter(|pci| {
+        is_first
+            && (pci.domain, pci.bus, pci.function) == (0, 0, 0)
+            && chipset.has_free_slot(pci.slot)
     })
 }
 
@@ -212,7 +214,9 @@ fn check_disks(node: &Node, diagnostics: &mut Diagnostics) {
             diagnostics.push(diagnostic.help("use letters, digits, spaces, `_`, `.`, `+` and `-`"));
         }
     }
-    if let Some(disk) = node.disks.iter().filter(|disk| disk.bus == Bus::Ide).nth(IDE_SLOTS) {
+    let chipset = Chipset::of(&node.machine);
+    let mut on_ide = node.disks.iter().filter(|disk| chipset.bus(disk.bus) == Bus::Ide);
+    if let Some(disk) = on_ide.nth(IDE_SLOTS) {
         cannot_express(diagnostics, "libvirt", gap!("libvirt-ide-slots"), (), || {
             (
                 disk.span,

@@ -1,5 +1,6 @@
 //! libvirt networks, volumes, domains and filters. `lab.sh` comes from the target's template.
 
+mod chipset;
 mod domain;
 mod extra;
 mod lab;

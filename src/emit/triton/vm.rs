@@ -113,7 +113,8 @@ impl<'a> Builder<'a, '_> {
         for (is_set, what) in [
             (!machine.numa.is_empty(), "NUMA cells"),
             (machine.huge_pages, "huge pages"),
-            (machine.architecture != Architecture::X86_64, "32-bit processor"),
+            (machine.architecture == Architecture::I686, "32-bit processor"),
+            (machine.is_arm(), "ARM processor"),
         ] {
             if is_set {
                 self.warn(
