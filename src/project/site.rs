@@ -7,7 +7,9 @@ use crate::decode::{
     At, Def, Lines, Map, OneOrMany, Password, Ranged, Ref, Short, Verbatim, name_kinds, record,
     scalars, shorthands,
 };
-use crate::ir::{BondMode, BootDevice, ByteSize, Ends, Firmware, Mac, Place, Status, Subnet, Vlan};
+use crate::ir::{
+    Architecture, BondMode, BootDevice, ByteSize, Ends, Firmware, Mac, Place, Status, Subnet, Vlan,
+};
 use crate::project::DomainName;
 use crate::source::Text;
 
@@ -152,7 +154,9 @@ layered! {
         bmc: Short<BmcSpec>,
         /// `false` means hardware that is never emulated, and that `lab.sh` powers through its BMC.
         is_virtual as "virtual": Option<bool>,
-        /// The default is `bios`.
+        /// The processor's kind. The default is `x86_64`.
+        arch: Option<At<Architecture>>,
+        /// Without it, a guest has a BIOS and hardware may have either.
         firmware: Option<Firmware>,
         /// The boot order. The default is disk, then network.
         boot: Option<Vec<BootDevice>>,

@@ -2,6 +2,7 @@
 #![allow(clippy::disallowed_methods)]
 
 mod architecture;
+mod booting;
 mod checks;
 mod collins;
 mod command;

@@ -89,7 +89,6 @@ fn machine(params: &NodeParams, driver: &Driver) -> Machine {
                 cpus_span: it.cpus.span,
             })
             .collect(),
-        architecture: params.architecture,
         boot: params.boot.as_ref().map_or_else(
             || vec![BootDevice::Network, BootDevice::Cdrom, BootDevice::Disk],
             |order| order.0.clone(),
@@ -101,6 +100,7 @@ fn machine(params: &NodeParams, driver: &Driver) -> Machine {
         unsafe_disk_cache: true,
         ..Machine::default()
     };
+    machine.set_architecture(params.architecture);
     if let Driver::Libvirt(driver) = driver {
         machine.host_cpu = driver.use_host_cpu;
         machine.huge_pages = driver.use_hugepages;

@@ -3,8 +3,8 @@
 use super::profiles::DEFAULT_USER;
 use super::{setup, storage};
 use crate::decode::Named;
-use crate::diagnostic::{NO_EFFECT, cause, unknown};
-use crate::ir::{ExtraXml, Node, Os, Secret, Site, User};
+use crate::diagnostic::{INCONSISTENT, NO_EFFECT, cause, unknown};
+use crate::ir::{ExtraXml, Firmware, Node, Os, Secret, Site, User};
 use crate::normalize::settings::{set, set_some};
 use crate::project::Project;
 use crate::project::site::{NodeSpec, RackName};
@@ -56,18 +56,28 @@ pub fn apply(spec: &NodeSpec, node: &mut Node, site: &mut Site, session: &mut Se
         _ => {}
     }
     storage::apply(spec, node, site, session);
-    machine(spec, node);
+    machine(spec, node, session);
     ports(spec, node, session);
     bmc(spec, node);
     system(spec, node, session);
     setup::apply(spec, node);
 }
 
-fn machine(spec: &NodeSpec, node: &mut Node) {
+fn machine(spec: &NodeSpec, node: &mut Node, session: &mut Session<'_>) {
     let machine = &mut node.machine;
     set(&mut machine.cpus, spec.cpus.map(|cpus| cpus.0));
     set(&mut machine.memory, spec.memory);
-    set(&mut machine.firmware, spec.firmware);
+    if let Some(firmware) = spec.firmware {
+        machine.set_firmware(firmware);
+    }
+    machine.set_architecture(spec.arch.map_or(machine.architecture, |arch| arch.value));
+    if let Some(arch) =
+        spec.arch.filter(|_| machine.is_arm() && spec.firmware == Some(Firmware::Bios))
+    {
+        let diagnostic =
+            cause!(INCONSISTENT, "arm-bios").at(arch.span, "an ARM machine has no BIOS");
+        session.report(diagnostic.help("give it `firmware: uefi`"));
+    }
     set(&mut machine.boot, spec.boot.clone());
     machine
         .extra_xml

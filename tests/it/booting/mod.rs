@@ -1,0 +1,3 @@
+//! From marking a node to its first boot.
+
+mod guests;
