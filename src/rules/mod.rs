@@ -1,5 +1,6 @@
 //! Rules that more than one stage enforces, each where it can point at the better place.
 
+pub mod bonding;
 mod clashes;
 
 pub use clashes::{overlapping, repeats};

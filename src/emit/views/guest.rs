@@ -2,55 +2,68 @@
 
 use std::net::IpAddr;
 
+use indexmap::IndexSet;
 use ipnet::IpNet;
 use serde::Serialize;
 
-use crate::ir::{Bond, Mac, Node, Port, Site, Vlan};
+use crate::ir::{Address, Bond, Mac, Node, Port, Site, Vlan};
+use crate::rules::bonding;
 use crate::source::Text;
 
 /// An interface as the guest has it. Ports come first, then bonds, then VLANs.
 #[derive(Serialize)]
 pub struct Interface<'a> {
     pub name: &'a Text,
-    /// `port`, `bond` or `vlan`.
-    kind: &'static str,
+    pub kind: Kind,
     /// A port's MAC, unless it is made up and the node is hardware, where it would match nothing.
-    mac: Option<Mac>,
+    pub mac: Option<Mac>,
     /// The bond that a port belongs to, or the device that a VLAN is on.
     pub parent: Option<&'a Text>,
-    bond: Option<&'a Bond>,
+    pub bond: Option<&'a Bond>,
     /// The bond's mode, primary and options, as `KEY=VALUE`.
-    bond_options: Vec<String>,
-    vlan: Vlan,
-    mtu: Option<u32>,
+    pub bond_options: Vec<String>,
+    pub vlan: Vlan,
+    pub mtu: Option<u32>,
     /// The node boots through this port or bond.
     boot: bool,
     /// This is its device's main VLAN.
     pub leads: bool,
-    /// The DNS servers, on the interface that has the node's primary address.
-    resolvers: Vec<IpAddr>,
-    ipv4: Family,
-    ipv6: Family,
+    /// The DNS servers that are reached through this interface.
+    pub resolvers: Vec<IpAddr>,
+    /// The domains to search, on an interface that has resolvers.
+    pub search: Vec<&'a Text>,
+    pub ipv4: Family,
+    pub ipv6: Family,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Port,
+    Bond,
+    Vlan,
 }
 
 #[derive(Default, Serialize)]
-struct Family {
-    addresses: Vec<Assigned>,
-    gateway: Option<IpAddr>,
-    routes: Vec<Route>,
+pub struct Family {
+    pub addresses: Vec<Assigned>,
+    pub gateway: Option<IpAddr>,
+    pub routes: Vec<Route>,
+    /// The gateways that are on the link, though in none of its subnets.
+    pub on_link: IndexSet<IpAddr>,
 }
 
 #[derive(Serialize)]
-struct Assigned {
-    ip: IpAddr,
-    prefix: u8,
+pub struct Assigned {
+    pub ip: IpAddr,
+    pub prefix: u8,
     netmask: Option<IpAddr>,
 }
 
 #[derive(Serialize)]
-struct Route {
-    to: IpNet,
-    via: IpAddr,
+pub struct Route {
+    pub to: IpNet,
+    pub via: IpAddr,
 }
 
 pub fn interfaces<'a>(node: &'a Node, site: &'a Site) -> Vec<Interface<'a>> {
@@ -58,57 +71,67 @@ pub fn interfaces<'a>(node: &'a Node, site: &'a Site) -> Vec<Interface<'a>> {
     let is_used = |device: &Text| links().any(|link| link.device == *device);
     // A device must carry the largest frame of any VLAN on it.
     let device_mtu = |device: &Text| {
-        links()
-            .filter(|it| it.device == *device)
-            .filter_map(|it| site.networks[&it.network].mtu)
-            .max()
+        let on_device = || links().filter(|link| link.device == *device);
+        let largest = on_device().filter_map(|link| site.networks[&link.network].mtu).max()?;
+        let has_default = on_device().any(|link| site.networks[&link.network].mtu.is_none());
+        Some(if has_default { largest.max(DEFAULT_MTU) } else { largest })
     };
-    let plain = |name: &'a Text, kind| Interface {
-        name,
-        kind,
-        mac: None,
-        parent: None,
-        bond: None,
-        bond_options: Vec::new(),
-        vlan: Vlan::UNTAGGED,
-        mtu: device_mtu(name),
-        boot: node.ports.iter().any(|port| port.boot && port.device() == name),
-        leads: false,
-        resolvers: resolvers(node, name, site),
-        ipv4: family(node, name, true),
-        ipv6: family(node, name, false),
+    let plain = |name: &'a Text, kind| {
+        let resolvers = resolvers(node, name, site);
+        let domains = [&site.domain].into_iter().chain(&site.search_domains);
+        let search: IndexSet<_> = domains.filter(|_| !resolvers.is_empty()).collect();
+        Interface {
+            name,
+            kind,
+            mac: None,
+            parent: None,
+            bond: None,
+            bond_options: Vec::new(),
+            vlan: Vlan::UNTAGGED,
+            mtu: device_mtu(name),
+            boot: node.ports.iter().any(|port| port.boot && port.device() == name),
+            leads: false,
+            resolvers,
+            search: search.into_iter().collect(),
+            ipv4: family(node, name, true),
+            ipv6: family(node, name, false),
+        }
     };
     let ports = node.ports.iter().filter(|port| is_used(port.device())).map(|port| Interface {
         mac: real_mac(node, port),
         parent: port.bond.as_ref(),
         mtu: device_mtu(port.device()),
-        ..plain(&port.name, "port")
+        ..plain(&port.name, Kind::Port)
     });
     let bonds = node.bonds.iter().filter(|bond| is_used(&bond.name));
     let bonds = bonds.map(|bond| Interface {
         bond: Some(bond),
         bond_options: bond_options(bond),
-        ..plain(&bond.name, "bond")
+        ..plain(&bond.name, Kind::Bond)
     });
     let vlans = links().filter(|link| link.vlan.is_tagged()).map(|link| Interface {
         parent: Some(&link.device),
         vlan: link.vlan,
         leads: leading_vlan(node, &link.device) == Some(&link.name),
         // A VLAN would otherwise inherit jumbo frames that its own network does not have.
-        mtu: site.networks[&link.network].mtu.or(device_mtu(&link.device).map(|mtu| mtu.min(1500))),
-        ..plain(&link.name, "vlan")
+        mtu: site.networks[&link.network].mtu.or(device_mtu(&link.device).map(|_| DEFAULT_MTU)),
+        ..plain(&link.name, Kind::Vlan)
     });
     ports.chain(bonds).chain(vlans).collect()
 }
 
+const DEFAULT_MTU: u32 = 1500;
+
+fn primary_address(node: &Node) -> Option<&Address> {
+    node.addresses.iter().find(|address| Some(address.ip.0) == node.address)
+}
+
 /// The VLAN with the primary address, or else the first.
 fn leading_vlan<'a>(node: &'a Node, device: &Text) -> Option<&'a Text> {
-    let primary = node.addresses.iter().find(|address| Some(address.ip.0) == node.address);
+    let primary = primary_address(node).and_then(|address| address.link.as_ref());
     let links = node.links.iter().filter(|link| link.configured && link.device == *device);
     let mut vlans = links.filter(|link| link.vlan.is_tagged()).map(|link| &link.name);
-    let has_primary =
-        |name: &&Text| primary.is_some_and(|address| address.link.as_ref() == Some(name));
-    vlans.clone().find(has_primary).or(vlans.next())
+    vlans.clone().find(|name| Some(*name) == primary).or(vlans.next())
 }
 
 pub fn real_mac(node: &Node, port: &Port) -> Option<Mac> {
@@ -116,55 +139,53 @@ pub fn real_mac(node: &Node, port: &Port) -> Option<Mac> {
 }
 
 pub fn bond_options(bond: &Bond) -> Vec<String> {
-    // Without a link monitor a bond never fails over.
-    let has_monitor = ["miimon", "arp_interval"].iter().any(|key| bond.options.contains_key(*key));
-    let own = [
-        Some(format!("mode={}", bond.mode)),
-        (!has_monitor).then(|| "miimon=100".into()),
-        bond.primary.as_ref().map(|it| format!("primary={it}")),
-    ];
-    own.into_iter()
-        .flatten()
-        .chain(bond.options.iter().map(|(key, value)| format!("{key}={value}")))
-        .collect()
+    let options = bonding::settle(bond).options;
+    options.iter().map(|(name, value)| format!("{name}={value}")).collect()
 }
 
 /// Without resolvers in the model, a guest made from an image asks the host, which answers on its networks.
 pub fn resolvers(node: &Node, link: &Text, site: &Site) -> Vec<IpAddr> {
-    let primary = node
-        .addresses
-        .iter()
-        .find(|it| Some(it.ip.0) == node.address && it.link.as_ref() == Some(link));
-    match primary.map(|address| &site.networks[&address.network]) {
-        None => Vec::new(),
-        Some(network) if site.resolvers.is_empty() => {
-            network.router.filter(|_| network.external && node.seed.is_some()).into_iter().collect()
-        }
-        Some(_) => site.resolvers.clone(),
-    }
+    let Some(primary) = primary_address(node) else { return Vec::new() };
+    let network = &site.networks[&primary.network];
+    let host = network.router.filter(|_| network.external && node.seed.is_some());
+    let servers = if site.resolvers.is_empty() { host.as_slice() } else { &site.resolvers };
+    let is_reached_here = |server: &IpAddr| link_of_family(node, server.is_ipv4()) == Some(link);
+    servers.iter().copied().filter(is_reached_here).collect()
+}
+
+/// NetworkManager refuses an interface with a resolver of a family that it has no address in. So
+/// each goes with the primary address if it can, or else with the family's default route.
+fn link_of_family(node: &Node, is_ipv4: bool) -> Option<&Text> {
+    let in_family = node.addresses.iter().filter(|address| address.ip.0.is_ipv4() == is_ipv4);
+    let mut links = in_family.filter_map(|address| address.link.as_ref());
+    let primary = primary_address(node).and_then(|address| address.link.as_ref());
+    let mut defaults = node.routes.iter().filter(|route| route.to.prefix_len() == 0);
+    let routed = defaults.find(|route| route.via.0.is_ipv4() == is_ipv4).map(|route| &route.link);
+    primary.filter(|primary| links.clone().any(|link| link == *primary)).or(routed).or(links.next())
 }
 
 fn family(node: &Node, link: &Text, is_ipv4: bool) -> Family {
-    let addresses = node
-        .addresses
-        .iter()
-        .filter(|it| it.link.as_ref() == Some(link) && it.ip.0.is_ipv4() == is_ipv4);
-    let routes =
-        || node.routes.iter().filter(|it| it.link == *link && it.via.0.is_ipv4() == is_ipv4);
-    let netmask =
-        |ip, prefix| IpNet::new(ip, prefix).ok().filter(|_| is_ipv4).map(|it| it.netmask());
+    let own = node.addresses.iter().filter(|address| address.link.as_ref() == Some(link));
+    let own = own.filter(|address| address.ip.0.is_ipv4() == is_ipv4);
+    let subnet = |address: &Address| IpNet::new(address.ip.0, address.prefix).ok();
+    let is_reached = |via: &IpAddr| {
+        matches!(via, IpAddr::V6(ip) if ip.is_unicast_link_local())
+            || own.clone().filter_map(subnet).any(|subnet| subnet.contains(via))
+    };
+    let routes = node.routes.iter().filter(|route| route.link == *link);
+    let routes = routes.filter(|route| route.via.0.is_ipv4() == is_ipv4);
+    let assigned = |address: &Address| Assigned {
+        ip: address.ip.0,
+        prefix: address.prefix,
+        netmask: subnet(address).filter(|_| is_ipv4).map(|subnet| subnet.netmask()),
+    };
     Family {
-        addresses: addresses
-            .map(|it| Assigned {
-                ip: it.ip.0,
-                prefix: it.prefix,
-                netmask: netmask(it.ip.0, it.prefix),
-            })
-            .collect(),
-        gateway: routes().find(|it| it.to.prefix_len() == 0).map(|it| it.via.0),
-        routes: routes()
-            .filter(|it| it.to.prefix_len() > 0)
-            .map(|it| Route { to: it.to, via: it.via.0 })
+        addresses: own.clone().map(assigned).collect(),
+        gateway: routes.clone().find(|route| route.to.prefix_len() == 0).map(|route| route.via.0),
+        on_link: routes.clone().map(|route| route.via.0).filter(|via| !is_reached(via)).collect(),
+        routes: routes
+            .filter(|route| route.to.prefix_len() > 0)
+            .map(|route| Route { to: route.to, via: route.via.0 })
             .collect(),
     }
 }

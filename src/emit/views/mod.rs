@@ -8,6 +8,7 @@ mod fleet;
 pub mod guest;
 pub mod leases;
 mod netboot;
+pub mod netplan;
 mod zones;
 
 use tera::Value;
@@ -15,6 +16,7 @@ use tera::Value;
 pub use cloud_config::cloud_config;
 pub use zones::{Zone, versions as zone_versions};
 
+use self::netplan::Reader;
 use super::DESCRIPTORS;
 use super::descriptor::{Job, View};
 use super::pack::Scope;
@@ -48,6 +50,10 @@ static SHARED: &[View] = &[
     View::OfNode("node", |node, _| value(node)),
     View::OfNode("system", |node, _| value(&node.os.system)),
     View::OfNode("interfaces", |node, site| value(&guest::interfaces(node, site))),
+    View::OfNode("netplan", |node, site| value(&netplan::network(node, site, Reader::Netplan))),
+    View::OfNode("network_config", |node, site| {
+        value(&netplan::network(node, site, Reader::CloudInit))
+    }),
     View::OfNode("netboot", |node, site| value(&netboot::netboot(node, site))),
     View::OfNode("cloud_config", |node, site| value(&cloud_config(node, site))),
 ];
