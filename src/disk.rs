@@ -68,6 +68,11 @@ impl Inputs for DiskInputs {
         Ok(files)
     }
 
+    fn files_in(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        let paths = std::fs::read_dir(folder)?.flatten().map(|entry| entry.path());
+        Ok(paths.filter(|path| !is_hidden(path) && !path.is_dir()).collect())
+    }
+
     fn locate(&self, path: &Path) -> PathBuf {
         path.canonicalize().unwrap_or_else(|_| match path.parent().zip(path.file_name()) {
             Some((parent, name)) => self.locate(&crate::source::tidy_path(parent)).join(name),

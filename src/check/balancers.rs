@@ -1,23 +1,14 @@
-//! Listeners that compete for a port, and backends that their balancer cannot reach.
+//! Backends that their balancer cannot reach.
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use crate::diagnostic::{Diagnostics, INCONSISTENT, cause};
+use crate::diagnostic::Diagnostics;
 use crate::ir::{Backend, Balancer, Network, NetworkId, Node, Site};
-use crate::rules::{NO_ROUTE, repeats};
+use crate::rules::NO_ROUTE;
 
 pub fn check(site: &Site, diagnostics: &mut Diagnostics) {
-    for balancer in &site.balancers {
-        for (first, again) in repeats(&balancer.listeners, |it| (it.bind, it.port)) {
-            let (one, other, port) = (&first.name, &again.name, again.port);
-            let diagnostic = cause!(INCONSISTENT, "shared-listener-port")
-                .at(balancer.span, format!("`{one}` and `{other}` both listen on port {port}"))
-                .label("connections go to either of them");
-            diagnostics.push(diagnostic.help("give one of them another port or address"));
-        }
-        check_reach(balancer, site, diagnostics);
-    }
+    site.balancers.iter().for_each(|balancer| check_reach(balancer, site, diagnostics));
 }
 
 fn check_reach(balancer: &Balancer, site: &Site, diagnostics: &mut Diagnostics) {

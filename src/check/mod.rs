@@ -2,6 +2,7 @@
 //!
 //! They run even after an error, so a reference may lead nowhere: look things up with `get`.
 
+mod addresses;
 mod balancers;
 mod identities;
 mod machines;
@@ -24,6 +25,7 @@ pub fn run(site: &Site, diagnostics: &mut Diagnostics) {
     networks::check(site, diagnostics);
     routes::check_networks(site, diagnostics);
     identities::check(site, diagnostics);
+    addresses::check(site, diagnostics);
     balancers::check(site, diagnostics);
 }
 

@@ -2,26 +2,27 @@
 
 mod api;
 mod discover;
+mod lock_file;
 mod other;
 mod settings;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use self::lock_file::LockFile;
 pub use api::{Compilation, Diagnostic, Options};
 
 use crate::decode::{FilePath, Record};
 use crate::emit::{Emitted, Given, Settings};
 use crate::failure::Failure;
-use crate::ir::Planned;
-use crate::lock::{self, LOCK_OUTDATED, Lock};
+use crate::ir::{Draft, Planned};
+use crate::lock::Lock;
 use crate::normalize::format::Format;
 use crate::normalize::{self, Additions, Model, plugins};
-use crate::output::{FileMode, OutputFile};
 use crate::plan;
 use crate::project::Project;
 use crate::session::{Access, Session, Symbols};
-use crate::source::{FileId, Inputs, Span};
+use crate::source::Inputs;
 use crate::{check, resolve};
 
 /// What the stages found, for the commands that do more than write files.
@@ -81,17 +82,19 @@ pub fn compile(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Fa
         found.targets.select(options.targets.as_deref(), &found.project.emit, &mut session)?;
     let known_targets =
         found.targets.summaries().map(|(name, summary)| (name.into(), summary.into())).collect();
-    let old_lock =
-        found.lock_path.as_deref().and_then(|path| read_lock(path, found.start, &mut session));
+    let locked =
+        found.project_path.as_deref().map(|path| LockFile::read(path, found.start, &mut session));
     let no_lock = Lock::default();
-    let lock = old_lock.as_ref().map_or(&no_lock, |(_, lock)| lock);
+    let lock = locked.as_ref().map_or(&no_lock, |locked| &locked.lock);
 
     let additions =
         found.model.as_deref().map(|model| Additions::read(&found.project, model, &mut session));
     resolve::report_variables(&mut session);
     session.symbols.check(&mut session.diagnostics);
     let site = found.model.as_deref().zip(additions).and_then(|(model, additions)| {
-        planned(model, &found.project, &additions, lock, &mut session)
+        let mut draft = normalize::normalize(model, &found.project, &additions, lock, &mut session);
+        draft.mentioned.extend(found.settings.addresses());
+        planned(draft, lock, &mut session)
     });
     let emitted = site.as_ref().map(|site| {
         let named = found.targets.other_sites(&selection, &found.settings, &session.sources);
@@ -102,12 +105,10 @@ pub fn compile(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Fa
     });
     let Emitted { mut files, targets, zones } = emitted.unwrap_or_default();
 
-    let mut lock_file = site.as_ref().zip(found.lock_path).and_then(|(site, path)| {
-        let content = lock::text(site, zones.as_ref().unwrap_or(&lock.zones));
-        let old = old_lock.as_ref().map(|(file, _)| *file);
-        changed_lock(
-            OutputFile { path, content, mode: FileMode::Plain },
-            old,
+    let mut lock_file = site.as_ref().zip(locked.as_ref()).and_then(|(site, locked)| {
+        locked.update(
+            site,
+            zones.as_ref().unwrap_or(&lock.zones),
             options,
             found.start,
             &mut session,
@@ -135,62 +136,11 @@ pub fn compile(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Fa
 }
 
 /// Planning and checking go on after an error, so that one run reports every mistake.
-fn planned(
-    model: &dyn Model,
-    project: &Project,
-    additions: &Additions,
-    lock: &Lock,
-    session: &mut Session<'_>,
-) -> Option<Planned> {
-    let draft = normalize::normalize(model, project, additions, lock, session);
+fn planned(draft: Draft, lock: &Lock, session: &mut Session<'_>) -> Option<Planned> {
     let site = plan::plan(draft, lock, &mut session.diagnostics);
     check::run(&site, &mut session.diagnostics);
     if session.diagnostics.has_errors() {
         return None;
     }
     Planned::new(site, &mut session.diagnostics).ok()
-}
-
-fn read_lock(path: &Path, named_at: Span, session: &mut Session<'_>) -> Option<(FileId, Lock)> {
-    if session.is_missing(path) {
-        return None;
-    }
-    let file = session.read_file(path, named_at, false).ok()?;
-    let root = resolve::document(session, file);
-    Some((file, Lock::read(&root, session)))
-}
-
-/// The new lock file, unless it says what the old one does.
-fn changed_lock(
-    new: OutputFile,
-    old: Option<FileId>,
-    options: &Options,
-    start: Span,
-    session: &mut Session<'_>,
-) -> Option<OutputFile> {
-    let old_text = old.map(|file| session.sources.file(file).text.clone()).unwrap_or_default();
-    let entries = |text| {
-        str::lines(text)
-            .map(str::trim_end)
-            .filter(|line| !line.is_empty() && !line.starts_with('#'))
-    };
-    if entries(&old_text).eq(entries(&new.content)) {
-        return None;
-    }
-    if options.locked && !session.diagnostics.has_errors() {
-        let at = old.map_or(start, |file| Span::new(file, 0..0));
-        let state = if old.is_some() { "is out of date" } else { "does not exist" };
-        let mut diagnostic = LOCK_OUTDATED
-            .at(at, format!("`{}` {state}, and `--locked` forbids writing it", new.path.display()));
-        if let Some((_, line)) =
-            entries(&old_text).chain([""]).zip(entries(&new.content)).find(|(old, new)| old != new)
-        {
-            diagnostic =
-                diagnostic.note(format!("the first line to change would be `{}`", line.trim()));
-        }
-        session.report(
-            diagnostic.help("run `rackc compile` without `--locked`, and commit the lock file"),
-        );
-    }
-    Some(new)
 }

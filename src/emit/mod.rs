@@ -25,7 +25,7 @@ pub use settings::{Settings, project_keys};
 
 use self::descriptor::{Descriptor, Job};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, codes};
-use crate::ir::Secret;
+use crate::ir::{Network, Secret, Site};
 use crate::lock::ZoneVersion;
 use crate::output::OutputFile;
 use crate::source::{Span, Text};
@@ -79,6 +79,31 @@ fn cannot_express(
         let (span, problem, help) = describe();
         code.at(span, format!("{target}: {problem}")).help(help)
     });
+}
+
+/// A platform answers only on addresses of the subnet.
+fn warn_of_outside_gateway(
+    site: &Site,
+    network: &Network,
+    target: &str,
+    diagnostics: &mut Diagnostics,
+) {
+    let has_guests = || {
+        site.nodes
+            .iter()
+            .any(|node| node.host.is_some() && node.address_on(&network.name).is_some())
+    };
+    if let Some(gateway) = network.outside_gateway().filter(|_| has_guests()) {
+        cannot_express(diagnostics, target, gap!("outside-gateway"), &network.name, || {
+            let problem =
+                format!("nothing answers at {gateway}, the gateway of `{}`", network.name);
+            (
+                network.span,
+                problem,
+                "for guests to get out, give a gateway inside the subnet".into(),
+            )
+        });
+    }
 }
 
 /// The secret's text, or an error if the model does not have it.

@@ -1,6 +1,7 @@
 //! What the project file says to its targets.
 
 use std::any::Any;
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -17,6 +18,11 @@ const KEY: &str = "settings";
 pub trait TargetSettings: Any + Send + Sync {
     /// The models that the target compares the site with. The compiler reads them beforehand.
     fn other_sites(&self) -> Vec<&FilePath>;
+
+    /// The addresses that they name, which the planner gives to no node by itself.
+    fn addresses(&self) -> Vec<IpAddr> {
+        Vec::new()
+    }
 }
 
 type Read = Result<Box<dyn TargetSettings>, Reported>;
@@ -58,6 +64,10 @@ impl Settings {
 
     pub fn other_sites(&self) -> impl Iterator<Item = &FilePath> {
         self.0.values().flat_map(|settings| settings.other_sites())
+    }
+
+    pub fn addresses(&self) -> impl Iterator<Item = IpAddr> {
+        self.0.values().flat_map(|settings| settings.addresses())
     }
 
     pub fn other_sites_of(&self, target: &str) -> Vec<&FilePath> {

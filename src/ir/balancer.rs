@@ -44,6 +44,9 @@ ir! {
         pub backend_options: Option<Text>,
         /// Where requests go.
         pub backends: Vec<Backend>,
+        /// Where its port is written.
+        #[serde(skip)]
+        pub span: Span,
     }
 
     pub struct Backend {

@@ -20,6 +20,8 @@ ir! {
         /// Further records.
         pub records: Vec<DnsRecord>,
         #[serde(skip)]
+        pub serial_span: Span,
+        #[serde(skip)]
         pub span: Span,
     }
 

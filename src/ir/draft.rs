@@ -24,6 +24,8 @@ pub struct Draft {
     pub hosted_bmcs: Vec<(NodeId, NetworkId)>,
     /// Subnets that something outside the site already uses.
     pub used_subnets: Vec<At<IpNet>>,
+    /// Addresses that the settings of targets name, which a fresh allocation avoids.
+    pub mentioned: Vec<IpAddr>,
     pub deployment: Option<super::DeploymentRequest>,
     /// The model names no segments, so they follow from which networks share a port.
     pub needs_segments: bool,
@@ -101,6 +103,19 @@ pub enum Dynamic {
     Spare,
 }
 
+/// To whom the platform gives up its own address on a network.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Yields {
+    #[default]
+    Never,
+    /// To a machine that is not emulated, if the model gives it that address.
+    ToHardware,
+    /// To any node that the model gives that address.
+    ToWritten,
+    /// Also to a node for which the subnet has no other.
+    ToAnyone,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct NetworkRequest {
     pub network: NetworkId,
@@ -108,7 +123,10 @@ pub struct NetworkRequest {
     pub gateway: Option<At<Place>>,
     /// The gateway's address may be handed to a node.
     pub gateway_is_free: bool,
+    /// The gateway may be outside the subnet, and is then reached directly on the link.
+    pub gateway_may_be_outside: bool,
     pub router: Option<At<Place>>,
+    pub router_yields: Yields,
     /// Where addresses come from. Empty means every host address outside the dynamic range.
     pub pool: Vec<Bounds>,
     /// Addresses in the pool that are only for whoever asks for them by name.
@@ -195,4 +213,11 @@ pub enum Piece {
     Subnet,
     Netmask,
     Gateway,
+}
+
+impl Address {
+    /// What tells the address from the node's others on its network: its port, or else its link.
+    pub fn place(&self) -> Option<&Text> {
+        self.port.as_ref().or(self.link.as_ref())
+    }
 }

@@ -29,7 +29,7 @@ ir! {
         pub purpose: Purpose,
         /// Who gives nodes their addresses.
         pub assigned_by: Assigner,
-        /// Where guests send traffic for other networks. It may be a node.
+        /// Where guests send traffic for other networks. It may be a node, or outside the subnet.
         pub gateway: Option<IpAddr>,
         /// The platform's own address on the network.
         pub router: Option<IpAddr>,
@@ -215,6 +215,11 @@ impl Network {
 
     pub fn holds(&self, address: IpAddr) -> bool {
         self.cidr.is_some_and(|cidr| cidr.contains(&address))
+    }
+
+    /// The gateway, if it is reached directly on the link and not through the subnet.
+    pub fn outside_gateway(&self) -> Option<IpAddr> {
+        self.gateway.filter(|gateway| !self.holds(*gateway))
     }
 
     /// The network that names this one's broadcast domain.

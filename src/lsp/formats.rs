@@ -7,6 +7,7 @@ use crate::decode::Shape;
 use crate::disk::DiskInputs;
 use crate::normalize::format::{FileKind, Glimpse};
 use crate::schema::FILE_KINDS;
+pub use crate::source::is_yaml;
 use crate::source::text_of;
 
 pub struct Outlined<'a> {
@@ -45,10 +46,4 @@ pub fn kind_of(path: &Path, outline: &Outline<'_>) -> Option<&'static FileKind> 
 
 pub fn shape_of(kind: &FileKind) -> Shape {
     kind.shape.clone().unwrap_or(Shape::Any)
-}
-
-/// Whether the extension is one that a model's YAML or JSON has.
-pub fn is_yaml(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    ["yml", "yaml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }

@@ -46,6 +46,10 @@ impl Inputs for Overlay {
         Ok(files)
     }
 
+    fn files_in(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        self.disk.files_in(folder)
+    }
+
     fn locate(&self, path: &Path) -> PathBuf {
         self.disk.locate(path)
     }

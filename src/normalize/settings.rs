@@ -76,7 +76,8 @@ fn libvirt(project: &Project, site: &mut Site) {
 fn dns(project: &Project, site: &mut Site, session: &mut Session<'_>) {
     let (dns, given) = (&mut site.dns, &project.dns);
     dns.span = given.span;
-    set_some(&mut dns.serial, given.serial);
+    set_some(&mut dns.serial, given.serial.map(|serial| serial.value));
+    set(&mut dns.serial_span, given.serial.map(|serial| serial.span));
     set_some(&mut dns.ttl, given.ttl.map(|ttl| ttl.0));
     // A bare label is a host of the site, except for the one that every resolver knows.
     let full = |name: &str| {
@@ -129,12 +130,13 @@ fn request(proxy: &Proxy) -> ProxyRequest {
             name: proxy.name.0.clone(),
             bind: proxy.bind,
             port: proxy.port.0 as u16,
+            span: proxy.port.span,
             protocol: proxy.protocol,
             certificate: proxy.certificate.clone(),
             check_path: proxy.check.as_ref().map(|path| path.0.clone()),
             ..Listener::default()
         },
-        backend_port: proxy.backend_port.unwrap_or(proxy.port).0 as u16,
+        backend_port: proxy.backend_port.unwrap_or(proxy.port.value).0 as u16,
         role: proxy.role.clone(),
         pool: proxy.pool.clone(),
         secondary_role: proxy.secondary_role.clone(),

@@ -3,13 +3,16 @@
 use std::net::IpAddr;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
-use super::pool::{Holder, Places, Pool, Pools};
+use super::history;
+use super::places::Places;
+use super::pool::{Avoided, Holder, Pool, Pools};
 use super::subnets::POOL_EXHAUSTED;
 use crate::decode::At;
 use crate::diagnostic::{Diagnostic, Diagnostics, codes, words};
-use crate::ir::{AddressRequest, Ip, IpRange, Network, NetworkId, Place, Site, VipRequest};
-use crate::lock::{self, LOCK_OVERRIDDEN, Lock, RECONFIGURE};
+use crate::ir::{AddressRequest, Ip, IpRange, Network, NetworkId, Place, Site, VipRequest, Yields};
+use crate::lock::{LOCK_OVERRIDDEN, Lock, RECONFIGURE};
 use crate::source::{Span, Text};
 
 codes! {
@@ -26,6 +29,7 @@ codes! {
 struct Need<'a> {
     owner: &'a Text,
     network: &'a NetworkId,
+    is_hardware: bool,
     fixed: Option<At<Place>>,
     locked: Option<At<IpAddr>>,
     granted: Option<IpAddr>,
@@ -36,36 +40,38 @@ pub fn assign(
     requests: Vec<AddressRequest>,
     vips: Vec<VipRequest>,
     pools: &mut Pools,
+    avoided: &Avoided<'_>,
     lock: &Lock,
     diagnostics: &mut Diagnostics,
 ) {
-    let mut seen = rustc_hash::FxHashSet::default();
     let mut needs = Vec::with_capacity(requests.len() + vips.len());
-    needs.extend(requests.iter().map(|AddressRequest { node, address, fixed, .. }| {
-        Need {
+    let entries = history::entries(&requests, site, lock);
+    needs.extend(requests.iter().zip(entries).map(
+        |(AddressRequest { node, address, fixed, .. }, entry)| Need {
             owner: &node.0,
             network: &address.network,
+            is_hardware: fixed.is_some()
+                && site.nodes.get(node).is_some_and(|node| node.host.is_none()),
             fixed: *fixed,
-            locked: lock
-                .knows(node)
-                .then(|| {
-                    lock.address(
-                        node,
-                        &lock::address_key(address, seen.insert((node, &address.network))),
-                    )
-                })
-                .flatten(),
+            locked: entry.map(|entry| entry.ip),
             granted: None,
-        }
-    }));
+        },
+    ));
     needs.extend(vips.iter().map(|VipRequest { vip, fixed }| Need {
         owner: &vip.name,
         network: &vip.network,
+        is_hardware: false,
         fixed: *fixed,
         locked: lock.vip(&vip.name),
         granted: None,
     }));
-    grant(&mut needs, site, pools, diagnostics);
+    claim_known(&mut needs, site, pools, diagnostics);
+    give_back(&mut needs, pools, avoided, lock);
+    allocate(&mut needs, site, pools, avoided, diagnostics);
+    needs
+        .iter()
+        .filter_map(|need| moved(need, pools.get(need.network)?))
+        .for_each(|moved| _ = diagnostics.push(moved));
 
     let mut granted = needs.iter().map(|need| need.granted).collect::<Vec<_>>().into_iter();
     for (request, ip) in requests.into_iter().zip(&mut granted) {
@@ -87,32 +93,108 @@ pub fn assign(
     }
 }
 
-fn grant(needs: &mut [Need<'_>], site: &Site, pools: &mut Pools, diagnostics: &mut Diagnostics) {
+impl Need<'_> {
+    fn is_open(&self) -> bool {
+        self.fixed.is_none() && self.granted.is_none()
+    }
+
+    fn take(&mut self, ip: IpAddr, span: Span, pool: &mut Pool) {
+        pool.make_way(ip, Yields::ToAnyone);
+        let is_available =
+            pool.is_free(ip) && pool.claim(ip, Holder { name: self.owner.clone(), span }).is_ok();
+        self.granted = is_available.then_some(ip);
+    }
+}
+
+/// The addresses in the model, then those in the lock.
+fn claim_known(
+    needs: &mut [Need<'_>],
+    site: &Site,
+    pools: &mut Pools,
+    diagnostics: &mut Diagnostics,
+) {
     for need in needs.iter_mut() {
         if let Some((fixed, pool)) = need.fixed.zip(pools.get_mut(need.network)) {
             need.granted =
                 claim_fixed(need, fixed, &site.networks[need.network], pool, diagnostics);
         }
     }
-    for need in needs.iter_mut().filter(|need| need.fixed.is_none()) {
-        if let Some((locked, pool)) = need.locked.zip(pools.get_mut(need.network)) {
-            need.granted = claim_locked(need, locked, pool, diagnostics);
+    for need in needs.iter_mut().filter(|need| need.is_open()) {
+        if let Some((locked, pool)) = need.locked.zip(pools.get_mut(need.network))
+            && pool.covers(locked.value)
+        {
+            need.take(locked.value, locked.span, pool);
         }
     }
+}
+
+/// A node or VIP that returns gets the address that it gave up, if nothing else has it yet.
+fn give_back(needs: &mut [Need<'_>], pools: &mut Pools, avoided: &Avoided<'_>, lock: &Lock) {
+    let mut given_up: FxHashMap<&Text, Vec<IpAddr>> = FxHashMap::default();
+    for (ip, holder) in lock.freed.iter().rev().filter(|(ip, _)| !avoided.mentioned.contains(ip)) {
+        given_up.entry(holder).or_default().push(*ip);
+    }
+    for need in needs.iter_mut().filter(|need| need.is_open()) {
+        if let Some((former, pool)) = given_up.get(need.owner).zip(pools.get_mut(need.network))
+            && let Some(&ip) = former.iter().find(|ip| pool.covers(**ip) && pool.is_free(**ip))
+        {
+            need.take(ip, Span::NONE, pool);
+        }
+    }
+}
+
+fn allocate(
+    needs: &mut [Need<'_>],
+    site: &Site,
+    pools: &mut Pools,
+    avoided: &Avoided<'_>,
+    diagnostics: &mut Diagnostics,
+) {
     let mut unserved: IndexMap<&NetworkId, Vec<&Text>> = IndexMap::new();
-    for need in needs.iter_mut().filter(|need| need.fixed.is_none() && need.granted.is_none()) {
+    for need in needs.iter_mut().filter(|need| need.is_open()) {
         let Some(pool) = pools.get_mut(need.network) else { continue };
-        need.granted = pool.lowest_free();
-        match need.granted {
-            Some(ip) => _ = pool.claim(ip, Holder { name: need.owner.clone(), span: Span::NONE }),
+        match pool.next_free(avoided) {
+            Some(ip) => need.take(ip, Span::NONE, pool),
             None => unserved.entry(need.network).or_default().push(need.owner),
         }
     }
     for (network, owners) in unserved {
-        let needed = needs.iter().filter(|need| need.network == network).count();
-        diagnostics.push(exhausted(&site.networks[network], &pools[network], needed, &owners));
+        let (pool, needed) =
+            (&pools[network], needs.iter().filter(|need| need.network == network).count());
+        let mut diagnostic = exhausted(&site.networks[network], pool, needed, &owners);
+        let mut kept: Vec<_> =
+            avoided.mentioned.iter().filter(|ip| pool.covers(**ip) && pool.is_free(**ip)).collect();
+        kept.sort_unstable();
+        diagnostic.notes.extend((!kept.is_empty()).then(|| {
+            format!("the model uses {} for something else; a node gets one only if it is written for it", words::listed(&kept))
+        }));
+        diagnostics.push(diagnostic);
         diagnostics.mark_model_partial();
     }
+}
+
+fn moved(need: &Need<'_>, pool: &Pool) -> Option<Diagnostic> {
+    let (owner, network) = (need.owner, need.network);
+    let (locked, ip) = need.locked.zip(need.granted).filter(|(locked, ip)| locked.value != *ip)?;
+    let diagnostic = match need.fixed {
+        Some(fixed) => LOCK_OVERRIDDEN
+            .at(
+                fixed.span,
+                format!("`{owner}` moves from {locked} to {ip}, the address in the model"),
+            )
+            .also(locked.span, "locked here"),
+        None => {
+            let reason = if pool.covers(locked.value) {
+                "is now taken"
+            } else {
+                "is not in its pool any more"
+            };
+            let message =
+                format!("`{owner}` gets a new address on `{network}`, because {locked} {reason}");
+            LOCK_OVERRIDDEN.at(locked.span, message).label(format!("it moves to {ip}"))
+        }
+    };
+    Some(diagnostic.help(RECONFIGURE))
 }
 
 fn claim_fixed(
@@ -125,6 +207,7 @@ fn claim_fixed(
     let (owner, subnet) = (need.owner, pool.subnet);
     let ip = Places { network: need.network, subnet, declared_at: network.span, diagnostics }
         .host(fixed)?;
+    pool.make_way(ip, if need.is_hardware { Yields::ToHardware } else { Yields::ToWritten });
     if let Err(first) = pool.claim(ip, Holder { name: owner.clone(), span: fixed.span }) {
         let holder = if first.name.contains('`') {
             first.name.to_string()
@@ -136,40 +219,8 @@ fn claim_fixed(
             .label(format!("assigned to `{owner}` here"))
             .also(first.span, format!("already taken by {holder}"));
         diagnostics.push(diagnostic.help("give one of them a free address"));
-    } else if let Some(locked) = need.locked.filter(|locked| locked.value != ip) {
-        let message = format!("`{owner}` moves from {locked} to {ip}, the address in the model");
-        diagnostics.push(
-            LOCK_OVERRIDDEN
-                .at(fixed.span, message)
-                .also(locked.span, "locked here")
-                .help(RECONFIGURE),
-        );
     }
     Some(ip)
-}
-
-fn claim_locked(
-    need: &Need<'_>,
-    locked: At<IpAddr>,
-    pool: &mut Pool,
-    diagnostics: &mut Diagnostics,
-) -> Option<IpAddr> {
-    let (owner, network) = (need.owner, need.network);
-    let is_covered = pool.covers(locked.value);
-    if is_covered && pool.is_free(locked.value) {
-        _ = pool.claim(locked.value, Holder { name: owner.clone(), span: locked.span });
-        return Some(locked.value);
-    }
-    let reason = if is_covered { "is now taken" } else { "is not in its pool any more" };
-    let cause = (network, is_covered.then_some(locked.value));
-    diagnostics.push_shared(&LOCK_OVERRIDDEN, cause, |code| {
-        code.at(
-            locked.span,
-            format!("`{owner}` gets a new address on `{network}`, because {locked} {reason}"),
-        )
-        .help(RECONFIGURE)
-    });
-    None
 }
 
 fn exhausted(network: &Network, pool: &Pool, needed: usize, unserved: &[&Text]) -> Diagnostic {

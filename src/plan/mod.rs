@@ -5,7 +5,10 @@
 mod addresses;
 mod balancers;
 pub mod deploy;
+mod history;
 mod identity;
+mod mentioned;
+mod places;
 mod pool;
 mod proxies;
 mod routes;
@@ -14,15 +17,29 @@ mod segments;
 mod subnets;
 
 use crate::diagnostic::Diagnostics;
-use crate::ir::{Draft, Site};
+use crate::ir::{Draft, Network, Site};
 use crate::lock::Lock;
 
 /// After an error the site is still whole enough to check, but not to emit.
 pub fn plan(draft: Draft, lock: &Lock, diagnostics: &mut Diagnostics) -> Site {
+    let mut avoided =
+        pool::Avoided { mentioned: mentioned::addresses(&draft), freed: lock.former_holders() };
     let mut site = draft.site;
-    subnets::choose(&mut site, &draft.networks, &draft.used_subnets, lock, diagnostics);
+    let inherited = history::inherited_subnets(&draft.addresses, &site, lock);
+    subnets::choose(&mut site, &draft.networks, &draft.used_subnets, &inherited, lock, diagnostics);
     let mut pools = pool::open_all(&mut site, &draft.networks, diagnostics);
-    addresses::assign(&mut site, draft.addresses, draft.vips, &mut pools, lock, diagnostics);
+    // One network's gateway may lie in the subnet of another.
+    avoided.mentioned.extend(site.networks.iter().filter_map(Network::outside_gateway));
+    addresses::assign(
+        &mut site,
+        draft.addresses,
+        draft.vips,
+        &mut pools,
+        &avoided,
+        lock,
+        diagnostics,
+    );
+    pool::move_routers(&mut site, &draft.networks, &pools, &avoided);
     pool::set_spare_ranges(&mut site, &draft.networks, &pools);
     if draft.needs_segments {
         segments::compute(&mut site, diagnostics);

@@ -1,16 +1,19 @@
 //! The addresses of one network: which are taken, and which is the lowest free one.
 
+use std::collections::BTreeSet;
 use std::net::IpAddr;
 
+use indexmap::IndexMap;
 use ipnet::IpNet;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::places::Places;
 use crate::decode::At;
 use crate::diagnostic::{Diagnostics, INCONSISTENT, cause};
 use crate::ir::{
-    Bounds, Dynamic, IpRange, Network, NetworkId, NetworkRequest, Place, Site, address, number,
+    Bounds, Dynamic, IpRange, Network, NetworkId, NetworkRequest, Place, Site, Yields, address,
+    number,
 };
-use crate::rules::{OUTSIDE_SUBNET, backward};
 use crate::source::{Span, Text};
 
 /// How many addresses a management network keeps for machines from outside the site.
@@ -30,8 +33,20 @@ pub struct Pool {
     pub ranges: Vec<IpRange>,
     /// An address without a holder is withheld: free only for whoever names it.
     taken: FxHashMap<IpAddr, Option<Holder>>,
+    /// The platform's own address, until it gives that up.
+    router: Option<(IpAddr, Yields)>,
+    /// Free addresses that were passed over because they had a holder, with how long ago that was.
+    passed_over: BTreeSet<(usize, IpAddr)>,
     next_range: usize,
     next_number: u128,
+}
+
+/// What a fresh allocation keeps away from, on any network.
+pub struct Avoided<'l> {
+    /// Something else in the model has these.
+    pub mentioned: FxHashSet<IpAddr>,
+    /// These had a holder, which others may still remember. The oldest comes first.
+    pub freed: IndexMap<IpAddr, &'l Text>,
 }
 
 impl Pool {
@@ -54,20 +69,54 @@ impl Pool {
         }
     }
 
-    /// The cursor only moves forward, so all allocations together are linear.
-    pub fn lowest_free(&mut self) -> Option<IpAddr> {
-        while let Some(range) = self.ranges.get(self.next_range) {
-            self.next_number = self.next_number.max(number(range.first));
-            while self.next_number <= number(range.last) {
-                let candidate = address(self.next_number, range.first);
-                self.next_number = self.next_number.checked_add(1)?;
-                if self.is_free(candidate) {
-                    return Some(candidate);
+    /// Frees the address if it is the platform's, and the platform yields to this kind of claimant.
+    pub fn make_way(&mut self, address: IpAddr, claimant: Yields) {
+        if self.router.take_if(|(own, yields)| *own == address && *yields >= claimant).is_some() {
+            self.taken.remove(&address);
+        }
+    }
+
+    /// The lowest address that nothing has had, or else the one that was freed earliest, or else
+    /// that of a platform that can do without.
+    pub fn next_free(&mut self, avoided: &Avoided<'_>) -> Option<IpAddr> {
+        while let Some(candidate) = self.advance() {
+            if self.is_free(candidate) && !avoided.mentioned.contains(&candidate) {
+                match avoided.freed.get_index_of(&candidate) {
+                    Some(age) => _ = self.passed_over.insert((age, candidate)),
+                    None => return Some(candidate),
                 }
+            }
+        }
+        self.passed_over.pop_first().map(|(_, freed)| freed).or_else(|| {
+            let (own, _) = self
+                .router
+                .filter(|(own, _)| self.covers(*own) && !avoided.mentioned.contains(own))?;
+            self.make_way(own, Yields::ToAnyone);
+            self.is_free(own).then_some(own)
+        })
+    }
+
+    /// The cursor only moves forward, so all allocations together are linear.
+    fn advance(&mut self) -> Option<IpAddr> {
+        while let Some(range) = self.ranges.get(self.next_range) {
+            let next = self.next_number.max(number(range.first));
+            if next <= number(range.last) {
+                self.next_number = next.checked_add(1)?;
+                return Some(address(next, range.first));
             }
             self.next_range += 1;
         }
         None
+    }
+
+    /// The highest address that nothing has. Nodes are served from the bottom, so it stays free.
+    fn highest_free(&self, avoided: &Avoided<'_>, dynamic: Option<IpRange>) -> Option<IpAddr> {
+        let hosts = IpRange::hosts(self.subnet);
+        let ranges = dynamic.map_or(vec![hosts], |kept| hosts.without(kept)).into_iter().rev();
+        let numbers = ranges.flat_map(|range| (number(range.first)..=number(range.last)).rev());
+        numbers
+            .map(|number| address(number, hosts.first))
+            .find(|ip| self.is_free(*ip) && !avoided.mentioned.contains(ip))
     }
 
     /// Up to `wanted` free addresses in a row: the highest run that is long enough, or the longest.
@@ -109,8 +158,13 @@ pub fn open_all(
 }
 
 fn open(network: &mut Network, request: &NetworkRequest, places: &mut Places<'_>) -> Pool {
-    network.gateway = request.gateway.and_then(|place| places.host(place));
-    network.router = request.router.and_then(|place| places.host(place));
+    let outside = request
+        .gateway
+        .filter(|_| request.gateway_may_be_outside)
+        .and_then(|place| places.outside(place));
+    network.gateway = outside.or_else(|| places.host(request.gateway?));
+    network.router =
+        request.router.filter(|_| outside.is_none()).and_then(|place| places.host(place));
     let reserved = request.reserved.iter();
     network.reserved =
         reserved.filter_map(|(name, at)| Some((name.clone(), places.any(*at)?))).collect();
@@ -140,7 +194,39 @@ fn open(network: &mut Network, request: &NetworkRequest, places: &mut Places<'_>
     if !request.gateway_is_free {
         taken.extend(network.gateway.map(|gateway| (gateway, holder("gateway", request.gateway))));
     }
-    Pool { subnet: places.subnet, ranges, taken, next_range: 0, next_number: 0 }
+    let router = network.router.map(|router| (router, request.router_yields));
+    Pool {
+        subnet: places.subnet,
+        ranges,
+        taken,
+        router,
+        passed_over: BTreeSet::new(),
+        next_range: 0,
+        next_number: 0,
+    }
+}
+
+/// Where a node or something outside the subnet is the gateway, the platform takes another address
+/// to serve its guests from, if one is left.
+pub fn move_routers(
+    site: &mut Site,
+    requests: &[NetworkRequest],
+    pools: &Pools,
+    avoided: &Avoided<'_>,
+) {
+    let is_displaced = |request: &&NetworkRequest| {
+        request.router_yields > Yields::Never
+            && pools.get(&request.network).is_some_and(|pool| pool.router.is_none())
+    };
+    for NetworkRequest { network: name, .. } in requests.iter().filter(is_displaced) {
+        let has_guests =
+            site.nodes.iter().any(|node| node.host.is_some() && node.address_on(name).is_some());
+        if let Some(network) = site.networks.get_mut(name) {
+            let is_needed = has_guests || network.external;
+            network.router =
+                pools[name].highest_free(avoided, network.dynamic).filter(|_| is_needed);
+        }
+    }
 }
 
 fn check_dynamic(network: &Network, [first, _]: &Bounds, diagnostics: &mut Diagnostics) {
@@ -169,69 +255,5 @@ pub fn set_spare_ranges(site: &mut Site, requests: &[NetworkRequest], pools: &Po
         {
             network.dynamic = pool.spare(wanted);
         }
-    }
-}
-
-/// Resolves places in one subnet, reporting those that fall outside it.
-pub struct Places<'a> {
-    pub network: &'a str,
-    pub subnet: IpNet,
-    pub declared_at: Span,
-    pub diagnostics: &'a mut Diagnostics,
-}
-
-impl Places<'_> {
-    fn any(&mut self, place: At<Place>) -> Option<IpAddr> {
-        // A default that does not fit a tiny subnet is no mistake of the model's.
-        let is_written = !place.span.is_none() || matches!(place.value, Place::Address(_));
-        place
-            .within(self.subnet)
-            .or_else(|| is_written.then(|| self.refuse(place, "is outside"))?)
-    }
-
-    pub fn host(&mut self, place: At<Place>) -> Option<IpAddr> {
-        let address = self.any(place)?;
-        let is_host = IpRange::hosts(self.subnet).contains(address);
-        is_host.then_some(address).or_else(|| self.refuse(place, "is not a host address of"))
-    }
-
-    fn refuse(&mut self, place: At<Place>, relation: &str) -> Option<IpAddr> {
-        let (network, subnet) = (self.network, self.subnet);
-        let diagnostic = OUTSIDE_SUBNET
-            .at(
-                place.span.or(self.declared_at),
-                format!("{place} {relation} {subnet}, the subnet of `{network}`"),
-            )
-            .also(self.declared_at, "the subnet comes from here")
-            .help(format!("the hosts of this subnet are {}", IpRange::hosts(subnet)));
-        self.diagnostics.push(diagnostic);
-        self.diagnostics.mark_model_partial();
-        None
-    }
-
-    fn range(&mut self, [first, last]: &Bounds, is_used: bool) -> Option<IpRange> {
-        let ends = (self.any(*first), self.any(*last));
-        let range = IpRange { first: ends.0?, last: ends.1? };
-        if range.first > range.last && !first.span.or(last.span).is_none() {
-            let diagnostic = backward(range, first.span.or(self.declared_at), last.span);
-            self.diagnostics.push(if is_used {
-                diagnostic.severity(crate::diagnostic::Severity::Error)
-            } else {
-                diagnostic
-            });
-        }
-        Some(range)
-    }
-
-    fn named_range(&mut self, bounds: &Bounds) -> Option<IpRange> {
-        self.range(bounds, false)
-    }
-
-    /// The range without the subnet's own and broadcast addresses.
-    fn usable_range(&mut self, bounds: &Bounds) -> Option<IpRange> {
-        let (range, hosts) = (self.range(bounds, true)?, IpRange::hosts(self.subnet));
-        let range =
-            IpRange { first: range.first.max(hosts.first), last: range.last.min(hosts.last) };
-        (range.first <= range.last).then_some(range)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::net::IpAddr;
 
 use ipnet::IpNet;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::decode::At;
 use crate::diagnostic::{Diagnostic, Diagnostics, codes, words};
@@ -75,6 +75,11 @@ impl Open<'_> {
         matches!(self.blocks, [only] if only.prefix_len() == self.prefix)
     }
 
+    fn fits(&self, subnet: IpNet) -> bool {
+        subnet.prefix_len() == self.prefix
+            && self.blocks.iter().any(|block| block.contains(&subnet))
+    }
+
     fn overlaps(&self, subnet: IpNet) -> bool {
         self.blocks.iter().any(|block| subnets_overlap(*block, subnet))
     }
@@ -95,6 +100,7 @@ pub fn choose(
     site: &mut Site,
     requests: &[NetworkRequest],
     used: &[At<IpNet>],
+    inherited: &FxHashMap<NetworkId, Vec<At<IpNet>>>,
     lock: &Lock,
     diagnostics: &mut Diagnostics,
 ) {
@@ -130,6 +136,13 @@ pub fn choose(
         }
     }
     rest.retain(|wish| !lock.subnet(wish.network).is_some_and(|it| chooser.take_locked(wish, it)));
+    rest.retain(|wish| {
+        !inherited
+            .get(wish.network)
+            .into_iter()
+            .flatten()
+            .any(|former| chooser.keep(wish, former.value))
+    });
     rest.iter().for_each(|wish| chooser.take_first_free(wish));
     for (network, subnet) in chooser.chosen {
         if let Some(network) = site.networks.get_mut(network) {
@@ -153,15 +166,25 @@ impl<'a> Chooser<'a> {
         self.take(network, subnet);
     }
 
+    /// Returns whether the network can have this subnet, and so has it.
+    fn keep(&mut self, wish: &Open<'a>, subnet: IpNet) -> bool {
+        let is_possible = wish.fits(subnet) && self.taken.overlapping(subnet).is_none();
+        if is_possible {
+            self.take(wish.network, At::new(subnet, wish.span));
+        }
+        is_possible
+    }
+
     /// Returns whether the network keeps its locked subnet.
     fn take_locked(&mut self, wish: &Open<'a>, locked: At<IpNet>) -> bool {
-        let fits = locked.prefix_len() == wish.prefix
-            && wish.blocks.iter().any(|block| block.contains(&locked.value));
-        if fits && self.taken.overlapping(locked.value).is_none() {
-            self.take(wish.network, At::new(locked.value, wish.span));
+        if self.keep(wish, locked.value) {
             return true;
         }
-        let reason = if fits { "is now in use elsewhere" } else { "is not in its pool any more" };
+        let reason = if wish.fits(locked.value) {
+            "is now in use elsewhere"
+        } else {
+            "is not in its pool any more"
+        };
         let message = format!("`{}` gets a new subnet, because {locked} {reason}", wish.network);
         let diagnostic = LOCK_OVERRIDDEN.at(wish.span, message).also(locked.span, "locked here");
         self.diagnostics.push(diagnostic.help(RECONFIGURE));

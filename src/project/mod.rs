@@ -20,7 +20,7 @@ use crate::decode::{
 use crate::diagnostic::{Levels, Reported, Severity};
 use crate::ir::{Hypervisor, Protocol, RecordType, names};
 use crate::session::Session;
-use crate::source::Text;
+use crate::source::{Text, is_yaml};
 
 pub const FILE_NAMES: [&str; 2] = ["rackc.yaml", "rackc.yml"];
 pub const LOCK_FILE_NAME: &str = "rackc.lock";
@@ -97,7 +97,7 @@ record! {
         /// The name of the proxy and of its files.
         name: At<SiteName>,
         /// The port to listen on.
-        port: Port,
+        port: At<Port>,
         /// The port of the backends. The default is `port`.
         backend_port: Option<Port>,
         /// Backends have this role.
@@ -129,7 +129,7 @@ record! {
 
     pub struct Dns(Snake, Error) {
         /// The serial of every zone. Without it, the lock file keeps one for each.
-        serial: Option<u32>,
+        serial: Option<At<u32>>,
         /// How many seconds an answer may be cached. The default is 3600.
         ttl: Option<Ranged<0, 2_147_483_647>>,
         /// The zones' name servers. The default is `localhost`.
@@ -252,6 +252,12 @@ impl Lint {
         let names = |codes: &[CodeName]| codes.iter().map(|code| code.0.clone()).collect();
         Levels { allowed: names(&self.allow), denied: names(&self.deny), deny_warnings }
     }
+}
+
+/// `rackc.lock`, or the lock file of a further project in the folder.
+pub fn is_lock_file(name: &str) -> bool {
+    name == LOCK_FILE_NAME
+        || name.strip_suffix(".lock").is_some_and(|project| is_yaml(Path::new(project)))
 }
 
 pub fn is_named_project(path: &Path) -> bool {

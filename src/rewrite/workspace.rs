@@ -56,6 +56,10 @@ impl Inputs for Workspace<'_> {
         Ok(files)
     }
 
+    fn files_in(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        self.below.files_in(folder)
+    }
+
     fn locate(&self, path: &Path) -> PathBuf {
         self.below.locate(path)
     }

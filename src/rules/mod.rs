@@ -11,10 +11,11 @@ use crate::source::Span;
 
 codes! {
     /// An address, an index or a range does not lie in the subnet or pool that it belongs to, or
-    /// is the subnet's own or broadcast address.
+    /// is the subnet's own or broadcast address. A gateway in the project file may be outside. That
+    /// is a warning, unless it is link-local or the subnet has at most two hosts.
     pub OUTSIDE_SUBNET: Error = "outside-subnet" => Project("
-        networks: {lan: {cidr: 10.0.0.0/24, gateway: 10.0.1.1}}
-        nodes: {web: {networks: [lan]}}
+        networks: {lan: {cidr: 10.0.0.0/24}}
+        nodes: {web: {networks: [lan], addresses: {lan: 10.0.1.7}}}
     ");
 
     /// A range ends before it starts, so it holds no address. This is an error where rackc has to

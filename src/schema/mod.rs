@@ -13,7 +13,7 @@ use crate::ir::{self, Site};
 use crate::lock::LockFile;
 use crate::normalize::format::{FileKind, Glimpse, Part};
 use crate::normalize::{FORMATS, plugins};
-use crate::project::{FILE_NAMES, LOCK_FILE_NAME, Project};
+use crate::project::{FILE_NAMES, Project, is_lock_file};
 use crate::session::Session;
 use crate::source::MemoryInputs;
 
@@ -35,7 +35,7 @@ pub static FILE_KINDS: LazyLock<Vec<FileKind>> = LazyLock::new(|| {
         FILE_NAMES.contains(&file.file_name())
             || ((has_site || file.names_a_file("model")) && file.is_mostly(&record))
     };
-    let is_lock = |file: &dyn Glimpse| file.file_name() == LOCK_FILE_NAME;
+    let is_lock = |file: &dyn Glimpse| is_lock_file(file.file_name());
     let is_manifest = |file: &dyn Glimpse| {
         file.file_name() == emit::MANIFEST
             && (file.has(&["files"]) || file.has(&["settings"]))

@@ -27,6 +27,13 @@ pub trait Inputs: Sync {
     /// Each path starts with `folder`. Hidden entries may be left out.
     fn files_below(&self, folder: &Path) -> io::Result<Vec<PathBuf>>;
 
+    /// Everything but folders in `folder` itself. Override this where listing it all would be slow.
+    fn files_in(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        let mut files = self.files_below(folder)?;
+        files.retain(|path| path.strip_prefix(folder).is_ok_and(|rest| rest.iter().count() == 1));
+        Ok(files)
+    }
+
     /// The absolute path with links followed, so that two names of one file compare equal.
     fn locate(&self, path: &Path) -> PathBuf;
 
@@ -38,4 +45,10 @@ pub trait Inputs: Sync {
 pub fn tidy_path(path: &Path) -> PathBuf {
     let tidy: PathBuf = path.components().filter(|part| *part != Component::CurDir).collect();
     if tidy.as_os_str().is_empty() { ".".into() } else { tidy }
+}
+
+/// Whether the extension is one that a model's YAML or JSON has.
+pub fn is_yaml(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["yml", "yaml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }

@@ -13,7 +13,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 pub use encoding::{Decoded, Encoding, decode, encode, text_of};
-pub use inputs::{EntryKind, Inputs, tidy_path};
+pub use inputs::{EntryKind, Inputs, is_yaml, tidy_path};
 pub use mask::SECRET_WORDS;
 pub use memory::MemoryInputs;
 pub use position::Position;

@@ -13,10 +13,10 @@ use crate::failure::Failure;
 use crate::load::Node;
 use crate::normalize::format::{Claim, Document, FolderReader, Format, Surroundings};
 use crate::normalize::{Model, devops};
-use crate::project::{FILE_NAMES, LOCK_FILE_NAME, Project, is_named_project};
+use crate::project::{FILE_NAMES, Project, is_named_project};
 use crate::schema;
 use crate::session::{Session, model_files};
-use crate::source::{FileId, Span, text_of, tidy_path};
+use crate::source::{FileId, Span, is_yaml, text_of, tidy_path};
 
 pub struct Found {
     /// The project file with `--set` laid over it, or the defaults.
@@ -28,7 +28,7 @@ pub struct Found {
     pub model: Option<Box<dyn Model>>,
     pub format: Option<&'static Format>,
     /// Only a project file has a lock file.
-    pub lock_path: Option<PathBuf>,
+    pub project_path: Option<PathBuf>,
     /// Where a diagnostic that has no place of its own is put.
     pub start: Span,
 }
@@ -120,13 +120,33 @@ pub fn read(options: &Options, session: &mut Session<'_>) -> Result<Found, Failu
     let describe = |path| (session.inputs.locate(path), schema::project_record(Some(&targets)));
     Ok(Found {
         project_file: project_path.filter(|_| is_readable && options.in_editor).map(describe),
-        lock_path: project_path.map(|path| path.with_file_name(LOCK_FILE_NAME)),
+        project_path: project_path.map(Path::to_owned),
         format: format.flatten(),
         project,
         targets,
         settings,
         model,
         start,
+    })
+}
+
+/// Whether the folder holds another project file. One that this project includes is none.
+pub fn has_neighbouring_project(project: &Path, session: &Session<'_>) -> bool {
+    let folder = tidy_path(project.parent().unwrap_or(project));
+    let is_read = |path: &Path| {
+        let location = Some(session.inputs.locate(path));
+        session.sources.files().any(|file| file.location == location)
+    };
+    let files = session.inputs.files_in(&folder).unwrap_or_default();
+    files.iter().filter(|path| is_yaml(path) && !is_read(path)).any(|path| {
+        let scratch =
+            &mut Session { access: session.access.clone(), ..Session::new(session.inputs) };
+        match Entry::open(Some(path), Span::NONE, scratch) {
+            Entry::Project(..) => true,
+            // A project with a syntax error must not lose its addresses for that.
+            Entry::Model(document) => document.root.is_invalid(),
+            _ => false,
+        }
     })
 }
 

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::resource::{AllocationPool, ExternalGateway, HostRoute, Key, Properties, Subnet, Value};
 use super::{Stack, joined};
-use crate::emit::gap;
+use crate::emit::{gap, warn_of_outside_gateway};
 use crate::ir::names::{Distinct, slug};
 use crate::ir::{
     Assigner, IpRange, Network, NetworkId, Purpose, SegmentId, number, subnets_overlap,
@@ -145,9 +145,13 @@ fn subnet(stack: &mut Stack<'_>, network: &Network, net: &Key, mut held: Vec<IpA
     (subnet.cidr, subnet.ip_version) = (Value::Subnet(cidr), if is_ipv4 { 4 } else { 6 });
     let is_pinned = network.assigned_by == Assigner::Platform;
     // Neutron's gateway is its router. Where a node is the gateway, DHCP says so with a route.
-    let router = network.router.or(network.gateway).filter(|it| !held.contains(it));
+    let router =
+        network.router.or(network.gateway).filter(|ip| cidr.contains(ip) && !held.contains(ip));
     subnet.gateway_ip = (router.is_some() || is_pinned).then_some(router);
-    if let Some(nexthop) = network.gateway.filter(|gateway| Some(*gateway) != router) {
+    warn_of_outside_gateway(stack.site, network, "heat", stack.diagnostics);
+    if let Some(nexthop) =
+        network.gateway.filter(|gateway| Some(*gateway) != router && cidr.contains(gateway))
+    {
         subnet
             .host_routes
             .push(HostRoute { destination: if is_ipv4 { "0.0.0.0/0" } else { "::/0" }, nexthop });

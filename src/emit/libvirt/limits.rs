@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::chipset::Chipset;
 use super::names::Names;
-use super::{extra, lab, wiring};
+use super::{extra, lab, network, wiring};
 use crate::diagnostic::{Diagnostics, INVALID_VALUE, duplicate};
-use crate::emit::{cannot_express, gap};
+use crate::emit::{cannot_express, gap, warn_of_outside_gateway};
 use crate::ir::{Bus, DeviceNames, Media, Node, PciAddress, Port, Segment, Site};
 use crate::rules::LONGEST_INTERFACE_NAME;
 use crate::source::Span;
@@ -62,6 +62,9 @@ pub fn check(site: &Site, names: &Names<'_>, diagnostics: &mut Diagnostics) {
     }
     for segment in site.segments.iter().filter(|segment| segment.host.is_some()) {
         check_uplinks(segment, site, names, diagnostics);
+        for (network, _) in network::served(segment, site) {
+            warn_of_outside_gateway(site, network, "libvirt", diagnostics);
+        }
         let interfaces = segment.uplinks.iter().filter_map(|uplink| uplink.host_interface.as_ref());
         for name in
             interfaces.filter(|name| name.len() > LONGEST_INTERFACE_NAME || !is_word(name, "_.-"))

@@ -9,6 +9,7 @@ use super::xml::{Maybe, Xml};
 use crate::ir::{Address, Forward, Network, Node, Port, Segment, SegmentId, Site};
 use crate::output::OutputFile;
 
+const DNSMASQ_NAMESPACE: &str = "http://libvirt.org/schemas/network/dnsmasq/1.0";
 const ETHERNET_MTU: u32 = 1500;
 
 /// A DHCP reservation.
@@ -127,7 +128,7 @@ fn own_bridge(
     if let Some(mtu) = mtu(segment, site) {
         xml.empty("mtu", &[("size", &mtu)]);
     }
-    let mut families_with_dhcp = Vec::new();
+    let (mut families_with_dhcp, mut other_gateway) = (Vec::new(), None);
     for (network, router) in served(segment, site) {
         let family = Maybe(router.is_ipv6().then_some("ipv6"));
         let prefix = Maybe(network.cidr.map(|cidr| cidr.prefix_len()));
@@ -145,6 +146,10 @@ fn own_bridge(
             continue;
         }
         families_with_dhcp.push(router.is_ipv6());
+        let is_a_guest =
+            |gateway: &IpAddr| leases.iter().any(|lease| lease.address.ip.0 == *gateway);
+        other_gateway = other_gateway
+            .or(network.gateway.filter(|gateway| gateway.is_ipv4() && is_a_guest(gateway)));
         xml.element("ip", attributes, |xml| {
             if let Some(root) = tftp_root {
                 xml.empty("tftp", &[("root", root)]);
@@ -154,6 +159,15 @@ fn own_bridge(
                     dhcp(xml, network, &leases, segment.pxe && router.is_ipv4())
                 });
             }
+        });
+    }
+    // DHCP would otherwise send the guests' traffic to the host.
+    if let Some(gateway) = other_gateway {
+        xml.element("dnsmasq:options", &[("xmlns:dnsmasq", &DNSMASQ_NAMESPACE)], |xml| {
+            xml.empty(
+                "dnsmasq:option",
+                &[("value", &format_args!("dhcp-option=option:router,{gateway}"))],
+            );
         });
     }
 }

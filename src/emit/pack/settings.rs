@@ -33,6 +33,15 @@ pub enum Setting {
 pub struct Values(IndexMap<Text, Setting>);
 
 impl TargetSettings for Values {
+    fn addresses(&self) -> Vec<IpAddr> {
+        let leaves = self.0.values().flat_map(Setting::leaves);
+        leaves
+            .filter_map(|leaf| {
+                if let Setting::Plain(plain) = leaf { plain.as_str()?.parse().ok() } else { None }
+            })
+            .collect()
+    }
+
     fn other_sites(&self) -> Vec<&FilePath> {
         let leaves = self.0.values().flat_map(Setting::leaves);
         leaves

@@ -195,4 +195,8 @@ impl TargetSettings for Settings {
     fn other_sites(&self) -> Vec<&FilePath> {
         self.previous.iter().collect()
     }
+
+    fn addresses(&self) -> Vec<IpAddr> {
+        self.compute_nodes.iter().filter_map(|(_, server)| server.address).collect()
+    }
 }

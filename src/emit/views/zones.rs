@@ -22,6 +22,18 @@ codes! {
         nodes: {web: {networks: [lan]}}
         dns: {records: [{name: web, value: 192.0.2.7}]}
     ");
+
+    /// `dns.serial` is lower than the serial that a zone had, or is the same although the zone has
+    /// changed. Secondary servers then keep what they have. Raise it, or remove it so that the lock
+    /// file counts. If the fall is meant, delete the zone's entry from the lock file.
+    STALE_SERIAL: Warning = "stale-serial" => Project("
+        networks: {lan: {}}
+        nodes: {web: {networks: [lan]}}
+        dns: {serial: 7}
+        #> rackc.lock
+        version: 1
+        zones: {site.internal: {serial: 9, records: 706b2bb1382d1840}}
+    ");
 }
 
 const DEFAULT_TTL: u32 = 3600;
@@ -102,7 +114,31 @@ pub fn zones(site: &Site, lock: &Lock, diagnostics: &mut Diagnostics) -> Vec<Zon
     }
     builder.add_own_records();
     let zones = std::mem::take(&mut builder.zones);
-    zones.into_iter().map(|(origin, records)| finish(origin, records, site, lock)).collect()
+    let zones: Vec<_> =
+        zones.into_iter().map(|(origin, records)| finish(origin, records, site, lock)).collect();
+    for (zone, served) in zones.iter().filter_map(|zone| Some((zone, zone.still_served(lock)?))) {
+        let (origin, serial) = (&zone.origin, zone.serial);
+        let message = match served.serial {
+            same if same == serial => {
+                format!("the zone `{origin}` changes, but its serial stays {serial}")
+            }
+            higher => format!("the serial of `{origin}` falls from {higher} to {serial}"),
+        };
+        let help = format!("write a serial above {}, or remove it", served.serial);
+        diagnostics.push(STALE_SERIAL.at(site.dns.serial_span.or(site.span), message).help(help));
+    }
+    zones
+}
+
+impl Zone {
+    /// The locked version, if this one differs and a secondary server would not take it for newer.
+    fn still_served<'l>(&self, lock: &'l Lock) -> Option<&'l ZoneVersion> {
+        let locked = lock.zones.get(&self.origin)?;
+        // Serials wrap around, as RFC 1982 describes.
+        let is_newer = (1..1 << 31).contains(&self.serial.wrapping_sub(locked.serial));
+        (!is_newer && (locked.serial, &locked.records) != (self.serial, &self.digest))
+            .then_some(locked)
+    }
 }
 
 /// The site's domain, and the domain of each full name outside it.
@@ -329,8 +365,9 @@ fn finish(origin: Text, mut records: Vec<Record>, site: &Site, lock: &Lock) -> Z
 }
 
 /// A zone that is gone keeps its entry, so that its serial never goes back if it returns.
+/// So does one with a stale serial, which is then reported until it is raised.
 pub fn versions(zones: &[Zone], lock: &Lock) -> BTreeMap<Text, ZoneVersion> {
-    let current = zones.iter().map(|it| {
+    let current = zones.iter().filter(|zone| zone.still_served(lock).is_none()).map(|it| {
         (it.origin.clone(), ZoneVersion { serial: it.serial, records: it.digest.clone() })
     });
     lock.zones.clone().into_iter().chain(current).collect()

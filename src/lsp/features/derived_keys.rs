@@ -12,7 +12,7 @@ use crate::decode::{Named, Record};
 use crate::lock::{LockFile, LockedNode};
 use crate::normalize::devops;
 use crate::normalize::devops::format::{GroupName, NodeName, PoolParams};
-use crate::project::LOCK_FILE_NAME;
+use crate::project::{LOCK_FILE_NAME, is_lock_file};
 use crate::session::Symbol;
 
 /// Each old key with its new spelling.
@@ -50,7 +50,10 @@ pub fn lock_entries<'a>(
     old: &str,
 ) -> Result<Vec<Edit<'a>>, String> {
     let mut files = before.sources.files();
-    if !files.any(|file| file.path.ends_with(LOCK_FILE_NAME) && file.text.contains(old)) {
+    if !files.any(|file| {
+        is_lock_file(&file.path.file_name().unwrap_or_default().to_string_lossy())
+            && file.text.contains(old)
+    }) {
         return Ok(Vec::new());
     }
     let Some((before, after)) = before.analysis.site.as_ref().zip(after.analysis.site.as_ref())

@@ -7,7 +7,7 @@ use crate::decode::{At, span_of};
 use crate::diagnostic::{INCONSISTENT, INVALID_VALUE, cause, duplicate};
 use crate::ir::{
     Assigner, Bounds, Draft, Dynamic, Ends, Forward, Host, Network, NetworkId, NetworkRequest,
-    NetworkSpans, Place, Segment, SegmentId, Site, Subnet, Uplink, names,
+    NetworkSpans, Place, Segment, SegmentId, Site, Subnet, Uplink, Yields, names,
 };
 use crate::project::Project;
 use crate::project::site::{NetworkSpec, RackNetwork};
@@ -197,18 +197,24 @@ impl Builder<'_, '_, '_> {
         let gateways = part.and_then(|it| it.gateway.as_ref()).or(spec.gateway.as_ref());
         let given =
             gateways.and_then(|all| all.iter().copied().find(|place| is_meant(place.value)));
+        let has_gateway =
+            given.is_some() || self.is_routed || network.external || network.default_route;
         let router = given.unwrap_or(Place::implied(1));
+        let router_yields = match given {
+            None if !has_gateway => Yields::ToAnyone,
+            // The host is the way out, so a guest on its address is more likely a slip.
+            None if network.external => Yields::ToHardware,
+            _ => Yields::ToWritten,
+        };
         let range = |ends: Option<Ends>| -> Option<Bounds> {
             ends.map(|it| it.0).filter(|it| is_meant(it[0].value))
         };
         NetworkRequest {
             network: network.name.clone(),
             subnet,
-            gateway: (given.is_some()
-                || self.is_routed
-                || network.external
-                || network.default_route)
-                .then_some(router),
+            gateway: has_gateway.then_some(router),
+            gateway_may_be_outside: true,
+            router_yields,
             router: Some(router),
             pool: range(spec.pool).into_iter().collect(),
             dynamic: range(spec.dynamic).map_or(Dynamic::Nothing, Dynamic::Range),

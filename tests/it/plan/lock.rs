@@ -51,11 +51,15 @@ fn it_records_member_numbers_and_vips() {
         member: 1
         addresses:
           MANAGEMENT-NET: "10.78.0.10"
+        ports:
+          MANAGEMENT-NET: hed1
       worker1:
         group: main/worker
         member: 1
         addresses:
           MANAGEMENT-NET: "10.78.0.20"
+        ports:
+          MANAGEMENT-NET: hed1
     vips:
       main/extlb: "10.78.0.3"
       main/lb: "10.78.0.2"
@@ -76,17 +80,17 @@ fn a_lock_that_says_the_same_is_not_rewritten() {
 }
 
 #[test]
-fn a_new_node_takes_a_free_address_and_a_removed_one_gives_its_own_back() {
+fn a_new_node_takes_a_free_address_and_a_removed_one_loses_its_entry() {
     let run = following(&site("", "a b c"), site("", "x y c a")).emit("ir");
-    assert_eq!(addresses(&run), "x=10.0.0.3 y=10.0.0.5 c=10.0.0.4 a=10.0.0.2");
+    assert_eq!(addresses(&run), "x=10.0.0.5 y=10.0.0.6 c=10.0.0.4 a=10.0.0.2");
     assert_eq!(messages(&run), "");
-    assert!(!lock_of(&run).contains("b:"));
+    assert!(!lock_of(&run).contains("b:") && lock_of(&run).contains("freed:\n  \"10.0.0.3\": b\n"));
 }
 
 #[test]
 fn an_address_in_the_model_beats_the_lock() {
     let run = following(&site("", "a b c"), site("ip_reserved: {rack_b: 2}", "a b c")).emit("ir");
-    assert_eq!(addresses(&run), "a=10.0.0.3 b=10.0.0.2 c=10.0.0.4");
+    assert_eq!(addresses(&run), "a=10.0.0.5 b=10.0.0.2 c=10.0.0.4");
     assert_snapshot!(run.short(), @r"
     lab.yaml:2:72: note[lock-overridden]: `b` moves from 10.0.0.3 to 10.0.0.2, the address in the model
     rackc.lock:10:12: note[lock-overridden]: `a` gets a new address on `lan`, because 10.0.0.2 is now taken

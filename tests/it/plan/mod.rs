@@ -1,10 +1,15 @@
 //! The planner and the lock file.
 
+mod gateways;
+mod history;
 mod lock;
+mod mentioned;
 mod pools;
+mod projects;
 mod stability;
 mod wiring;
 
+use crate::devops::{items, text};
 use crate::support::{Fixture, Run};
 
 /// The devops lab as a project, so that it has a lock file.
@@ -22,4 +27,16 @@ fn lock_of(run: &Run) -> &str {
 #[track_caller]
 fn following(before: &Fixture, after: Fixture) -> Fixture {
     after.with("rackc.lock", lock_of(&before.emit("ir")))
+}
+
+/// Each node with its addresses, as `web=10.0.0.2,10.0.1.2`.
+#[track_caller]
+fn held(run: &Run) -> String {
+    let ir = run.ir();
+    let nodes = items(&ir["nodes"]).iter().map(|node| {
+        let own: Vec<_> =
+            items(&node["addresses"]).iter().map(|address| text(&address["ip"])).collect();
+        format!("{}={}", text(&node["name"]), own.join(","))
+    });
+    nodes.collect::<Vec<_>>().join(" ")
 }

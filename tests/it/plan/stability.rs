@@ -147,3 +147,44 @@ fn in_a_site_of_rackcs_own_format() {
         project(&format!("name: site\nnetworks: {{{networks}}}\nnodes: {{{nodes}}}"))
     });
 }
+
+/// Networks move in and out of a rack, and nodes gain, lose and reorder ports on one network.
+#[test]
+fn through_edits_that_rename_an_entry() {
+    for seed in 0..20 {
+        let mut random = Rng::with_seed(seed);
+        let [mut nodes, mut ports] = [(); 2].map(|()| Names { present: vec![0, 1, 2], next: 3 });
+        let (mut lock, mut holders) = (None::<String>, BTreeMap::new());
+        for step in 0..8 {
+            let subnet = if seed % 2 == 0 { "10.0.0.0/23" } else { "10.0.0.0/16:23" };
+            let rack = ["east", "west"][random.usize(..2)];
+            let place = match random.bool() {
+                true => format!(
+                    "networks: {{lan: }}\nracks: {{{rack}: {{networks: {{lan: '{subnet}'}}}}}}"
+                ),
+                false => format!("networks: {{lan: {{cidr: '{subnet}'}}}}"),
+            };
+            let interfaces = each(&ports.present, |port| format!("eth{port}: lan,"));
+            let listed = each(&nodes.present, |node| format!("n{node}: ,"));
+            let model = project(&format!(
+                "{place}\ndefaults: {{rack: {rack}, interfaces: {{{interfaces}}}}}\nnodes: {{{listed}}}"
+            ));
+            let run =
+                lock.iter().fold(model, |model, lock| model.with("rackc.lock", lock)).emit("ir");
+            assert_eq!(run.short(), "", "step {step} of seed {seed}");
+            for node in items(&run.ir()["nodes"]) {
+                for address in items(&node["addresses"]) {
+                    let (name, ip) = (text(&node["name"]).to_owned(), text(&address["ip"]));
+                    let first = holders.entry(ip.to_owned()).or_insert(name.clone());
+                    assert_eq!(*first, name, "{ip} was given again at step {step} of seed {seed}");
+                    let port = format!("{name} {}", address["port"]);
+                    let first = holders.entry(port.clone()).or_insert(ip.to_owned());
+                    assert_eq!(first, ip, "{port} moved at step {step} of seed {seed}");
+                }
+            }
+            lock = run.0.lock_file().map(|file| file.content.clone()).or(lock);
+            nodes.edit(&mut random);
+            ports.edit(&mut random);
+        }
+    }
+}

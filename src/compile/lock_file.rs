@@ -1,0 +1,140 @@
+//! Which lock file serves a project, and whether it has to be written.
+//!
+//! The first project of a folder has `rackc.lock`, and any other has `FILE.lock`. A `rackc.lock`
+//! that names no project may be anyone's, so in doubt it is read and never written.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::{Options, discover};
+use crate::diagnostic::codes;
+use crate::ir::Site;
+use crate::lock::{LOCK_OUTDATED, Lock, Written, ZoneVersion};
+use crate::output::OutputFile;
+use crate::project::{FILE_NAMES, LOCK_FILE_NAME};
+use crate::resolve;
+use crate::session::Session;
+use crate::source::{FileId, Span, Text};
+
+codes! {
+    /// Several project files share a folder, and its `rackc.lock` does not say whose it is. This
+    /// project has read it, and now gets a lock file of its own. Commit that file. Once every
+    /// project has its own, and none is named `rackc.yaml`, delete `rackc.lock`.
+    SHARED_LOCK: Note = "shared-lock" => Described;
+}
+
+#[derive(Default)]
+pub struct LockFile {
+    pub lock: Lock,
+    project: PathBuf,
+    path: PathBuf,
+    /// What was read, if the file exists.
+    file: Option<FileId>,
+    /// It names no project, so it may be a neighbour's.
+    is_in_doubt: bool,
+}
+
+impl LockFile {
+    pub fn read(project: &Path, named_at: Span, session: &mut Session<'_>) -> LockFile {
+        let blank = |path| LockFile { project: project.to_owned(), path, ..LockFile::default() };
+        let (own, shared) = (own_path(project), project.with_file_name(LOCK_FILE_NAME));
+        let path = match (session.is_missing(&own), session.is_missing(&shared)) {
+            (true, true)
+                if usual_project(project, session).is_some_and(|usual| usual != project) =>
+            {
+                return blank(own);
+            }
+            (true, true) => return blank(shared),
+            (true, false) => shared,
+            (false, _) => own.clone(),
+        };
+        let Ok(file) = session.read_file(&path, named_at, false) else { return blank(path) };
+        let root = resolve::document(session, file);
+        let lock = Lock::read(&root, session);
+        // A project that was renamed takes its lock file along.
+        let owner = lock.project.as_ref().map(|name| project.with_file_name(name.as_str()));
+        match owner.filter(|owner| !session.is_missing(owner)) {
+            Some(owner) if owner != project && path != own => blank(own),
+            owner => LockFile {
+                lock,
+                file: Some(file),
+                is_in_doubt: owner.is_none() && path != own,
+                ..blank(path)
+            },
+        }
+    }
+
+    /// The new lock file, unless the old one says the same.
+    pub fn update(
+        &self,
+        site: &Site,
+        zones: &BTreeMap<Text, ZoneVersion>,
+        options: &Options,
+        start: Span,
+        session: &mut Session<'_>,
+    ) -> Option<OutputFile> {
+        let usual = usual_project(&self.project, session);
+        let is_usual = usual.as_ref() == Some(&self.project);
+        let name = self.project.file_name().and_then(|name| name.to_str()).filter(|_| !is_usual);
+        let written = Written::new(site, &self.lock, zones, name);
+        let (content, old) =
+            (written.text(), self.file.map(|file| session.sources.file(file).text.clone()));
+        let old_entries = || entries(old.as_deref().unwrap_or_default());
+        let is_current = old_entries().eq(entries(&content))
+            || (old.is_some() && old_entries().eq(entries(&written.without_hints().text())));
+        // `rackc.yaml` may change the shared file at any time, so its neighbours take a copy.
+        let is_borrowed = self.is_in_doubt && usual.is_some() && !is_usual;
+        if is_current && (options.locked || !is_borrowed) {
+            return None;
+        }
+        if options.locked && !session.diagnostics.has_errors() {
+            let changing =
+                old_entries().chain([""]).zip(entries(&content)).find(|(old, new)| old != new);
+            self.report_outdated(changing.map(|(_, line)| line), start, session);
+        }
+        let may_be_a_neighbours = self.is_in_doubt
+            && !(is_usual && self.lock.suits(site))
+            && discover::has_neighbouring_project(&self.project, session);
+        if !may_be_a_neighbours {
+            return Some(OutputFile::new(&self.path, content));
+        }
+        let own = own_path(&self.project);
+        let message = format!(
+            "`{}` may be another project's, so this one gets `{}`",
+            self.path.display(),
+            own.display()
+        );
+        session.report(SHARED_LOCK.at(start, message).help("commit the new lock file"));
+        Some(OutputFile::new(own, content))
+    }
+
+    fn report_outdated(&self, first_change: Option<&str>, start: Span, session: &mut Session<'_>) {
+        let at = self.file.map_or(start, |file| Span::new(file, 0..0));
+        let state = if self.file.is_some() { "is out of date" } else { "does not exist" };
+        let message =
+            format!("`{}` {state}, and `--locked` forbids writing it", self.path.display());
+        let mut diagnostic = LOCK_OUTDATED.at(at, message);
+        diagnostic.notes.extend(
+            first_change.map(|line| format!("the first line to change would be `{}`", line.trim())),
+        );
+        session.report(
+            diagnostic.help("run `rackc compile` without `--locked`, and commit the lock file"),
+        );
+    }
+}
+
+fn own_path(project: &Path) -> PathBuf {
+    project.with_added_extension("lock")
+}
+
+/// The project that naming the folder means.
+fn usual_project(project: &Path, session: &Session<'_>) -> Option<PathBuf> {
+    FILE_NAMES
+        .into_iter()
+        .map(|name| project.with_file_name(name))
+        .find(|path| !session.is_missing(path))
+}
+
+fn entries(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(str::trim_end).filter(|line| !line.is_empty() && !line.starts_with('#'))
+}

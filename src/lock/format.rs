@@ -1,0 +1,57 @@
+//! The keys of a lock file.
+
+use std::net::IpAddr;
+
+use ipnet::IpNet;
+
+use crate::decode::{self, At, Map, record};
+use crate::ir::Vlan;
+use crate::source::Text;
+
+record! {
+    /// What rackc allocated, by name.
+    pub struct LockFile(Snake, Error) {
+        /// The version of this format.
+        _version: u32,
+        /// The project file that this one serves, if that is not `rackc.yaml`.
+        project: Option<Text>,
+        /// By name.
+        networks: Map<Text, LockedNetwork>,
+        /// By name.
+        nodes: Map<Text, LockedNode>,
+        /// Each VIP's address, by its name.
+        vips: Map<Text, At<IpAddr>>,
+        /// Addresses that were given up, oldest first, each with who had it. They are given out
+        /// again only to that holder, or when their pool has no other.
+        freed: Map<IpAddr, Text>,
+        /// The plugin that each role in use came from, so that its removal is noticed.
+        roles: Map<Text, At<Text>>,
+        /// By origin.
+        zones: Map<Text, LockedZone>,
+    }
+
+    pub struct LockedNetwork(Snake, Error) {
+        /// The network's subnet.
+        subnet: Option<At<IpNet>>,
+        /// The network's tag on a trunk.
+        vlan: Option<Vlan>,
+    }
+
+    pub struct LockedNode(Snake, Error) {
+        /// The cluster or resource group.
+        group: Option<Text>,
+        /// The node's number in its group.
+        member: Option<decode::Ranged<1, 1_000_000>>,
+        /// By network. A node's further addresses on one network have `NETWORK@PORT`.
+        addresses: Map<Text, At<IpAddr>>,
+        /// The port that has each network's first address, if it is not `eth0`.
+        ports: Map<Text, Text>,
+    }
+
+    pub struct LockedZone(Snake, Error) {
+        /// The zone's serial, which rises when its records change.
+        serial: u32,
+        /// A digest of the records that the serial stands for.
+        records: Text,
+    }
+}

@@ -1,0 +1,47 @@
+//! The addresses that the model gives to other things than its nodes' interfaces.
+
+use std::net::IpAddr;
+
+use rustc_hash::FxHashSet;
+
+use crate::ir::{Draft, RecordType};
+
+pub fn addresses(draft: &Draft) -> FxHashSet<IpAddr> {
+    let site = &draft.site;
+    let is_address = |kind| matches!(kind, RecordType::A | RecordType::Aaaa);
+    let records = site
+        .dns
+        .records
+        .iter()
+        .filter(|record| is_address(record.kind))
+        .map(|record| &record.value);
+    let of_nodes = site
+        .nodes
+        .iter()
+        .flat_map(|node| node.bmc.iter().map(|bmc| &bmc.address).chain(&node.os.url));
+    let written = (site.ntp_servers.iter())
+        .chain(&site.installer.kickstart_url)
+        .chain(site.hosts.iter().map(|host| &host.connection))
+        .chain(site.images.iter().flat_map(|image| &image.volume.source))
+        .chain(records)
+        .chain(of_nodes);
+    written
+        .filter_map(|text| address_in(text))
+        .chain(site.resolvers.iter().chain(&site.cloud.resolvers).chain(&draft.mentioned).copied())
+        .chain(site.installer.boot_server)
+        .chain(site.hosts.iter().filter_map(|host| host.vnc_listen))
+        .chain(draft.proxies.iter().filter_map(|proxy| proxy.listener.bind))
+        .collect()
+}
+
+/// An address, alone or as the host of a URL.
+fn address_in(text: &str) -> Option<IpAddr> {
+    let after_scheme =
+        text.split_once("://").map_or(text.trim_start_matches("nfs:"), |(_, rest)| rest);
+    let host = after_scheme.split('/').next()?.rsplit('@').next()?;
+    let bare = match host.strip_prefix('[') {
+        Some(bracketed) => bracketed.split(']').next()?,
+        None => host.split(':').next()?,
+    };
+    host.parse().or_else(|_| bare.parse()).ok()
+}
