@@ -1,11 +1,16 @@
 //! The tasks that deploy the nodes' roles.
 
+use std::net::IpAddr;
+
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::{NetworkId, NodeId, Secret, ir};
 use crate::decode::choice;
 use crate::source::{Span, Text};
+
+/// In a task's parameters, this stands for the address of the admin node.
+pub const MASTER_IP: &str = "{MASTER_IP}";
 
 ir! {
     /// What runs on which nodes, and in what order.
@@ -21,6 +26,8 @@ ir! {
         pub tasks: Vec<Task>,
         pub stages: Vec<Stage>,
         pub cohorts: Vec<Cohort>,
+        /// Where nodes fetch the plugins from, if not from the admin node.
+        pub master_ip: Option<IpAddr>,
     }
 
     /// A kind of traffic.
@@ -50,7 +57,7 @@ ir! {
         pub replaces_built_in: bool,
         /// The text of its condition. Where rackc found it false, the type is `skipped`.
         pub condition: Option<String>,
-        /// The condition is YAQL, which whoever runs the task must evaluate.
+        /// The condition is YAQL, which whoever runs a step must evaluate unless the step is `decided`.
         pub conditional: bool,
         pub parameters: serde_json::Map<String, serde_json::Value>,
     }
@@ -71,6 +78,8 @@ ir! {
         /// This is the admin node. If the site has none, `nodes` is empty.
         pub master: bool,
         pub nodes: Vec<NodeId>,
+        /// These bring the plugins to the nodes. They have waves of their own, before all others.
+        pub preparation: Vec<Step>,
         pub steps: Vec<Step>,
     }
 
@@ -81,6 +90,8 @@ ir! {
         pub wave: Option<u32>,
         /// The most nodes that may run the task at once.
         pub at_most: Option<u32>,
+        /// rackc has evaluated the task's YAQL for these nodes. If it is false, there is no wave.
+        pub decided: bool,
     }
 }
 
@@ -117,6 +128,11 @@ impl TaskKind {
 }
 
 impl Deployment {
+    pub fn preparatory_waves(&self) -> u32 {
+        let steps = self.cohorts.iter().flat_map(|cohort| &cohort.preparation);
+        steps.filter_map(|step| step.wave).max().unwrap_or(0)
+    }
+
     pub fn secrets(&self) -> impl Iterator<Item = &Secret> {
         self.settings.values().flat_map(IndexMap::values).filter_map(|setting| match setting {
             Setting::Secret(secret) => Some(secret),
@@ -143,12 +159,14 @@ pub struct DeploymentRequest {
     pub default_stage: Option<usize>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Placement {
     pub cohort: usize,
     pub at_most: Option<u32>,
     /// The groups in whose turn it runs here, as far as its other edges allow.
     pub turns: Vec<usize>,
+    /// Whether its YAQL condition is true here, if it has one and that can be known.
+    pub holds: Option<bool>,
 }
 
 /// `first` ends before `then` starts.

@@ -43,6 +43,8 @@ record! {
         networks: Map<Text, At<Text>>,
         /// Fixed addresses for VIPs, by name. The others are allocated.
         vips: Map<At<Text>, At<IpAddr>>,
+        /// The server of the plugins' scripts and packages. The default is the admin node's address.
+        master_ip: Option<IpAddr>,
     }
 }
 

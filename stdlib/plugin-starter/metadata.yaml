@@ -15,6 +15,7 @@ releases:
     version: newton-10.0
     mode: [ha]
     deployment_scripts_path: deployment_scripts/
+    # After you add packages, run `dpkg-scanpackages . > Packages` in this folder.
     repository_path: repositories/ubuntu
   - <<: *release
     version: mitaka-9.0

@@ -2,12 +2,14 @@
 
 mod node;
 mod plan;
+mod timetable;
 
 use super::descriptor::{Descriptor, View};
 use super::{Job, cannot_express, gap};
 use crate::diagnostic::Diagnostics;
 use crate::output::OutputFile;
 use plan::Plan;
+use timetable::Timetable;
 
 pub static TARGET: Descriptor = Descriptor {
     name: "deploy",
@@ -27,13 +29,15 @@ fn files(job: Job<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
         });
         return Vec::new();
     };
-    let mut files = node::files(job.site, deployment, diagnostics);
-    files.push(json_file("plan.json", &Plan::of(job.site, deployment)));
+    let timetable = Timetable::of(job.site, deployment);
+    let mut files = node::files(job.site, &timetable, diagnostics);
+    files.push(json_file("plan.json", &Plan::of(job.site, &timetable)));
     files
 }
 
 fn view(job: Job<'_>, _: &mut Diagnostics) -> tera::Value {
-    tera::Value::from_serializable(&job.site.deployment.as_ref().map(|it| Plan::of(job.site, it)))
+    let timetable = job.site.deployment.as_ref().map(|found| Timetable::of(job.site, found));
+    tera::Value::from_serializable(&timetable.as_ref().map(|found| Plan::of(job.site, found)))
 }
 
 fn json_file(path: &str, content: &impl serde::Serialize) -> OutputFile {

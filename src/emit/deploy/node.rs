@@ -8,9 +8,10 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::json_file;
+use super::timetable::{Step, Timetable};
 use crate::diagnostic::Diagnostics;
 use crate::emit::revealed;
-use crate::ir::{Deployment, Ip, NetworkRole, Node, RoleVip, Setting, Site, Step, names};
+use crate::ir::{Ip, NetworkRole, Node, RoleVip, Setting, Site, names};
 use crate::output::OutputFile;
 use crate::source::Text;
 
@@ -21,7 +22,7 @@ struct NodeFile<'a> {
     address: Option<IpAddr>,
     roles: &'a [Text],
     tags: &'a [Text],
-    steps: &'a [Step],
+    steps: &'a [Step<'a>],
     network_roles: IndexMap<&'a str, Attachment<'a>>,
     vips: &'a [Vip<'a>],
     settings: &'a IndexMap<&'a str, IndexMap<&'a str, Json>>,
@@ -46,9 +47,10 @@ struct Vip<'a> {
 
 pub fn files(
     site: &Site,
-    deployment: &Deployment,
+    timetable: &Timetable<'_>,
     diagnostics: &mut Diagnostics,
 ) -> Vec<OutputFile> {
+    let deployment = timetable.deployment;
     let holds_secret = deployment.secrets().next().is_some();
     let mut settings: IndexMap<&str, IndexMap<&str, Json>> = IndexMap::new();
     for (group, values) in &deployment.settings {
@@ -61,11 +63,11 @@ pub fn files(
         }
     }
     let vips: Vec<_> = deployment.network_roles.iter().flat_map(|role| vips(role, site)).collect();
-    let members = deployment.cohorts.iter().flat_map(|cohort| {
-        cohort.nodes.iter().filter_map(move |name| Some((site.nodes.get(name)?, cohort)))
+    let members = timetable.orders.iter().flat_map(|(cohort, steps)| {
+        cohort.nodes.iter().filter_map(move |name| Some((site.nodes.get(name)?, cohort, steps)))
     });
     let members: Vec<_> = members.collect();
-    let files = members.into_par_iter().map(|(node, cohort)| {
+    let files = members.into_par_iter().map(|(node, cohort, steps)| {
         let attached = deployment
             .network_roles
             .iter()
@@ -76,7 +78,7 @@ pub fn files(
             address: node.address,
             roles: &cohort.roles,
             tags: &cohort.tags,
-            steps: &cohort.steps,
+            steps,
             network_roles: attached.collect(),
             vips: &vips,
             settings: &settings,

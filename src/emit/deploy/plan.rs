@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::ir::{Cohort, Deployment, Setting, Site, Stage, Step, Task};
+use super::timetable::{Step, Timetable};
+use crate::ir::{Cohort, Setting, Site, Stage, Task};
 use crate::source::Text;
 
 #[derive(Serialize)]
@@ -16,7 +17,8 @@ pub struct Plan<'a> {
     stages: &'a [Stage],
     waves: Vec<Wave<'a>>,
     orders: Vec<Order<'a>>,
-    /// Those that are in some order, and those that replace a built-in one.
+    /// Whoever runs the tasks must put an address in place of `{MASTER_IP}`.
+    lacks_master_ip: bool,
     tasks: IndexMap<&'a str, &'a Task>,
     /// Passwords are redacted here.
     settings: &'a IndexMap<Text, IndexMap<Text, Setting>>,
@@ -36,13 +38,15 @@ struct Run<'a> {
     task: &'a str,
     nodes: Vec<&'a str>,
     at_most: Option<u32>,
+    /// Each node runs it only if the task's condition is true there.
+    conditional: bool,
 }
 
 #[derive(Serialize)]
 struct Order<'a> {
     nodes: Vec<&'a str>,
     roles: &'a [Text],
-    steps: &'a [Step],
+    steps: &'a [Step<'a>],
 }
 
 /// Tasks for the admin node are kept even if it is no part of the site.
@@ -54,44 +58,44 @@ fn names(cohort: &Cohort) -> Vec<&str> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn of(site: &'a Site, deployment: &'a Deployment) -> Self {
-        let steps = || deployment.cohorts.iter().flat_map(|cohort| &cohort.steps);
-        let used: rustc_hash::FxHashSet<_> = steps().map(|step| &step.task).collect();
-        let tasks =
-            deployment.tasks.iter().filter(|it| used.contains(&it.id) || it.replaces_built_in);
-        let orders = deployment.cohorts.iter().map(|it| Order {
-            nodes: names(it),
-            roles: &it.roles,
-            steps: &it.steps,
+    pub fn of(site: &'a Site, timetable: &'a Timetable<'a>) -> Self {
+        let deployment = timetable.deployment;
+        let orders = timetable.orders.iter().map(|(cohort, steps)| Order {
+            nodes: names(cohort),
+            roles: &cohort.roles,
+            steps,
         });
         Plan {
             site: &site.name,
             release: deployment.release.as_deref(),
             plugins: &deployment.plugins,
-            stages: &deployment.stages,
-            waves: waves(deployment),
+            stages: &timetable.stages,
+            waves: waves(timetable),
             orders: orders.collect(),
-            tasks: tasks.map(|task| (task.id.as_str(), task)).collect(),
+            lacks_master_ip: timetable.lacks_master_ip,
+            tasks: timetable.tasks.iter().map(|task| (task.id.as_str(), task)).collect(),
             settings: &deployment.settings,
         }
     }
 }
 
-fn waves(deployment: &Deployment) -> Vec<Wave<'_>> {
+fn waves<'a>(timetable: &'a Timetable<'a>) -> Vec<Wave<'a>> {
     let mut waves: BTreeMap<u32, IndexMap<_, Vec<&str>>> = BTreeMap::new();
-    for cohort in &deployment.cohorts {
-        for (wave, step) in cohort.steps.iter().filter_map(|step| Some((step.wave?, step))) {
-            let key = (step.task.as_str(), step.at_most);
+    for (cohort, steps) in &timetable.orders {
+        for (wave, step) in steps.iter().filter_map(|step| Some((step.wave?, step))) {
+            let key = (step.task.as_str(), step.at_most, step.conditional);
             waves.entry(wave).or_default().entry(key).or_default().extend(names(cohort));
         }
     }
-    let wave = |(wave, runs): (u32, IndexMap<_, _>)| Wave {
-        wave,
-        stage: deployment.stages.iter().rfind(|it| it.after_wave < wave).map(|it| it.name.as_str()),
-        runs: runs
-            .into_iter()
-            .map(|((task, at_most), nodes)| Run { task, nodes, at_most })
-            .collect(),
-    };
-    waves.into_iter().map(wave).collect()
+    let waves = waves.into_iter().map(|(wave, runs)| {
+        let passed = timetable.stages.iter().rfind(|stage| stage.after_wave < wave);
+        let runs = runs.into_iter().map(|((task, at_most, conditional), nodes)| Run {
+            task,
+            nodes,
+            at_most,
+            conditional,
+        });
+        Wave { wave, stage: passed.map(|stage| stage.name.as_str()), runs: runs.collect() }
+    });
+    waves.collect()
 }

@@ -5,6 +5,7 @@ use indexmap::map::Entry;
 
 use super::format::{Allocation, LegacyTask, NetworkRole, Role, RoleName, Task, Vip, Volume};
 use super::package::Package;
+use super::stock;
 use crate::decode::Named;
 use crate::diagnostic::{Diagnostic, NO_EFFECT, cause, codes, duplicate, unknown};
 use crate::session::Session;
@@ -33,6 +34,12 @@ pub struct Defined<'a, T> {
     /// Where its name is written.
     pub span: Span,
     pub replaces_built_in: bool,
+}
+
+impl Defined<'_, Task> {
+    pub fn is_stock(&self) -> bool {
+        self.package.stock_tasks.iter().any(|task| task.name() == self.item.name())
+    }
 }
 
 pub struct Traffic<'a> {
@@ -69,7 +76,8 @@ impl<'a> Catalogue<'a> {
             for it in &package.components {
                 merger.add("component", &mut components, &it.name.0, it.name.span, it);
             }
-            for task in &package.tasks {
+            let stock = package.stock_tasks.iter().filter(|task| stock::is_named(task, packages));
+            for task in package.tasks.iter().chain(stock) {
                 match all.tasks.get_mut(task.name()).filter(|it| it.package.is_built_in) {
                     Some(old) => {
                         let span = task.id.span;

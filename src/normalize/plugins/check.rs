@@ -93,8 +93,7 @@ fn on_one_node(mut request: DeploymentRequest) -> DeploymentRequest {
     let is_own = |task: usize| tasks[task].plugin.is_some() && tasks[task].kind.is_on_nodes();
     request.precedences.retain(|it| it.is_local && is_own(it.first.task) && is_own(it.then.task));
     for (task, placements) in request.placements.iter_mut().enumerate() {
-        let placement =
-            is_own(task).then_some(Placement { cohort: 0, at_most: None, turns: Vec::new() });
+        let placement = is_own(task).then_some(Placement::default());
         *placements = placement.into_iter().collect();
     }
     request

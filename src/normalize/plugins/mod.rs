@@ -11,12 +11,15 @@ pub mod format;
 mod layout;
 mod networks;
 mod package;
+mod payload;
 pub mod release;
 mod rules;
 mod settings;
+mod stock;
 mod tasks;
 mod template;
 mod validate;
+mod yaql;
 
 pub use check::check_folder;
 pub use package::Package;
@@ -99,7 +102,11 @@ pub fn apply(
     let in_use = catalogue.roles.iter().filter(|(name, _)| assignment.count(name) > 0);
     let deployment = Deployment {
         release: project.release.as_ref().map(|release| release.version.0.clone()),
-        plugins: plugins.map(|it| (it.name().clone(), it.metadata.version.clone())).collect(),
+        master_ip: project.cluster.as_ref().and_then(|cluster| cluster.master_ip),
+        plugins: plugins
+            .clone()
+            .map(|it| (it.name().clone(), it.metadata.version.clone()))
+            .collect(),
         plugin_roles: in_use
             .filter_map(|(name, role)| Some(((*name).clone(), role.package.plugin_name()?)))
             .collect(),
@@ -109,7 +116,12 @@ pub fn apply(
         ..Deployment::default()
     };
     tasks::review(&catalogue, session);
-    draft.deployment = Some(tasks::request(&catalogue, deployment, Some(settings), session));
+    let data = yaql::SiteData::new(settings, &deployment, &draft.site);
+    let mut request = tasks::request(&catalogue, deployment, Some((settings, &data)), session);
+    for package in plugins {
+        tasks::prepare(package, release::Platform::of(project), &mut request);
+    }
+    draft.deployment = Some(request);
 }
 
 /// Whether a built-in role, volume, task, VIP or group of settings has this name.
@@ -122,6 +134,7 @@ pub fn is_reserved(name: &str) -> bool {
     catalogue.roles.contains_key(name)
         || catalogue.volumes.contains_key(name)
         || catalogue.tasks.contains_key(name)
+        || packages.iter().flat_map(|package| &package.stock_tasks).any(|task| task.name() == name)
         || catalogue.traffic.values().any(|traffic| traffic.vips.contains_key(name))
         || settings::built_in(session).iter().any(|(group, _)| group.value == *name)
 }

@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, include_dir};
 
 use super::format::*;
-use super::validate;
+use super::payload::{self, Payload};
+use super::release::Platform;
+use super::{stock, validate};
 use crate::decode::{self, Decode};
 use crate::diagnostic::{MISSING_KEY, NO_EFFECT, Reported, cause, duplicate};
 use crate::load::Node;
-use crate::project::plugins::Entry;
+use crate::project::plugins::{DEFAULT_OS, Entry};
 use crate::resolve;
 use crate::session::{Session, UNREADABLE_FILE};
 use crate::source::{EntryKind, Span, Text};
@@ -27,6 +29,10 @@ pub struct Package {
     pub volumes: Option<Volumes>,
     pub network_roles: Vec<NetworkRole>,
     pub tasks: Vec<Task>,
+    /// Only the built-in package has these.
+    pub stock_tasks: Vec<Task>,
+    /// For each of its releases.
+    pub payloads: Vec<Payload>,
     pub legacy_tasks: Vec<LegacyTask>,
     pub components: Vec<Component>,
 }
@@ -98,11 +104,26 @@ impl Package {
         self.metadata.package_version.value
     }
 
-    /// Where Fuel unpacks the plugin on a node.
-    pub fn folder_on_nodes(&self) -> String {
+    /// The name and version by which Fuel names the plugin's folders.
+    pub fn full_name(&self) -> String {
         let parts = if self.format() == PackageVersion::V1 { usize::MAX } else { 2 };
         let version: Vec<&str> = self.metadata.version.split('.').take(parts).collect();
-        format!("/etc/fuel/plugins/{}-{}/", self.name(), version.join("."))
+        format!("{}-{}", self.name(), version.join("."))
+    }
+
+    /// Where Fuel unpacks the plugin's scripts on a node.
+    pub fn folder_on_nodes(&self) -> String {
+        format!("/etc/fuel/plugins/{}/", self.full_name())
+    }
+
+    /// That of the first release that suits, or without a platform of the first for the usual system.
+    pub fn payload_for(&self, platform: Option<Platform<'_>>) -> Payload {
+        let suits = |release: &ReleaseEntry| match platform {
+            Some(platform) => platform.is_covered_by(release),
+            None => release.os.as_ref().is_some_and(|os| os.as_str() == DEFAULT_OS),
+        };
+        let position = self.metadata.releases.iter().position(suits).unwrap_or_default();
+        self.payloads.get(position).cloned().unwrap_or_default()
     }
 }
 
@@ -148,10 +169,17 @@ impl Reader<'_, '_, '_> {
         self.file::<Sections>(NODE_CONFIG, V5, version);
         self.file::<Section>(NIC_CONFIG, V5, version);
         self.file::<Section>(BOND_CONFIG, V5, version);
+        let metadata = metadata?;
+        let (stock_tasks, payloads) = match self.folder {
+            Some(folder) => (Vec::new(), payload::find_all(&metadata, folder, self.session.inputs)),
+            None => (stock::tasks(self.session), Vec::new()),
+        };
         Ok(Package {
+            stock_tasks,
+            payloads,
             is_built_in: self.folder.is_none(),
             folder: self.folder.map(Path::to_owned).unwrap_or_default(),
-            metadata: metadata?,
+            metadata,
             settings: config.map(|it| it.attributes).unwrap_or_default(),
             roles: roles.unwrap_or_default(),
             volumes,

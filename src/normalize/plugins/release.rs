@@ -47,7 +47,7 @@ impl<'a> Platform<'a> {
         package.metadata.releases.iter().any(|release| self.is_covered_by(release))
     }
 
-    fn is_covered_by(self, release: &ReleaseEntry) -> bool {
+    pub fn is_covered_by(self, release: &ReleaseEntry) -> bool {
         let halves = self.version.split_once('-').zip(release.version.split_once('-'));
         let has_mode = |modes: &[super::format::Mode]| {
             modes.iter().any(|mode| self.mode.starts_with(mode.word()))

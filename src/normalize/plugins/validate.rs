@@ -3,6 +3,7 @@
 use super::condition::{Condition, INVALID_CONDITION, MODELS, TASK_MODELS};
 use super::format::*;
 use super::package::Package;
+use super::payload;
 use crate::decode::At;
 use crate::diagnostic::{
     INCOMPLETE, INVALID_VALUE, MISSING_KEY, NO_EFFECT, Severity, cause, codes, duplicate, words,
@@ -29,9 +30,10 @@ codes! {
 
 pub fn run(package: &Package, session: &mut Session<'_>) {
     metadata(package, session);
-    for release in package.metadata.releases.iter().filter(|it| !it.is_release) {
+    for release in package.metadata.releases.iter().filter(|release| !release.is_release) {
         supported_release(release, package, session);
     }
+    repositories(package, session);
     for (_, attribute) in &package.settings.attributes {
         setting(attribute, session);
     }
@@ -133,12 +135,33 @@ fn supported_release(release: &ReleaseEntry, package: &Package, session: &mut Se
         let message = format!("Fuel's plugin builder knows no operating system `{os}`");
         session.report(INVALID_VALUE.at(os.span, message).suggest(os, ["ubuntu", "centos"]));
     }
-    // Version control drops empty folders, and rackc needs nothing from these.
+    // Version control drops empty folders, so a missing one is no error.
     for path in release.deployment_scripts_path.iter().chain(&release.repository_path) {
-        if session.inputs.kind(&package.folder.join(path.as_str())).is_err() {
+        if payload::within_plugin(path).is_none() {
+            let diagnostic = INVALID_VALUE.at(path.span, format!("`{path}` is outside the plugin"));
+            let help = "move the folder into the plugin, which is all that nodes can fetch";
+            session.report(diagnostic.severity(Severity::Warning).help(help));
+        } else if session.inputs.kind(&package.folder.join(path.as_str())).is_err() {
             let diagnostic = UNREADABLE_FILE.at(path.span, format!("the plugin has no `{path}`"));
             let help = "create the folder before you package the plugin";
             session.report(diagnostic.severity(Severity::Warning).help(help));
+        }
+    }
+}
+
+fn repositories(package: &Package, session: &mut Session<'_>) {
+    for (release, payload) in package.metadata.releases.iter().zip(&package.payloads) {
+        let unindexed = payload.repository.as_ref().filter(|found| !found.has_index);
+        if let Some((found, path)) = unindexed.zip(release.repository_path.as_ref()) {
+            let command =
+                if found.is_for_yum { "createrepo ." } else { "dpkg-scanpackages . > Packages" };
+            let diagnostic = INCOMPLETE
+                .at(
+                    path.span,
+                    format!("`{path}` has packages but no index, so nodes cannot use it"),
+                )
+                .help(format!("run `{command}` in that folder"));
+            session.report(diagnostic.severity(Severity::Warning));
         }
     }
 }

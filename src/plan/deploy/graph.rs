@@ -148,11 +148,16 @@ impl TaskGraph {
                 }
             }
         }
-        // One side of these is a group, so there are few pairs.
+        // Only groups and stock tasks have these, so there are few pairs.
         for precedence in request.precedences.iter().filter(|it| it.yields) {
             let others = self.select(&precedence.then);
             for one in self.select(&precedence.first) {
-                opening.extend(others.iter().map(|other| (one.end, other.start)));
+                let is_ordered = |other: &&Ends| {
+                    let both = one.cohort.zip(other.cohort).filter(|_| precedence.is_local);
+                    both.is_none_or(|(one, other)| one == other)
+                };
+                opening
+                    .extend(others.iter().filter(is_ordered).map(|other| (one.end, other.start)));
             }
         }
         let mut space = DfsSpace::new(&self.edges);

@@ -40,7 +40,7 @@ pub fn schedule(graph: &TaskGraph, request: DeploymentRequest) -> Deployment {
             }
             Vertex::Run { task, placement } => {
                 let (on, task) = (&placements[task][placement], &deployment.tasks[task]);
-                let runs = task.kind != TaskKind::Skipped;
+                let runs = task.kind != TaskKind::Skipped && on.holds != Some(false);
                 if runs {
                     wave = wave.max(busy_until[on.cohort]) + 1;
                     busy_until[on.cohort] = wave;
@@ -49,6 +49,7 @@ pub fn schedule(graph: &TaskGraph, request: DeploymentRequest) -> Deployment {
                     task: task.id.clone(),
                     wave: runs.then_some(wave),
                     at_most: on.at_most.filter(|_| runs),
+                    decided: on.holds.is_some(),
                 };
                 deployment.cohorts[on.cohort].steps.push(step);
             }

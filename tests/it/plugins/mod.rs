@@ -3,8 +3,10 @@
 mod commands;
 mod loading;
 mod order;
+mod preparation;
 mod roles;
 mod shaping;
+mod yaql;
 
 use serde_json::Value;
 

@@ -22,13 +22,14 @@ fn with_tasks(tasks: &str) -> Fixture {
     fixture.with("a/deployment_tasks.yaml", &(dedent(tasks) + quiet))
 }
 
-/// One line for each wave.
+/// One line for each wave after the preparation.
 fn waves(run: &Run) -> Vec<String> {
     let plan = run.data("deploy/plan.json");
     let shown = |run: &serde_json::Value| {
         format!("{}@{}", run["task"].as_str().unwrap(), words(&run["nodes"]).join(","))
     };
     items(&plan["waves"])
+        .filter(|wave| !wave["runs"][0]["task"].as_str().unwrap().ends_with("/scripts"))
         .map(|wave| items(&wave["runs"]).map(shown).collect::<Vec<_>>().join(" "))
         .collect()
 }
@@ -73,7 +74,7 @@ fn a_regex_is_anchored_at_its_start_and_never_selects_the_admin_node() {
 fn a_false_condition_skips_the_task_and_keeps_its_edges() {
     let run = deploy(&with_tasks(
         "
-        - {id: r, type: reboot, roles: [y], requires: [q], condition: {yaql_exp: changed($.a)}}
+        - {id: r, type: reboot, roles: [y], requires: [q], condition: {yaql_exp: $.debug}}
         - {id: q, type: reboot, roles: [y], cross-depends: [{name: p}], condition: 'settings:a.gone.value'}
         - {id: p, type: reboot, roles: [x]}
         ",
@@ -83,7 +84,7 @@ fn a_false_condition_skips_the_task_and_keeps_its_edges() {
     assert_eq!(tasks["q"]["type"], "skipped");
     assert_eq!(
         (&tasks["r"]["conditional"], &tasks["r"]["condition"]),
-        (&true.into(), &"changed($.a)".into())
+        (&true.into(), &"$.debug".into())
     );
 }
 
@@ -195,7 +196,7 @@ fn every_edge_is_honoured_and_no_node_runs_two_tasks_at_once() {
         for node in ["x-1", "x-2", "y"] {
             let (file, mut used) =
                 (run.data(&format!("deploy/nodes/{node}.json")), BTreeSet::new());
-            for step in items(&file["steps"]) {
+            for step in items(&file["steps"]).filter(|step| step["task"] != "a/scripts") {
                 let wave = step["wave"].as_u64().unwrap();
                 assert!(used.last() < Some(&wave) && used.insert(wave), "{lines:#?}");
                 wave_of.insert(

@@ -102,23 +102,38 @@ impl Settings {
         rules.find(|rule| rule.condition.surely_holds(self.scope(false)))
     }
 
-    /// Each value without its wrapping, and none of a disabled plugin.
-    pub fn for_nodes(&self) -> IndexMap<Text, IndexMap<Text, Setting>> {
+    /// One of the models that conditions read.
+    pub fn model(&self, name: &str) -> &Json {
+        &self.data[name]
+    }
+
+    /// Each group with its values without their wrapping, and none of a disabled plugin.
+    pub fn unwrapped(&self) -> impl Iterator<Item = (&str, Vec<(&str, &Json)>)> {
         let groups = self.data["settings"].as_object().into_iter().flatten();
-        let groups = groups.filter(|(_, group)| group["metadata"]["enabled"] != false);
-        let flat = |group: &str, name: &str, content: &Json| {
-            let value = if name == "metadata" { content } else { &content["value"] };
-            let is_password = self.passwords.iter().any(|it| it.0 == group && it.1 == name);
+        groups.filter(|(_, all)| all["metadata"]["enabled"] != false).map(|(group, all)| {
+            let values = all.as_object().into_iter().flatten().map(|(name, content)| {
+                (name.as_str(), if name == "metadata" { content } else { &content["value"] })
+            });
+            (group.as_str(), values.collect())
+        })
+    }
+
+    pub fn for_nodes(&self) -> IndexMap<Text, IndexMap<Text, Setting>> {
+        let setting = |group: &str, name: &str, value: &Json| {
+            let is_password = self.passwords.contains(&(group.into(), name.into()));
             match value.as_str().filter(|text| is_password && !text.is_empty()) {
                 Some(text) => Setting::Secret(Secret::new(format!("{group}.{name}"), text.into())),
                 None => Setting::Plain(value.clone()),
             }
         };
-        let values = |group: &str, all: &Json| {
-            let all = all.as_object().into_iter().flatten();
-            all.map(|(name, content)| (name.into(), flat(group, name, content))).collect()
-        };
-        groups.map(|(group, all)| (group.into(), values(group, all))).collect()
+        let groups = self.unwrapped().map(|(group, values)| {
+            let values = values.into_iter();
+            (
+                group.into(),
+                values.map(|(name, value)| (name.into(), setting(group, name, value))).collect(),
+            )
+        });
+        groups.collect()
     }
 
     fn value(&mut self, group: &str, name: &str) -> &mut Json {

@@ -22,9 +22,14 @@ pub fn collect(
 ) -> Vec<Precedence> {
     let mut edges = Edges { catalogue, cohorts, placements, found: Vec::new() };
     for (own, task) in catalogue.tasks.values().enumerate() {
+        let earlier = edges.found.len();
         edges.add_requirements(own, task.item);
         for (rules, is_before) in task.item.cross_edges().into_iter().zip([true, false]) {
             rules.iter().for_each(|rule| edges.add_crossing(own, rule, is_before));
+        }
+        // Their order is that of one release, and the plugin may be written for another.
+        if task.is_stock() {
+            edges.found[earlier..].iter_mut().for_each(|edge| edge.yields = true);
         }
     }
     edges.add_queue(Hook::Before, "pre_deployment_end", Some(DEPLOY_START));

@@ -1,11 +1,14 @@
 //! Places the merged tasks on the cohorts, and turns their names and patterns into precedences.
 
+mod conditions;
 mod edges;
+mod preparation;
 mod review;
 
 use serde_json::{Map, Value as Json};
 use smol_str::format_smolstr;
 
+pub use preparation::add as prepare;
 pub use review::review;
 
 use super::catalogue::{Catalogue, Defined};
@@ -13,23 +16,33 @@ use super::cohorts::MASTER;
 use super::format::{self, LegacyTask, OrYaql, PackageVersion, Parameters, Pattern, WithTree};
 use super::package::Package;
 use super::settings::Settings;
+use super::yaql::SiteData;
 use crate::decode::At;
 use crate::ir::{Cohort, Deployment, DeploymentRequest, Placement, Task, TaskKind};
 use crate::session::Session;
 
-/// Without `settings`, every condition counts as true.
+/// Without the settings and data of a site, every condition counts as true.
 pub fn request(
     catalogue: &Catalogue<'_>,
     mut deployment: Deployment,
-    settings: Option<&Settings>,
+    site: Option<(&Settings, &SiteData)>,
     session: &mut Session<'_>,
 ) -> DeploymentRequest {
+    let (settings, data) = site.unzip();
     let cohorts = &deployment.cohorts;
     let groups = Group::all(catalogue, cohorts);
     let mut placements = Vec::new();
     for task in catalogue.tasks.values() {
-        deployment.tasks.push(describe(task, settings, session));
-        placements.push(place(task.item, &groups, cohorts));
+        let mut described = describe(task, settings, session);
+        let mut placed = place(task.item, &groups, cohorts);
+        if let Some(condition) = task.item.condition.as_ref().and_then(OrYaql::yaql) {
+            conditions::decide(&described.id, condition, data, &mut placed, session);
+            if !placed.is_empty() && placed.iter().all(|place| place.holds == Some(false)) {
+                (described.kind, described.conditional) = (TaskKind::Skipped, false);
+            }
+        }
+        deployment.tasks.push(described);
+        placements.push(placed);
     }
     for &(package, number, task) in &catalogue.legacy_tasks {
         deployment.tasks.push(Task {
@@ -134,6 +147,7 @@ fn place(task: &format::Task, groups: &[Group<'_>], cohorts: &[Cohort]) -> Vec<P
             cohort,
             at_most: task.at_most().or(here().filter_map(|group| group.task.at_most()).min()),
             turns: here().filter(|_| task.follows_groups()).map(|group| group.position).collect(),
+            holds: None,
         })
     };
     cohorts.iter().enumerate().filter_map(placement).collect()
@@ -147,5 +161,5 @@ fn place_legacy(task: &LegacyTask, package: &Package, cohorts: &[Cohort]) -> Vec
         selector.push(At::new(Pattern::Name("primary-controller".into()), task.span));
     }
     let chosen = cohorts.iter().enumerate().filter(|(_, cohort)| selects(&selector, cohort));
-    chosen.map(|(cohort, _)| Placement { cohort, at_most: None, turns: Vec::new() }).collect()
+    chosen.map(|(cohort, _)| Placement { cohort, ..Placement::default() }).collect()
 }

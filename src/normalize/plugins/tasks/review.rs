@@ -12,7 +12,7 @@ use crate::source::{Span, Text};
 codes! {
     /// A task is ordered against an id that is neither built in nor in an enabled plugin. Fuel
     /// dropped such an edge in silence, and plugins rely on that to work with other plugins and
-    /// other releases. rackc drops it too. The built-in tasks are only part of a real release's.
+    /// other releases. rackc drops it too. The built-in tasks are those of Fuel 7 to 10.
     UNKNOWN_TASK: Warning = "unknown-task", whole_model => Project("
         plugins: [cache]
         nodes: {web: {}}
@@ -43,7 +43,9 @@ pub fn review(catalogue: &Catalogue<'_>, session: &mut Session<'_>) {
             diagnostic =
                 diagnostic.note(format!("it is named {}", words::count(spans.len(), "time")));
         }
-        let known = catalogue.tasks.keys().map(|name| name.as_str());
+        let stock =
+            catalogue.tasks.first().into_iter().flat_map(|(_, task)| &task.package.stock_tasks);
+        let known = catalogue.tasks.keys().copied().chain(stock.map(Task::name)).map(Text::as_str);
         if let Some(meant) = words::misspelt(id, known) {
             diagnostic = diagnostic.help(format!("did you mean `{meant}`?"));
         }
