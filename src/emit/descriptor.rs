@@ -10,7 +10,7 @@ use super::settings::{Settings, SettingsType, TargetSettings};
 use super::views::Zone;
 use crate::decode::FilePath;
 use crate::diagnostic::Diagnostics;
-use crate::ir::{Node, Planned, Site};
+use crate::ir::{Node, Planned, Secret, Site};
 use crate::lock::Lock;
 use crate::output::OutputFile;
 use crate::source::Span;
@@ -26,6 +26,8 @@ pub struct Descriptor {
     /// For this target's templates, these beat shared views of the same name. Other targets see
     /// those whose name is not taken.
     pub views: &'static [View],
+    /// The secret that one of its views puts together for a node, so that `reveal` knows it.
+    pub secret_of_node: fn(&Node, &Site) -> Option<Secret>,
     /// The installer that reads this target's files.
     pub installer: Option<Installer>,
     /// The files that are serialized from typed values.
@@ -40,6 +42,7 @@ impl Descriptor {
         is_default: None,
         settings: None,
         views: &[],
+        secret_of_node: |_, _| None,
         installer: None,
         files: |_, _| Vec::new(),
     };
@@ -98,6 +101,16 @@ impl<'a> Job<'a> {
     /// What the project says to the target whose settings have this type, if anything.
     pub fn own_settings<T: TargetSettings>(self) -> Option<&'a T> {
         self.given.settings.of_type()
+    }
+
+    /// The secrets that the running target's views put together.
+    pub fn composed_secrets(self) -> Vec<Secret> {
+        let own = super::DESCRIPTORS.iter().filter(|descriptor| descriptor.name == self.target);
+        let of_nodes = |own: &&'static Descriptor| {
+            let compose = own.secret_of_node;
+            self.given.site.nodes.iter().filter_map(move |node| compose(node, self.given.site))
+        };
+        own.flat_map(of_nodes).collect()
     }
 
     /// Nothing if it could not be read, which has been reported.

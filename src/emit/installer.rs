@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::DESCRIPTORS;
+use super::{DESCRIPTORS, gap};
+use crate::diagnostic::Diagnostics;
 use crate::ir::{Address, InstallerKind, Link, Node, Site};
 
 pub struct Installer {
@@ -29,11 +30,31 @@ pub struct BootEntry {
 }
 
 impl Installer {
-    /// A node whose system is not known gets Anaconda.
     pub fn of(node: &Node) -> Option<&'static Installer> {
-        let kind =
-            node.os.system.and_then(|system| system.installer).unwrap_or(InstallerKind::Anaconda);
+        let kind = node.os.installer().filter(|_| !node.appliance)?;
         let mut all = DESCRIPTORS.iter().filter_map(|descriptor| descriptor.installer.as_ref());
         all.find(|installer| installer.kind == kind)
     }
+}
+
+/// Reports each system that has no installer here, once.
+pub fn check(node: &Node, diagnostics: &mut Diagnostics) {
+    let os = &node.os;
+    let Some(system) =
+        os.name.as_ref().or(os.implied.as_ref()).filter(|_| os.installer().is_none())
+    else {
+        return;
+    };
+    diagnostics.push_shared(gap!("kickstart-other-system"), system, |code| {
+        let message = format!(
+            "kickstart: `{}` is to run {system}, for which rackc has no installer",
+            node.name
+        );
+        code.at(os.span.or(node.span), message)
+            .note("its kickstart file is for RHEL 9, and it is never offered at boot")
+            .help(
+                "choose a system such as `rocky9` or `ubuntu24.04` with `os` in rackc.yaml, or \
+                 leave the files out with `emit: {except: [kickstart]}`",
+            )
+    });
 }

@@ -1,6 +1,8 @@
 //! Targets: the planned IR to files in memory. No target knows which format a model came from.
 
 mod anaconda;
+mod cloud_init;
+mod composed;
 mod deploy;
 mod descriptor;
 mod dhcp;
@@ -13,6 +15,8 @@ mod pack;
 mod registry;
 mod selection;
 mod settings;
+mod setup_script;
+mod subiquity;
 mod triton;
 mod views;
 
@@ -34,12 +38,14 @@ use crate::source::{Span, Text};
 static DESCRIPTORS: &[&Descriptor] = &[
     &IR_FILE,
     &anaconda::TARGET,
+    &cloud_init::TARGET,
     &deploy::TARGET,
     &dhcp::TARGET,
     &graph::TARGET,
     &heat::TARGET,
     &libvirt::TARGET,
     &lifecycle::TARGET,
+    &subiquity::TARGET,
     &triton::TARGET,
 ];
 

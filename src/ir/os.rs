@@ -13,6 +13,8 @@ pub struct Os {
     pub name: Option<Text>,
     /// What that name means, if rackc knows it.
     pub system: Option<System>,
+    /// The system that the model's format means when it names none.
+    pub implied: Option<Text>,
     pub url: Option<Text>,
     pub kernel_arguments: Option<Text>,
     pub span: Span,
@@ -45,6 +47,7 @@ choice! {
 
     pub enum InstallerKind {
         Anaconda = "anaconda",
+        Subiquity = "subiquity",
     }
 }
 
@@ -63,6 +66,12 @@ impl Os {
         Os { name: Some(name.value.clone()), system, span: name.span, ..Os::default() }
     }
 
+    /// A node whose model says nothing of its system, or gives only a tree, gets Anaconda.
+    pub fn installer(&self) -> Option<InstallerKind> {
+        let is_open = self.name.is_none() && (self.implied.is_none() || self.url.is_some());
+        self.system.map_or(is_open.then_some(InstallerKind::Anaconda), |system| system.installer)
+    }
+
     /// The major version, if the system is of this family.
     pub fn major_of(&self, family: OsFamily) -> Option<u32> {
         Some(self.system.filter(|system| system.family == family)?.version?.major)
@@ -72,8 +81,11 @@ impl Os {
 impl System {
     fn new(family: OsFamily, version: Option<OsVersion>) -> System {
         let installer = match family {
-            OsFamily::EnterpriseLinux => Some(InstallerKind::Anaconda),
-            OsFamily::Fedora | OsFamily::Ubuntu | OsFamily::Debian | OsFamily::Suse => None,
+            OsFamily::EnterpriseLinux | OsFamily::Fedora => Some(InstallerKind::Anaconda),
+            OsFamily::Ubuntu if version.is_none_or(|version| version.major >= 22) => {
+                Some(InstallerKind::Subiquity)
+            }
+            OsFamily::Ubuntu | OsFamily::Debian | OsFamily::Suse => None,
         };
         System { family, version, installer }
     }
@@ -116,6 +128,8 @@ super::ir! {
         name: Option<Text>,
         /// The major version, if it is RHEL or one of its rebuilds.
         enterprise_linux: Option<u32>,
+        /// The system that the model's format means when it names none.
+        implied: Option<Text>,
         /// The installation tree.
         url: Option<Text>,
         /// Further arguments for the installer's kernel.
@@ -129,6 +143,7 @@ impl From<Os> for StoredOs {
         StoredOs {
             name: os.name,
             enterprise_linux,
+            implied: os.implied,
             url: os.url,
             kernel_arguments: os.kernel_arguments,
         }
@@ -136,9 +151,10 @@ impl From<Os> for StoredOs {
 }
 
 impl From<StoredOs> for Os {
-    fn from(StoredOs { name, enterprise_linux, url, kernel_arguments }: StoredOs) -> Os {
+    fn from(stored: StoredOs) -> Os {
+        let StoredOs { name, enterprise_linux, implied, url, kernel_arguments } = stored;
         let system = name.as_deref().and_then(System::named);
-        let mut os = Os { name, system, url, kernel_arguments, span: Span::NONE };
+        let mut os = Os { name, system, implied, url, kernel_arguments, span: Span::NONE };
         let family = OsFamily::EnterpriseLinux;
         if let Some(major) = enterprise_linux.filter(|major| Some(*major) != os.major_of(family)) {
             os.system = Some(System::new(family, Some(OsVersion { major, minor: 0 })));

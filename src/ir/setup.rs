@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Secret, ir};
+use super::{Node, Secret, Status, ir};
 use crate::source::{Span, Text};
 
 ir! {
@@ -22,5 +22,16 @@ ir! {
         pub group: Text,
         #[serde(skip)]
         pub span: Span,
+    }
+}
+
+impl Node {
+    /// Whether installers get files for it, marked or not.
+    pub fn can_be_installed(&self) -> bool {
+        self.address.is_some() && self.status != Status::Decommissioned && !self.appliance
+    }
+
+    pub fn has_setup(&self) -> bool {
+        !(self.packages.is_empty() && self.files.is_empty() && self.run.is_empty())
     }
 }

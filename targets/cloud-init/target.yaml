@@ -3,10 +3,10 @@ files:
   - template: user-data.tera
     for: node
     path: "{{ node.name | file_name }}/user-data"
-    when: &wanted node.seed or node.address and node.status != "decommissioned"
+    when: &wanted node.seed or node.address and node.status != "decommissioned" and not node.appliance
   - {template: meta-data.tera, for: node, path: "{{ node.name | file_name }}/meta-data", when: *wanted}
   # A model that brings its own meta-data sets the network up there.
   - template: network-config.tera
     for: node
     path: "{{ node.name | file_name }}/network-config"
-    when: interfaces and node.address and not node.seed?.meta_data and node.status != "decommissioned"
+    when: interfaces and node.address and not node.seed?.meta_data and node.status != "decommissioned" and not node.appliance

@@ -5,17 +5,32 @@ mod dracut;
 mod network;
 mod storage;
 
+use super::composed::{Composed, has_secret_file};
 use super::descriptor::{Descriptor, View};
-use super::installer::Installer;
+use super::installer::{self, Installer};
+use super::setup_script;
 use super::views::value;
-use crate::ir::InstallerKind;
+use crate::ir::{InstallerKind, Node};
 
 pub static TARGET: Descriptor = Descriptor {
     name: "kickstart",
     views: &[
         View::OfNode("interfaces", |node, site| value(&network::interfaces(node, site))),
         View::OfNode("storage", |node, _| value(&storage::storage(node))),
+        View::OfNode("setup", |node, _| value(&setup(node))),
     ],
+    secret_of_node: |node, _| has_secret_file(node).then(|| setup(node).secret)?,
+    files: |job, diagnostics| {
+        let nodes = job.site.nodes.iter().filter(|node| node.can_be_installed());
+        nodes.for_each(|node| installer::check(node, diagnostics));
+        Vec::new()
+    },
     installer: Some(Installer { kind: InstallerKind::Anaconda, boot_entry: boot::entry }),
     ..Descriptor::BLANK
 };
+
+/// The end of `%post`. Anaconda has installed the packages and made the accounts by then.
+fn setup(node: &Node) -> Composed {
+    let script = setup_script::after_accounts(node).map(|steps| steps.concat());
+    Composed::new("setup script", node, has_secret_file(node), script)
+}

@@ -8,10 +8,9 @@ use smol_str::format_smolstr;
 use super::networks::Fabric;
 use super::resource::{FixedIp, Key, Nic, Properties, Seconds, Server, UserData, Value};
 use super::{Stack, joined, ports};
-use crate::emit::{gap, revealed};
+use crate::emit::{cloud_init, gap};
 use crate::ir::names::{Distinct, slug};
 use crate::ir::{ByteSize, Disk, EmulatedBmcs, Media, Network, Node, Purpose, drive_letters};
-use crate::output::yaml;
 use crate::source::Text;
 
 /// OpenStack's traditional flavors: name, CPUs, MiB of memory and GiB of disk.
@@ -23,6 +22,8 @@ const FLAVORS: [(&str, u32, u64, u64); 4] = [
 ];
 /// A volume attached before the guest has booted gets its name out of order.
 const SETTLING_SECONDS: u32 = 30;
+/// Nova takes 65535 bytes, in base64.
+const LARGEST_USER_DATA: usize = 65535 / 4 * 3;
 const UNKNOWN_VOLUME_SIZE: ByteSize = ByteSize::gib(20);
 
 /// A node that became a server.
@@ -224,18 +225,21 @@ fn attach_volumes(stack: &mut Stack<'_>, server: &Key, volumes: Vec<(Key, Text)>
     }
 }
 
-/// The model's own text, or else the node's name and users. The cloud supplies the meta-data.
+/// What a guest in a lab gets. The cloud supplies the meta-data.
 fn user_data(stack: &mut Stack<'_>, node: &Node) -> Option<UserData> {
-    let user_data = match &node.seed.as_ref()?.user_data {
-        Some(secret) => {
-            stack.holds_secret = true;
-            revealed(secret, node.span, stack.diagnostics)?.to_owned()
-        }
-        None => format!(
-            "#cloud-config\n{}",
-            yaml::to_string(&crate::emit::views::cloud_config(node, stack.site))
-        ),
-    };
+    if node.seed.is_none() && !node.has_setup() {
+        return None;
+    }
+    let composed = cloud_init::user_data(node, stack.site);
+    stack.holds_secret |= composed.secret.is_some();
+    let user_data = composed.into_text(node, stack.diagnostics)?;
+    if user_data.len() > LARGEST_USER_DATA {
+        stack.cannot_express(gap!("heat-user-data-size"), "", || {
+            let problem =
+                format!("Nova will refuse the user data of `{}`, which is over 48 KiB", node.name);
+            (node.span, problem, "fetch large files with `run`".into())
+        });
+    }
     // By default, Heat would delete the server to give it a new SSH key.
     let user_data_update_policy = "IGNORE";
     Some(UserData {

@@ -221,8 +221,9 @@ fn login<'a>(node: &'a ir::Node, site: &'a Site) -> Option<Login<'a>> {
     let addresses = node.addresses.iter();
     let best = addresses.min_by_key(|it| (!is_reached(it), Some(it.ip.0) != node.address))?;
     let seed = node.seed.as_ref().filter(|_| node.host.is_some());
-    // The model's own user data decides which accounts there are.
-    let users = node.users.iter().filter(|_| seed.is_none_or(|it| it.user_data.is_none()));
+    // Beside the model's own user data, the key in the meta-data goes to the image's account.
+    let is_generated = seed.is_none_or(|seed| seed.user_data.is_none());
+    let users = node.users.iter().filter(|user| is_generated || !user.ssh_keys.is_empty());
     let user = users.min_by_key(|user| user.ssh_keys.is_empty());
     let has_keys = user.is_some_and(|user| !user.ssh_keys.is_empty());
     let needs_key = !has_keys && seed.is_some_and(|it| it.meta_data.is_none());

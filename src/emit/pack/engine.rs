@@ -94,7 +94,8 @@ impl<'a> Engine<'a> {
         let (mut tera, slips) = (Tera::default(), Slips::default());
         tera.autoescape_on(Vec::<&str>::new());
         let settings = pack.settings_for(job);
-        filters::register(&mut tera, job.site.secrets().chain(settings.secrets()));
+        let composed = job.composed_secrets();
+        filters::register(&mut tera, job.site.secrets().chain(settings.secrets()).chain(&composed));
         guard::register(&mut tera, guard::most_steps(job.site));
         slips.register(&mut tera);
         let is_set = job.settings.has(job.target);

@@ -165,7 +165,7 @@ fn is_bare(text: &str) -> bool {
 }
 
 /// One word for a POSIX shell. Kickstart, GRUB and HAProxy split their lines by the same rules.
-fn shell(text: &str) -> String {
+pub fn shell(text: &str) -> String {
     if is_bare(text) { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }
 

@@ -15,6 +15,7 @@ mod tags;
 use indexmap::IndexMap;
 
 pub use filters::identifier;
+pub use filters::shell;
 pub use folder::{built_in, built_in_causes, built_in_files, name_of};
 pub use manifest::{Manifest, Scope};
 pub use paths::check_paths;

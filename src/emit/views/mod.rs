@@ -13,7 +13,8 @@ mod zones;
 
 use tera::Value;
 
-pub use cloud_config::cloud_config;
+pub use cloud_config::{CloudConfig, cloud_config};
+pub use netboot::booting;
 pub use zones::{Zone, versions as zone_versions};
 
 use self::netplan::Reader;

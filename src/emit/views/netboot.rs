@@ -79,3 +79,8 @@ pub fn check(job: Job<'_>, diagnostics: &mut Diagnostics) -> bool {
     }
     marked().next().is_some()
 }
+
+pub fn booting<'a>(node: &'a Node, site: &'a Site) -> Option<Booting<'a>> {
+    let (address, link) = uplink(node, boot_port(node)?.0)?;
+    Some(Booting { node, site, address, link })
+}

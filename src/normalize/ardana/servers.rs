@@ -184,6 +184,7 @@ fn own_node(mut node: Node, server: &Server, is_admin: bool, index: &Index<'_>) 
     });
     node.os = Os {
         kernel_arguments: server.kopt_extras.clone(),
+        implied: server.distro_id.is_none().then(|| "SLES".into()),
         ..server.distro_id.as_ref().map(Os::named).unwrap_or_default()
     };
     node

@@ -1,0 +1,133 @@
+//! The `autoinstall` section of a node's user data.
+
+use serde::Serialize;
+
+use super::storage::storage;
+use crate::diagnostic::{Diagnostics, words};
+use crate::emit::composed::Revealed;
+use crate::emit::pack::shell;
+use crate::emit::views::netplan::{self, Document, Network, Reader};
+use crate::emit::views::{CloudConfig, cloud_config};
+use crate::emit::{cannot_express, gap, setup_script};
+use crate::ir::{Node, Site};
+use crate::source::Text;
+
+/// Linux passes no argument of 128 KiB or more to a program.
+const LONGEST_SCRIPT: usize = 100_000;
+
+#[derive(Serialize)]
+pub struct UserData<'a> {
+    autoinstall: Autoinstall<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "kebab-case")]
+struct Autoinstall<'a> {
+    version: u32,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    interactive_sections: Vec<&'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    early_commands: Vec<Command>,
+    locale: &'static str,
+    keyboard: Keyboard,
+    timezone: &'a str,
+    network: Document<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    storage: Option<serde_json::Value>,
+    ssh: Ssh,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    packages: &'a [Text],
+    late_commands: Vec<Command>,
+    /// For the first boot. With it, the installer asks for no account with a password.
+    user_data: CloudConfig<'a>,
+    shutdown: &'static str,
+}
+
+#[derive(Serialize)]
+struct Keyboard {
+    layout: &'static str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "kebab-case")]
+struct Ssh {
+    install_server: bool,
+    allow_pw: bool,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Command {
+    /// For `sh -c` in the installer's own system.
+    Shell(String),
+    Arguments(Vec<String>),
+}
+
+pub fn autoinstall<'a>(
+    node: &'a Node,
+    site: &'a Site,
+    diagnostics: &mut Diagnostics,
+) -> Revealed<'a, UserData<'a>> {
+    let storage = storage(node, diagnostics);
+    let mut late_commands: Vec<_> = storage.late_commands.into_iter().map(Command::Shell).collect();
+    late_commands.extend(in_target(setup_steps(node)?));
+    let autoinstall = Autoinstall {
+        version: 1,
+        // Left to itself, the installer would clear the largest disk.
+        interactive_sections: storage.section.is_none().then_some("storage").into_iter().collect(),
+        early_commands: storage.early_commands.into_iter().map(Command::Shell).collect(),
+        locale: "en_US.UTF-8",
+        keyboard: Keyboard { layout: "us" },
+        timezone: site.installer.timezone.as_deref().unwrap_or("Etc/UTC"),
+        network: network(node, site, diagnostics),
+        storage: storage.section,
+        ssh: Ssh { install_server: true, allow_pw: false },
+        packages: &node.packages,
+        late_commands,
+        user_data: cloud_config(node, site).after_installer(node),
+        shutdown: "reboot",
+    };
+    Ok(UserData { autoinstall })
+}
+
+fn network<'a>(node: &'a Node, site: &'a Site, diagnostics: &mut Diagnostics) -> Document<'a> {
+    let Network { document, left_out } = netplan::network(node, site, Reader::Netplan);
+    if !left_out.is_empty() {
+        cannot_express(
+            diagnostics,
+            "autoinstall",
+            gap!("autoinstall-bond-option"),
+            &left_out,
+            || {
+                let options = words::listed(&left_out);
+                let problem =
+                    format!("netplan has no word for {options}, so `{}` goes without", node.name);
+                (node.span, problem, "set the bonding option with `files` or `run`".into())
+            },
+        );
+    }
+    document
+}
+
+/// Files and commands need the accounts, and may switch cloud-init off, so nothing waits for it.
+fn setup_steps(node: &Node) -> Revealed<'_, Vec<String>> {
+    let host = node.fqdn.as_deref().and_then(|name| name.split('.').next());
+    let naming = host.map(|host| format!("echo {} >/etc/hostname\n", shell(host)));
+    let accounts = setup_script::accounts(node);
+    Ok(naming.into_iter().chain(accounts).chain(setup_script::after_accounts(node)?).collect())
+}
+
+/// As few commands as can hold the steps, each of which runs inside the new system.
+fn in_target(steps: Vec<String>) -> impl Iterator<Item = Command> {
+    let mut scripts: Vec<String> = Vec::new();
+    for step in steps {
+        match scripts.last_mut().filter(|script| script.len() + step.len() < LONGEST_SCRIPT) {
+            Some(script) => script.push_str(&step),
+            None => scripts.push(step),
+        }
+    }
+    scripts.into_iter().map(|script| {
+        let start = ["curtin", "in-target", "--target=/target", "--", "/bin/sh", "-ec"];
+        Command::Arguments(start.map(String::from).into_iter().chain([script]).collect())
+    })
+}
