@@ -48,6 +48,9 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
     }
     super::rewrite::save(&workspace)?;
     applied.iter().for_each(|line| report::say(line));
+    if !args.common.format.is_for_machines() {
+        checked.iter().filter_map(marked_nodes).for_each(|line| report::say(&line));
+    }
     report::checked(args.common.format, &checked, "model")?;
     let fixes = checked.iter().flat_map(|it| &it.diagnostics).filter_map(|it| it.fix.as_ref());
     let safe = fixes.filter(|fix| fix.safe).count();
@@ -57,6 +60,13 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
         report::say(&format!("`rackc check --fix` can correct {safe} of them."));
     }
     Ok(Outcome::refused_if(checked.iter().any(Compilation::has_errors)))
+}
+
+fn marked_nodes(compilation: &Compilation) -> Option<String> {
+    let nodes = compilation.analysis.site.as_ref()?.nodes.iter();
+    let names: Vec<&str> = nodes.filter(|node| node.install).map(|node| &*node.name).collect();
+    (!names.is_empty())
+        .then(|| format!("Marked for installation, which erases disks: {}.", names.join(", ")))
 }
 
 fn fix_summary(applied: usize, held_back: usize) -> String {

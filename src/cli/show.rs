@@ -65,6 +65,10 @@ fn tables(site: &Site) -> String {
             site.nodes.iter().map(node_row),
         ),
         table::with_header(["HOLDER", "NETWORK", "ADDRESS", "INTERFACE", "MAC"], held.chain(vips)),
+        table::with_header(
+            ["MARKED FOR INSTALLATION", "SYSTEM", "MARK"],
+            site.nodes.iter().filter(|node| node.install).map(marked_row),
+        ),
     ];
     tables.into_iter().flatten().collect::<Vec<_>>().join("\n")
 }
@@ -98,6 +102,10 @@ fn node_row(node: &Node) -> [String; 8] {
         node.machine.memory.to_string(),
         list(disks),
     ]
+}
+
+fn marked_row(node: &Node) -> [String; 3] {
+    [node.name.to_string(), cell(node.os.name.as_ref()), cell(node.mark)]
 }
 
 fn cell(value: Option<impl Display>) -> String {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::{Options, discover};
 use crate::diagnostic::codes;
 use crate::ir::Site;
-use crate::lock::{LOCK_OUTDATED, Lock, Written, ZoneVersion};
+use crate::lock::{LOCK_OUTDATED, Lock, Marks, Written, ZoneVersion};
 use crate::output::OutputFile;
 use crate::project::{FILE_NAMES, LOCK_FILE_NAME};
 use crate::resolve;
@@ -76,7 +76,11 @@ impl LockFile {
         let usual = usual_project(&self.project, session);
         let is_usual = usual.as_ref() == Some(&self.project);
         let name = self.project.file_name().and_then(|name| name.to_str()).filter(|_| !is_usual);
-        let written = Written::new(site, &self.lock, zones, name);
+        let mut written = Written::new(site, &self.lock, zones, name);
+        // A first mark has the same id without its entry, which older lock files do not have.
+        if options.locked && self.lock.marks.is_empty() {
+            written.marks = Marks::default();
+        }
         let (content, old) =
             (written.text(), self.file.map(|file| session.sources.file(file).text.clone()));
         let old_entries = || entries(old.as_deref().unwrap_or_default());

@@ -3,6 +3,12 @@
 use super::{Code, Diagnostic, Severity, unknown};
 use crate::source::{Span, Text};
 
+/// Causes that have moved to another code. Their former names still allow and deny them.
+pub(super) const MOVED: [(&str, &str); 2] = [
+    ("not-expressible/install-without-boot", "not-installable/no-lease"),
+    ("not-expressible/install-without-boot", "not-installable/no-boot-file"),
+];
+
 /// Each name is `CODE` or `CODE/CAUSE`.
 #[derive(Clone, Debug, Default)]
 pub struct Levels {
@@ -46,7 +52,7 @@ pub(super) fn misnamed(written: &str, at: Span, of_templates: &[Text]) -> Option
     };
     let (name, (_, cause)) = (code.name, written.split_once('/')?);
     let causes = code.causes(of_templates);
-    if causes.contains(cause) {
+    if causes.contains(cause) || MOVED.iter().any(|(former, _)| *former == written) {
         return None;
     }
     let diagnostic = unknown(&format!("cause of `{name}`"), cause, at, []);

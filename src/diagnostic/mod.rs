@@ -96,7 +96,10 @@ impl Code {
 impl Diagnostic {
     /// The names by which a user can address it, the most exact first.
     pub fn names(&self) -> impl Iterator<Item = Text> + use<> {
-        self.exact_name().into_iter().chain([Text::new_static(self.code.name)])
+        let exact = self.exact_name();
+        let moved = levels::MOVED.iter().find(|(_, now)| exact.as_deref() == Some(now));
+        let former = moved.map(|(former, _)| Text::new_static(former));
+        exact.into_iter().chain(former).chain([Text::new_static(self.code.name)])
     }
 
     /// `CODE/CAUSE`

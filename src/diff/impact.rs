@@ -84,6 +84,7 @@ fn node(path: &[&str], difference: &Difference) -> Grade {
         ["status"] if becomes(Status::Cancelled) => destroys("a cancelled asset is wiped"),
         ["status"] if becomes(Status::Provisioning) => REINSTALLS,
         ["install"] if difference.new == true => REINSTALLS,
+        ["mark"] if difference.action() == Action::Change => REINSTALLS,
         ["host"] if difference.action() != Action::Add => destroys("the disks stay behind"),
         ["os", "name" | "enterprise_linux"] if difference.action() == Action::Change => REINSTALLS,
         ["instance", "image" | "availability_zone"] => destroys("a cloud rebuilds the server"),

@@ -27,6 +27,9 @@ ir! {
         pub status: Status,
         /// The next network boot installs the node, which erases its disks.
         pub install: bool,
+        /// The id of its mark. A finished installation stamps the disk with it, and is not repeated.
+        #[schemars(with = "Option<String>")]
+        pub mark: Option<uuid::Uuid>,
         /// It is no server but a switch or the like, so no system is installed on it.
         pub appliance: bool,
         /// The first is the primary role.

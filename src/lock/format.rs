@@ -4,6 +4,7 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 
+use super::marks::LockedMark;
 use crate::decode::{self, At, Map, record};
 use crate::ir::Vlan;
 use crate::source::Text;
@@ -26,6 +27,8 @@ record! {
         freed: Map<IpAddr, Text>,
         /// The plugin that each role in use came from, so that its removal is noticed.
         roles: Map<Text, At<Text>>,
+        /// The nodes that have been marked for installation, by name.
+        marks: Map<Text, LockedMark>,
         /// By origin.
         zones: Map<Text, LockedZone>,
     }

@@ -1,6 +1,7 @@
 //! `rackc.lock`: what was allocated before, so that a change moves nothing else.
 
 mod format;
+mod marks;
 mod write;
 
 use std::collections::BTreeMap;
@@ -13,6 +14,7 @@ use serde::Serialize;
 
 use self::format::LockedNetwork;
 pub use self::format::{LockFile, LockedNode};
+pub use self::marks::Marks;
 pub use self::write::Written;
 use crate::decode::{self, At};
 use crate::diagnostic::codes;
@@ -83,6 +85,7 @@ pub struct Lock {
     /// Oldest first.
     pub freed: Vec<(IpAddr, Text)>,
     vips: BTreeMap<Text, At<IpAddr>>,
+    pub marks: Marks,
     pub roles: BTreeMap<Text, At<Text>>,
     pub zones: BTreeMap<Text, ZoneVersion>,
 }
@@ -124,6 +127,7 @@ impl Lock {
         Lock {
             project: file.project,
             freed: file.freed.0,
+            marks: Marks::read(file.marks),
             networks: file.networks.0.into_iter().collect(),
             nodes: file.nodes.0.into_iter().collect(),
             vips: file.vips.0.into_iter().collect(),

@@ -8,7 +8,7 @@ use ipnet::IpNet;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::{FOOTER, HEADER, Lock, USUAL_PORT, VERSION, ZoneVersion};
+use super::{FOOTER, HEADER, Lock, Marks, USUAL_PORT, VERSION, ZoneVersion};
 use crate::ir::{Node, Site, Vlan};
 use crate::output::yaml;
 use crate::source::Text;
@@ -28,6 +28,8 @@ pub struct Written<'a> {
     freed: IndexMap<IpAddr, &'a Text>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     roles: BTreeMap<&'a Text, &'a Text>,
+    #[serde(skip_serializing_if = "Marks::is_empty")]
+    pub marks: Marks,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     zones: &'a BTreeMap<Text, ZoneVersion>,
 }
@@ -74,6 +76,7 @@ impl<'a> Written<'a> {
             nodes: nodes.map(|node| (&*node.name, WrittenNode::new(node))).collect(),
             vips: site.vips.iter().map(|vip| (vip.name.as_str(), vip.ip.0)).collect(),
             freed: freed(site, old),
+            marks: old.marks.after(site),
             roles: site.deployment.iter().flat_map(|deployment| &deployment.plugin_roles).collect(),
             zones,
         }

@@ -7,6 +7,7 @@ mod balancers;
 pub mod deploy;
 mod history;
 mod identity;
+mod marks;
 mod mentioned;
 mod places;
 mod pool;
@@ -46,6 +47,7 @@ pub fn plan(draft: Draft, lock: &Lock, diagnostics: &mut Diagnostics) -> Site {
     }
     routes::add_to_nodes(&mut site);
     identity::complete(&mut site, &draft.hosted_bmcs, diagnostics);
+    marks::identify(&mut site, lock);
     balancers::wire(&mut site, draft.balancers);
     proxies::add(&mut site, draft.proxies, diagnostics);
     seeds::fill(&mut site, &draft.seeds, diagnostics);

@@ -2,7 +2,7 @@
 # Usage: run.sh [CASE...]
 #
 # Runs cases/CASE.sh against a real libvirtd, each in a sandbox of its own. It needs root on Debian.
-# With no names it runs all but `ssh`, which builds and boots a cloud image.
+# With no names it runs all but the slow ones: `ssh`, `transports` and `installer`.
 # RACKC is the binary to test, and RACKC_LIVE_CACHE the folder that keeps downloads between runs.
 set -euo pipefail
 
@@ -11,16 +11,21 @@ RACKC=$(realpath "${RACKC:-$live/../../target/debug/rackc}")
 export RACKC RACKC_LIVE_CACHE=${RACKC_LIVE_CACHE:-/var/tmp/rackc-live}
 tools=$RACKC_LIVE_CACHE/tools
 
-"$live/fetch.sh" "$tools" libvirt-daemon libvirt-daemon-driver-qemu libvirt-clients qemu-system-x86 \
-    ipxe-qemu ovmf dnsmasq-base iptables iproute2 iputils-ping genisoimage grub-efi-amd64-bin grub-common \
+packages=(
+    libvirt-daemon libvirt-daemon-driver-qemu libvirt-clients qemu-system-x86
+    ipxe-qemu ovmf dnsmasq-base iptables iproute2 iputils-ping genisoimage grub-efi-amd64-bin grub-common
     debootstrap openssh-client openssh-server jq curl ipmitool python3-libvirt python3-venv busybox-static
+    shim-signed grub-efi-amd64-signed ipxe pxelinux syslinux-common fdisk mtools dosfstools cpio
+)
+[[ " $* " != *" installer "* ]] || packages+=(dracut-core dracut-network network-manager systemd udev dbus kmod)
+"$live/fetch.sh" "$tools" "${packages[@]}"
 
-(($#)) || set -- devops ardana site collins images hardware remote uefi trunks
+(($#)) || set -- devops ardana site collins images hardware remote uefi trunks offers loaders
 failed=()
 for name in "$@"; do
     case $name in
     ssh) [[ -e $RACKC_LIVE_CACHE/debian.qcow2 ]] || "$live/build-image.sh" "$tools" "$RACKC_LIVE_CACHE/debian.qcow2" ;;
-    trunks) "$live/fetch.sh" "$RACKC_LIVE_CACHE/kernel" linux-image-amd64 ;;
+    trunks | loaders | transports | installer) "$live/fetch.sh" "$RACKC_LIVE_CACHE/kernel" linux-image-amd64 ;;
     hardware)
         [[ -x $RACKC_LIVE_CACHE/vbmc/bin/vbmc ]] || {
             /usr/bin/python3 -m venv --system-site-packages "$RACKC_LIVE_CACHE/vbmc"

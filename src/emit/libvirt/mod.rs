@@ -7,6 +7,7 @@ mod lab;
 mod limits;
 pub mod names;
 mod network;
+mod offer;
 mod volume;
 mod wiring;
 pub(super) mod xml;
@@ -33,7 +34,7 @@ pub static TARGET: Descriptor = Descriptor {
 fn files(job: Job<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
     let (site, names) = (&**job.site, &Names::new(job.site));
     limits::check(site, names, diagnostics);
-    let mut files = network::files(site, names);
+    let mut files = network::files(site, names, diagnostics);
     for image in &site.images {
         let name = names.image(image);
         files.push(OutputFile::new(

@@ -5,7 +5,10 @@ use std::net::IpAddr;
 use rustc_hash::FxHashMap;
 
 use super::names::Names;
+use super::offer::{self, Offer};
 use super::xml::{Maybe, Xml};
+use crate::diagnostic::Diagnostics;
+use crate::emit::views::netboot::asking_port;
 use crate::ir::{Address, Forward, Network, Node, Port, Segment, SegmentId, Site};
 use crate::output::OutputFile;
 
@@ -32,7 +35,7 @@ pub fn leases(site: &Site) -> FxHashMap<&SegmentId, Vec<Lease<'_>>> {
     let mut leases: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for node in &site.nodes {
         for address in &node.addresses {
-            let Some(port) = address.port.as_ref().and_then(|name| node.port(name)) else {
+            let Some(port) = asking_port(node, address) else {
                 continue;
             };
             if let Some(segment) = port.segment.as_ref().filter(|it| site.segments[*it].dhcp) {
@@ -59,12 +62,13 @@ pub fn served<'a>(
     here.filter_map(|network| Some((network, network.router?)))
 }
 
-pub fn files(site: &Site, names: &Names<'_>) -> Vec<OutputFile> {
+pub fn files(site: &Site, names: &Names<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
     let leases = leases(site);
     let mut files = Vec::new();
     for segment in &site.segments {
         let Some(host) = &segment.host else { continue };
         let leases = leases.get(&segment.name).map_or(&[][..], Vec::as_slice);
+        offer::check(segment, leases, site, diagnostics);
         let name = names.network(&segment.name);
         files.push(OutputFile::new(
             names.path("networks", host, &name),
@@ -129,6 +133,7 @@ fn own_bridge(
         xml.empty("mtu", &[("size", &mtu)]);
     }
     let (mut families_with_dhcp, mut other_gateway) = (Vec::new(), None);
+    let mut dnsmasq_options = Vec::new();
     for (network, router) in served(segment, site) {
         let family = Maybe(router.is_ipv6().then_some("ipv6"));
         let prefix = Maybe(network.cidr.map(|cidr| cidr.prefix_len()));
@@ -140,7 +145,10 @@ fn own_bridge(
         let serves_dhcp =
             segment.dhcp && network.dhcp && !families_with_dhcp.contains(&router.is_ipv6());
         let has_dhcp = serves_dhcp && (network.dynamic.is_some() || !leases.is_empty());
-        let tftp_root = segment.tftp_root.as_ref().filter(|_| segment.pxe && router.is_ipv4());
+        let offer = Offer::on(segment, &leases, site).filter(|_| has_dhcp);
+        dnsmasq_options.extend(offer.iter().flat_map(Offer::dnsmasq_options));
+        let own_root = segment.tftp_root.as_deref().filter(|_| segment.pxe && router.is_ipv4());
+        let tftp_root = own_root.or(offer.as_ref().and_then(|offer| offer.tftp_root));
         if !has_dhcp && tftp_root.is_none() {
             xml.empty("ip", attributes);
             continue;
@@ -152,22 +160,29 @@ fn own_bridge(
             .or(network.gateway.filter(|gateway| gateway.is_ipv4() && is_a_guest(gateway)));
         xml.element("ip", attributes, |xml| {
             if let Some(root) = tftp_root {
-                xml.empty("tftp", &[("root", root)]);
+                xml.empty("tftp", &[("root", &root)]);
             }
             if has_dhcp {
                 xml.element("dhcp", &[], |xml| {
-                    dhcp(xml, network, &leases, segment.pxe && router.is_ipv4())
+                    dhcp(xml, network, &leases, segment.pxe && router.is_ipv4());
+                    if let Some(Offer { server, .. }) = offer {
+                        xml.empty(
+                            "bootp",
+                            &[("file", &offer::BIOS_FILE), ("server", &Maybe(server))],
+                        );
+                    }
                 });
             }
         });
     }
     // DHCP would otherwise send the guests' traffic to the host.
-    if let Some(gateway) = other_gateway {
+    dnsmasq_options
+        .extend(other_gateway.map(|gateway| format!("dhcp-option=option:router,{gateway}")));
+    if !dnsmasq_options.is_empty() {
         xml.element("dnsmasq:options", &[("xmlns:dnsmasq", &DNSMASQ_NAMESPACE)], |xml| {
-            xml.empty(
-                "dnsmasq:option",
-                &[("value", &format_args!("dhcp-option=option:router,{gateway}"))],
-            );
+            for option in &dnsmasq_options {
+                xml.empty("dnsmasq:option", &[("value", option)]);
+            }
         });
     }
 }

@@ -7,6 +7,7 @@ use ipnet::IpNet;
 use serde::Serialize;
 
 use super::guest::real_mac;
+use super::netboot::{asking_port, netboot};
 use crate::diagnostic::Diagnostics;
 use crate::emit::{Job, cannot_express, gap};
 use crate::ir::{Firmware, Ip, IpRange, Mac, NetworkId, Purpose, Status};
@@ -20,6 +21,8 @@ pub struct Subnet<'a> {
     ipv6: bool,
     /// The gateway, where machines should have their default route through it.
     router: Option<IpAddr>,
+    /// The gateway, if it is outside the subnet and so reached directly on the link.
+    outside_gateway: Option<IpAddr>,
     dynamic: Option<IpRange>,
     mtu: Option<u32>,
     pub leases: Vec<Lease<'a>>,
@@ -33,6 +36,8 @@ pub struct Lease<'a> {
     pub name: Option<&'a str>,
     /// The firmware to offer an installer for. Only the boot port of a marked node has one.
     install: Option<Firmware>,
+    /// There is a boot entry to offer.
+    has_entry: bool,
 }
 
 pub fn subnets<'a>(job: Job<'a>, diagnostics: &mut Diagnostics) -> Vec<Subnet<'a>> {
@@ -40,9 +45,8 @@ pub fn subnets<'a>(job: Job<'a>, diagnostics: &mut Diagnostics) -> Vec<Subnet<'a
     let mut leases: IndexMap<&NetworkId, Vec<Lease<'_>>> = IndexMap::new();
     let mut reserved = rustc_hash::FxHashSet::default();
     for node in site.nodes.iter().filter(|node| node.status != Status::Decommissioned) {
-        for (address, port) in
-            node.addresses.iter().filter_map(|it| Some((it, node.port(it.port.as_ref()?)?)))
-        {
+        for address in &node.addresses {
+            let Some(port) = asking_port(node, address) else { continue };
             let (gap, problem, help) = match real_mac(node, port) {
                 Some(mac) if reserved.insert(address.ip) => {
                     let name = node.fqdn.as_deref().and_then(|name| name.split('.').next());
@@ -52,6 +56,7 @@ pub fn subnets<'a>(job: Job<'a>, diagnostics: &mut Diagnostics) -> Vec<Subnet<'a
                         ip: address.ip,
                         name,
                         install,
+                        has_entry: port.boot && netboot(node, site).is_some(),
                     });
                     continue;
                 }
@@ -90,6 +95,7 @@ pub fn subnets<'a>(job: Job<'a>, diagnostics: &mut Diagnostics) -> Vec<Subnet<'a
             router: network
                 .gateway
                 .filter(|_| network.default_route || network.purpose == Purpose::Provisioning),
+            outside_gateway: network.outside_gateway(),
             dynamic: network.dynamic,
             mtu: network.mtu,
             leases: leases.swap_remove(&network.name)?,

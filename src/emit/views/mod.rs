@@ -3,12 +3,14 @@
 //! A view holds the reasoning that a line format needs, so that its template only has to print.
 //! Those here say what is true of the site. What one consumer needs besides is its target's own.
 
+pub mod boot_server;
 mod cloud_config;
 mod fleet;
 pub mod guest;
 pub mod leases;
-mod netboot;
+pub mod netboot;
 pub mod netplan;
+mod stamp;
 mod zones;
 
 use tera::Value;
@@ -56,6 +58,7 @@ static SHARED: &[View] = &[
         value(&netplan::network(node, site, Reader::CloudInit))
     }),
     View::OfNode("netboot", |node, site| value(&netboot::netboot(node, site))),
+    View::OfNode("stamp", |node, _| value(&stamp::stamp(node))),
     View::OfNode("cloud_config", |node, site| value(&cloud_config(node, site))),
 ];
 

@@ -1,45 +1,92 @@
 //! How a node that is marked for installation reaches its installer.
 
+use std::net::IpAddr;
+
 use serde::Serialize;
 
+use super::boot_server;
 use super::guest::real_mac;
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Code, Diagnostics, cause, codes};
 use crate::emit::installer::{BootEntry, Booting, Installer};
 use crate::emit::{Job, cannot_express, gap};
 use crate::ir::{Address, Link, Mac, Node, Port, Site, Status};
+
+codes! {
+    /// A node is marked for installation, but it cannot get a DHCP lease or a boot file, so it
+    /// will never start its installer. Give it what the message names, or clear its mark.
+    pub NOT_INSTALLABLE by cause: Warning = "not-installable" => Project("
+        networks: {lan: {cidr: 10.0.0.0/24}}
+        nodes: {web: {virtual: false, networks: [lan], status: provisioning}}
+    ");
+}
 
 #[derive(Serialize)]
 pub struct Netboot {
     /// The MAC that asks for the boot file.
     mac: Mac,
     #[serde(flatten)]
-    entry: BootEntry,
+    pub entry: BootEntry,
+}
+
+fn is_marked(node: &Node) -> bool {
+    node.install && node.status != Status::Decommissioned
 }
 
 fn boot_port(node: &Node) -> Option<(&Port, Mac)> {
-    let port = node
-        .ports
-        .iter()
-        .find(|port| port.boot)
-        .filter(|_| node.install && node.status != Status::Decommissioned)?;
+    let port = node.ports.iter().find(|port| port.boot).filter(|_| is_marked(node))?;
     Some((port, real_mac(node, port)?))
+}
+
+fn linked(node: &Node) -> impl Iterator<Item = (&Address, &Link)> {
+    node.addresses.iter().filter_map(|address| {
+        Some((address, node.links.iter().find(|link| Some(&link.name) == address.link.as_ref())?))
+    })
 }
 
 /// The installer uses the network that the node booted on, or else the node's primary one.
 fn uplink<'a>(node: &'a Node, port: &Port) -> Option<(&'a Address, &'a Link)> {
-    let linked = || {
-        node.addresses.iter().filter_map(|it| {
-            Some((it, node.links.iter().find(|link| Some(&link.name) == it.link.as_ref())?))
-        })
-    };
-    let booted = linked().find(|(_, link)| link.device == *port.device() && !link.vlan.is_tagged());
-    booted.or_else(|| linked().find(|(address, _)| Some(address.ip.0) == node.address))
+    let booted =
+        linked(node).find(|(_, link)| link.device == *port.device() && !link.vlan.is_tagged());
+    let primary = || linked(node).find(|(address, _)| Some(address.ip.0) == node.address);
+    booted.or_else(primary)
+}
+
+/// The port whose MAC asks for the address by DHCP. Firmware knows no bonds, so the boot port of a
+/// marked node stands in for the bond or VLAN that it is part of, unless it has an address itself.
+pub fn asking_port<'a>(node: &'a Node, address: &Address) -> Option<&'a Port> {
+    if let Some(name) = &address.port {
+        return node.port(name);
+    }
+    let (port, _) = boot_port(node)?;
+    let has_its_own = node.addresses.iter().any(|own| own.port.as_ref() == Some(&port.name));
+    let (_, link) = linked(node)
+        .filter(|(_, link)| link.device == *port.device())
+        .min_by_key(|(own, link)| (link.vlan.is_tagged(), Some(own.ip.0) != node.address))?;
+    (!has_its_own && address.link.as_ref() == Some(&link.name)).then_some(port)
+}
+
+/// The addresses that a marked node's firmware can be given.
+pub fn boot_addresses(node: &Node) -> impl Iterator<Item = &Address> {
+    let is_asked_for =
+        |address: &&Address| asking_port(node, address).is_some_and(|port| port.boot);
+    node.addresses.iter().filter(is_asked_for)
+}
+
+/// Mirrors name the processor in a tree's URL, which tells it where `arch` is left out.
+fn installs_arm(node: &Node) -> bool {
+    let path = node.os.url.iter().flat_map(|url| url.split('/').skip(3));
+    let mut words = path.flat_map(|folder| folder.split(['-', '.']));
+    node.machine.is_arm() || words.any(|word| ["aarch64", "arm64"].contains(&word))
 }
 
 pub fn netboot(node: &Node, site: &Site) -> Option<Netboot> {
     let (port, mac) = boot_port(node)?;
     let (address, link) = uplink(node, port)?;
     let mut entry = (Installer::of(node)?.boot_entry)(&Booting { node, site, address, link })?;
+    if installs_arm(node) {
+        entry.kernel.insert_str(0, "/aarch64");
+        entry.initrd.insert_str(0, "/aarch64");
+    }
     // A space would start another argument.
     entry.arguments.iter_mut().for_each(|argument| *argument = argument.replace(' ', "%20"));
     let own = node.os.kernel_arguments.iter().flat_map(|text| text.split_whitespace());
@@ -47,18 +94,46 @@ pub fn netboot(node: &Node, site: &Site) -> Option<Netboot> {
     Some(Netboot { mac, entry })
 }
 
+/// A cause, what the node lacks, and what to do about it.
+type Obstacle = (&'static Code, &'static str, &'static str);
+
+fn obstacle(node: &Node, site: &Site) -> Option<Obstacle> {
+    let no_lease = cause!(NOT_INSTALLABLE, "no-lease");
+    let no_boot_file = cause!(NOT_INSTALLABLE, "no-boot-file");
+    let is_served = |ip: IpAddr| ip.is_ipv4() || boot_server::over_ipv6(site).is_some();
+    Some(if !node.ports.iter().any(|port| port.boot) {
+        (no_lease, "it has no port to boot from", "connect it to a network")
+    } else if boot_port(node).is_none() {
+        (no_lease, "the MAC of its boot port is not known", "give the hardware's MAC in the model")
+    } else if boot_addresses(node).next().is_none() {
+        (no_lease, "its boot port has no address", "boot from a port whose network has a subnet")
+    } else if Installer::of(node).is_none() {
+        (no_boot_file, "rackc has no installer for its system", "set `os`, or clear the mark")
+    } else if netboot(node, site).is_none() {
+        (no_boot_file, "its installer could not find its files", "set `install.url` and `os_url`")
+    } else if !boot_addresses(node).any(|address| is_served(address.ip.0)) {
+        (
+            no_boot_file,
+            "it boots over IPv6, where the boot server has to be named",
+            "set `install.boot_server` to an IPv6 address",
+        )
+    } else {
+        return None;
+    })
+}
+
 /// Says what is missing for an installation, and returns whether any node is marked for one.
 pub fn check(job: Job<'_>, diagnostics: &mut Diagnostics) -> bool {
     let site = job.site;
-    let marked = || site.nodes.iter().filter(|node| node.install && node.address.is_some());
-    for node in marked() {
-        let (gap, problem, help) = if netboot(node, site).is_none() {
-            (
-                gap!("install-without-boot"),
-                "cannot be installed from the network",
-                "it needs a boot port with a known MAC, an address, and `install.kickstart_url`",
-            )
-        } else if site.installer.kickstart_url.is_none() {
+    for node in site.nodes.iter().filter(|node| is_marked(node)) {
+        if let Some((cause, problem, help)) = obstacle(node, site) {
+            diagnostics.push_shared(cause, problem, |code| {
+                let message = format!("`{}` is marked for installation, but {problem}", node.name);
+                code.at(node.span, message).help(help)
+            });
+            continue;
+        }
+        let (gap, problem, help) = if site.installer.kickstart_url.is_none() {
             (
                 gap!("install-guessed-url"),
                 "looks for its kickstart file under /kickstart on the boot server or gateway",
@@ -77,7 +152,7 @@ pub fn check(job: Job<'_>, diagnostics: &mut Diagnostics) -> bool {
             (node.span, format!("`{}` {problem}", node.name), help.into())
         });
     }
-    marked().next().is_some()
+    site.nodes.iter().any(|node| node.install && node.address.is_some())
 }
 
 pub fn booting<'a>(node: &'a Node, site: &'a Site) -> Option<Booting<'a>> {

@@ -1,6 +1,6 @@
 //! The boards that guests are built on.
 
-use crate::support::project;
+use crate::support::{Fixture, project};
 
 const LAB: &str = "
     name: t
@@ -31,5 +31,34 @@ fn arm_has_no_bios() {
         run.short().contains("error[inconsistent]: an ARM machine has no BIOS"),
         "{}",
         run.short()
+    );
+}
+
+#[test]
+fn a_network_offers_boot_files_only_while_a_guest_is_marked() {
+    let lab = project(LAB)
+        .set("install.kickstart_url", "http://files/ks")
+        .set("defaults.os_url", "http://files/os");
+    let offer = |lab: &Fixture| {
+        let run = lab.emit("libvirt");
+        let lines = run.file("libvirt/networks/t_lan.xml").lines().map(str::trim);
+        let offered = lines.filter(|line| line.contains("boot") || line.contains("tftp"));
+        offered.map(|line| format!("{line}\n")).collect::<String>() + &run.short()
+    };
+    assert_eq!(offer(&lab.clone().set("install.tftp_root", "/srv/tftp")), "");
+    let marked = lab.set("install.nodes", "efi");
+    assert!(offer(&marked).contains("warning[not-installable]: `efi` is marked"));
+    insta::assert_snapshot!(offer(&marked.clone().set("install.tftp_root", "/srv/tftp")), @r#"
+    <tftp root="/srv/tftp"/>
+    <bootp file="boot.ipxe"/>
+    <dnsmasq:option value="dhcp-boot=tag:uefi-7,shimx64.efi"/>
+    <dnsmasq:option value="dhcp-boot=tag:uefi-9,shimx64.efi"/>
+    <dnsmasq:option value="dhcp-boot=tag:uefi-11,shimaa64.efi"/>
+    <dnsmasq:option value="tftp-no-fail"/>
+    "#);
+    let elsewhere = offer(&marked.set("install.boot_server", "192.0.2.1"));
+    assert!(
+        elsewhere.starts_with(r#"<bootp file="boot.ipxe" server="192.0.2.1"/>"#),
+        "{elsewhere}"
     );
 }

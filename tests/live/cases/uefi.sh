@@ -1,12 +1,13 @@
 #!/bin/bash
-# An OVMF guest boots from the files of the dhcp target, as far as asking for its installer.
+# A lab's own network offers a marked OVMF guest the files of the dhcp target, and the guest follows
+# them as far as asking for its installer.
 # shellcheck source=tests/live/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
 cat >rackc.yaml <<'YAML'
 name: rack
 networks:
-  pxe: {cidr: 10.80.0.0/24, dhcp: false}
+  pxe: {cidr: 10.80.0.0/24}
 install: {tftp_root: /run/case/out/dhcp/tftp, kickstart_url: "http://10.80.0.1/ks"}
 nodes:
   server:
@@ -18,7 +19,7 @@ own_file=grub.cfg-01-$(model '.nodes[0].ports[0].mac' | tr : -)
 
 # Usage: boots_with GRUB-MKIMAGE-OPTION...
 boots_with() {
-    grub-mkimage -O x86_64-efi -p / -o out/dhcp/tftp/grubx64.efi "$@" efinet tftp normal configfile regexp linux
+    grub-mkimage -O x86_64-efi -p / -o out/dhcp/tftp/grubx64.efi "$@" efinet tftp normal configfile regexp search test linux
     : >dnsmasq.log
     lab create
     eventually 240 grep -q "sent .*/$own_file to $(model '.nodes[0].address')" dnsmasq.log
@@ -26,7 +27,8 @@ boots_with() {
     lab destroy
 }
 
-dnsmasq --conf-file=out/dhcp/dnsmasq.conf --port=0 --bind-dynamic --user=root --leasefile-ro --log-facility="$PWD/dnsmasq.log"
+cp /usr/lib/shim/shimx64.efi.signed out/dhcp/tftp/shimx64.efi
+sed -i "s|<dnsmasq:option value=\"tftp-no-fail\"/>|&<dnsmasq:option value=\"log-facility=$PWD/dnsmasq.log\"/>|" out/libvirt/networks/*.xml
 boots_with
 
 # A GRUB that reads only grub.cfg is sent on from there.

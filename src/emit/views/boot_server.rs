@@ -1,0 +1,38 @@
+//! Where firmware fetches its boot loader from.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+
+use crate::ir::Site;
+
+/// The address in a URL that has one in place of a host name.
+fn address_in(url: &str) -> Option<IpAddr> {
+    let authority = url.split_once("://")?.1.split('/').next()?;
+    let host = match authority.strip_prefix('[') {
+        Some(bracketed) => bracketed.split(']').next(),
+        None => authority.split(':').next(),
+    };
+    host?.parse().ok()
+}
+
+/// The boot server, and then the installers' web server, which is usually the same machine.
+fn candidates(site: &Site) -> impl Iterator<Item = IpAddr> {
+    let urls = site.installer.kickstart_url.iter();
+    site.installer.boot_server.into_iter().chain(urls.filter_map(|url| address_in(url)))
+}
+
+pub fn over_ipv4(site: &Site) -> Option<Ipv4Addr> {
+    candidates(site).find_map(|server| if let IpAddr::V4(ip) = server { Some(ip) } else { None })
+}
+
+pub fn over_ipv6(site: &Site) -> Option<Ipv6Addr> {
+    candidates(site).find_map(|server| if let IpAddr::V6(ip) = server { Some(ip) } else { None })
+}
+
+/// The URL of the folder that TFTP serves, for firmware that boots by HTTP.
+pub fn http_folder(site: &Site, is_ipv6: bool) -> Option<String> {
+    if is_ipv6 {
+        over_ipv6(site).map(|server| format!("http://[{server}]"))
+    } else {
+        over_ipv4(site).map(|server| format!("http://{server}"))
+    }
+}

@@ -1,0 +1,70 @@
+//! What a marked node is offered. `tests/live` gives the same files to dnsmasq and to firmware.
+
+use super::{GRUB, IPXE, PXELINUX, marked};
+
+#[test]
+fn every_loader_starts_the_same_entry() {
+    let run = marked().emit("dhcp");
+    for path in [GRUB, PXELINUX, IPXE] {
+        for part in [
+            "images/rocky9/vmlinuz",
+            "images/rocky9/initrd.img",
+            "inst.ks=http://192.0.2.1/ks/db.ks",
+        ] {
+            assert!(run.file(path).contains(part), "{path} lacks {part}");
+        }
+    }
+    assert_eq!(run.short(), "");
+}
+
+#[test]
+fn an_arm_server_gets_an_arm_kernel() {
+    let stated = marked().set("nodes.db.arch", "aarch64").emit("dhcp");
+    let by_tree = marked().set("nodes.db.os_url", "http://m/9/BaseOS/aarch64/os").emit("dhcp");
+    assert!(!stated.paths().contains(&PXELINUX));
+    for run in [stated, by_tree] {
+        assert!(run.file(GRUB).contains("}/aarch64/images/rocky9/vmlinuz "));
+    }
+    let by_host = marked().set("nodes.db.os_url", "http://mirror.arm64.example/os").emit("dhcp");
+    assert!(!by_host.file(GRUB).contains("aarch64"));
+}
+
+#[test]
+fn the_boot_port_of_a_tagged_bond_has_a_reservation_while_it_is_marked() {
+    let bonded = marked().edit(
+        "rackc.yaml",
+        "networks: [lan]",
+        "interfaces: {bond0: {ports: [eth0, eth1], vlans: [lan]}}",
+    );
+    let reservation = "dhcp-host=02:00:00:00:00:01,set:install-bios,10.0.0.2,db";
+    assert!(bonded.emit("dhcp").file("dhcp/dnsmasq.conf").contains(reservation));
+    let idle = bonded.set("nodes.db.status", "allocated").emit("dhcp");
+    assert!(!idle.file("dhcp/dnsmasq.conf").contains("dhcp-host"));
+}
+
+#[test]
+fn ipxe_is_not_given_arguments_that_it_would_run() {
+    for argument in ["a || shell", "a=${filename}", "a ; reboot"] {
+        let run = marked().set("nodes.db.kernel_arguments", argument).emit("dhcp");
+        assert!(!run.file(IPXE).contains("\nkernel "), "{argument}");
+    }
+}
+
+#[test]
+fn a_marked_node_that_cannot_boot_is_reported_under_its_own_code() {
+    let quiet = marked().set("lint.allow", "[not-expressible]");
+    for (old, new, problem) in [
+        (", macs: {eth0: '02:00:00:00:00:01'}", "", "the MAC of its boot port is not known"),
+        ("cidr: 10.0.0.0/24", "layer2: true", "its boot port has no address"),
+        ("10.0.0.0/24", "'fd00::/64'", "it boots over IPv6"),
+    ] {
+        let broken = quiet.clone().edit("rackc.yaml", old, new);
+        let said = broken.emit("dhcp").short();
+        assert!(said.contains("warning[not-installable]") && said.contains(problem), "{said}");
+        let by_former_name =
+            broken.set("lint.allow", "[not-expressible/install-without-boot]").emit("dhcp");
+        assert!(
+            !by_former_name.0.has_errors() && !by_former_name.codes().contains(&"not-installable")
+        );
+    }
+}

@@ -1,0 +1,40 @@
+#!/bin/bash
+# Debian's boot loaders start the installer of a marked node, unless its disk has that mark's stamp.
+# shellcheck source=tests/live/netboot.sh
+. "$(dirname "$0")/../netboot.sh"
+
+cat >rackc.yaml <<YAML
+name: rack
+networks: {lan: {cidr: 10.80.0.0/24}}
+install: {tftp_root: $PWD/$tftp, kickstart_url: "http://10.80.0.1/ks", nodes: [server]}
+nodes:
+  server:
+    {virtual: false, networks: [lan], macs: {eth0: "$mac"}, os: rocky9, os_url: "http://10.80.0.1/os",
+     kernel_arguments: console=ttyS0 earlyprintk=ttyS0}
+YAML
+compile
+add_loaders
+serve
+
+stamp() {
+    sfdisk --quiet --disk-id disk "$1"
+    echo | mcopy -i disk@@1M - "::/rackc-$1"
+}
+
+installed_disk
+stamp "$(model '.nodes[0].mark')"
+for firmware in bios secure-boot; do
+    start_guest $firmware
+    starts_from_disk
+    says "01-${mac//:/-}" grep sent dnsmasq.log
+    stop_guest
+done
+
+installed_disk
+stamp 00000000-0000-4000-8000-000000000001
+for firmware in bios secure-boot; do
+    start_guest $firmware
+    starts_installer
+    [[ $firmware == bios ]] || prints "Secure boot enabled"
+    stop_guest
+done
