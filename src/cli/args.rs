@@ -27,7 +27,7 @@ pub struct InputArgs {
     env: Vec<(String, String)>,
     /// Read variables from a file of NAME=VALUE lines
     #[arg(long, value_name = "FILE")]
-    env_file: Vec<PathBuf>,
+    pub env_file: Vec<PathBuf>,
     /// Also look here for `!include` files
     #[arg(long, value_name = "DIR")]
     include_dir: Vec<PathBuf>,

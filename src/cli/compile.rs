@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use super::args::ModelArgs;
-use super::output::{self, Changes};
-use super::{Outcome, report};
+use super::output::{Changes, Run, Turns};
+use super::{Outcome, files, report};
 use crate::compile::{Compilation, compile};
 use crate::diagnostic::words::count;
 use crate::failure::Failure;
+use crate::source::tidy_path;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -40,19 +41,40 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
     options.output_dir = Some(args.output.clone());
     options.locked = args.locked;
     let inputs = args.common.input.inputs()?;
+    // From before the lock file is read, or two runs would each give out the same free address.
+    let mut turns = Turns::default();
+    let model = tidy_path(&options.model);
+    turns.wait_for(&if model.is_dir() { model } else { tidy_path(&model.with_file_name("")) });
     let compilation = report::with_progress("Compiling", || compile(&inputs, &options))?;
-    let outcome = finish(args, &compilation);
+    let outcome = finish(args, &compilation, &mut turns);
     // The process is about to end, and freeing a large site piece by piece takes real time.
     std::mem::forget(compilation);
     outcome
 }
 
-fn finish(args: &Args, compilation: &Compilation) -> Result<Outcome, Failure> {
+fn finish(args: &Args, compilation: &Compilation, turns: &mut Turns) -> Result<Outcome, Failure> {
     if !report::accepted(args.common.format, compilation)? {
         return Ok(Outcome::Refused);
     }
-    let selected = args.targets.as_ref().map(|_| compilation.targets.as_slice());
-    let changes = Changes::find(&args.output, compilation.files(), selected)?;
+    let is_new = !args.check && !args.output.exists();
+    if is_new {
+        files::create_folder(&args.output)?;
+    }
+    turns.wait_for(&args.output);
+    let analysis = &compilation.analysis;
+    let read =
+        compilation.sources.files().filter(|file| file.location.is_some()).map(|file| &file.path);
+    let run = Run {
+        files: compilation.files(),
+        selected: args.targets.as_ref().map(|_| compilation.targets.as_slice()),
+        known_targets: analysis.known_targets.iter().map(|(name, _)| name.as_str()).collect(),
+        inputs: read
+            .chain(&analysis.other_inputs)
+            .chain(&args.common.input.env_file)
+            .map(PathBuf::as_path)
+            .collect(),
+    };
+    let changes = Changes::find(&args.output, &run)?;
     let folder = args.output.display();
     if args.check {
         let (text, differing) = changes.review();
@@ -68,13 +90,11 @@ fn finish(args: &Args, compilation: &Compilation) -> Result<Outcome, Failure> {
         });
         return Ok(Outcome::refused_if(differing > 0));
     }
-    // The lock is made ready first and moved last, so that a failure leaves both as they were.
-    let lock = compilation
-        .lock_file()
-        .map(|it| output::Replacement::prepare(&it.path, it.content.as_bytes()))
-        .transpose()?;
-    report::with_progress("Writing", || changes.apply())?;
-    lock.map(output::Replacement::commit).transpose()?;
+    let applied = report::with_progress("Writing", || changes.apply(compilation.lock_file()));
+    if applied.is_err() && is_new {
+        _ = std::fs::remove_dir(&args.output);
+    }
+    applied?;
 
     let mut summary =
         format!("Compiled {} to `{folder}`: {}", subject(compilation), changes.summary());

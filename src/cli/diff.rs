@@ -8,6 +8,7 @@ use crate::compile::{Compilation, Options, compile};
 use crate::diagnostic::Severity;
 use crate::diagnostic::render::{Format, lsp};
 use crate::diff::{self, Action, Change, Impact, render};
+use crate::emit;
 use crate::failure::Failure;
 use crate::ir::Site;
 
@@ -70,7 +71,8 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
         report::say(&format!("Stopped by {}.", report::tally(&all).unwrap_or_default()));
         return Ok(Outcome::Refused);
     };
-    let changes = diff::compare(before, after);
+    let losses = emit::losses([(before, &old.analysis.settings), (after, &new.analysis.settings)]);
+    let changes = diff::compare(before, after, losses);
     if matches!(args.format, Output::Sarif | Output::Github) {
         annotate(&changes, &mut old, &mut new);
     }

@@ -38,6 +38,8 @@ pub struct Analysis {
     /// Missing after an error in the model.
     pub site: Option<Planned>,
     pub symbols: Symbols,
+    /// The files of the second sites that targets were given.
+    pub other_inputs: Vec<PathBuf>,
     /// The name and summary of every target, the project's own included.
     pub known_targets: Vec<(String, String)>,
 }
@@ -96,9 +98,12 @@ pub fn compile(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Fa
         draft.mentioned.extend(found.settings.addresses());
         planned(draft, lock, &mut session)
     });
+    let mut other_inputs = Vec::new();
     let emitted = site.as_ref().map(|site| {
         let named = found.targets.other_sites(&selection, &found.settings, &session.sources);
-        let read = |path: &FilePath| Some((path.0.span, other::read(path, &mut session).ok()?));
+        let read = |path: &FilePath| {
+            Some((path.0.span, other::read(path, &mut other_inputs, &mut session).ok()?))
+        };
         let others = &named.into_iter().filter_map(read).collect();
         let given = Given { site, lock, settings: &found.settings, others };
         found.targets.emit(&selection, given, &session.sources, &mut session.diagnostics)
@@ -130,6 +135,7 @@ pub fn compile(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Fa
         format: found.format,
         site,
         symbols: session.symbols,
+        other_inputs,
         known_targets,
     };
     Ok(Compilation { files, targets, lock_file, diagnostics, sources: session.sources, analysis })

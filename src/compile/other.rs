@@ -1,5 +1,7 @@
 //! A second site, which the project names for a target to compare its own with.
 
+use std::path::PathBuf;
+
 use super::{Analysis, Options, compile};
 use crate::decode::FilePath;
 use crate::diagnostic::{Reported, Severity, codes};
@@ -18,7 +20,12 @@ codes! {
 }
 
 /// Reads a model of any format. No target runs for it, so it cannot lead to a third.
-pub fn read(named: &FilePath, session: &mut Session<'_>) -> Result<OtherSite, Reported> {
+/// `inputs` gains its files.
+pub fn read(
+    named: &FilePath,
+    inputs: &mut Vec<PathBuf>,
+    session: &mut Session<'_>,
+) -> Result<OtherSite, Reported> {
     let (path, at) = (named.resolve(&session.sources), named.0.span);
     let location = session.inputs.locate(&path);
     let is_folder = session.is_folder(&path);
@@ -37,6 +44,7 @@ pub fn read(named: &FilePath, session: &mut Session<'_>) -> Result<OtherSite, Re
     let problem = match compile(session.inputs, &options) {
         Err(failure) => failure.message,
         Ok(compilation) => {
+            inputs.extend(compilation.sources.files().filter_map(|file| file.location.clone()));
             let mut found = compilation.diagnostics().into_iter();
             match (found.find(|it| it.severity == Severity::Error), compilation.analysis) {
                 (Some(it), _) => {

@@ -1,12 +1,13 @@
 //! Finds the changes between two sites.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Action, Change, Detail, Difference, Kind, Pair, pairs, tree};
-use crate::ir::{Secret, Setting, Site, Status, transitions};
+use super::grade::Grade;
+use super::{Action, Change, Detail, Difference, Impact, Kind, Loss, Pair, pairs, tree};
+use crate::ir::{Site, Status, transitions};
 use crate::source::{Span, Text};
 
 /// A named part of a site.
@@ -17,9 +18,9 @@ trait Subject: Serialize + Sync {
 
     fn span(&self) -> Span;
 
-    /// Its secret, with the path to it. JSON holds only a placeholder.
-    fn secret(&self) -> Option<(&'static [&'static str], &Secret)> {
-        None
+    /// What differs in the order of its named parts.
+    fn reordered(&self, _new: &Self) -> Vec<Difference> {
+        Vec::new()
     }
 }
 
@@ -42,25 +43,35 @@ macro_rules! subjects {
 }
 
 subjects! {
-    Network, Segment, Image, Vip, Balancer,
-    Host {
-        fn secret(&self) -> Option<(&'static [&'static str], &Secret)> {
-            Some((&["vnc_password"], self.vnc_password.as_ref()?))
-        }
-    },
+    Host, Network, Segment, Image, Vip, Balancer,
     Node {
-        fn secret(&self) -> Option<(&'static [&'static str], &Secret)> {
-            Some((&["seed", "user_data"], self.seed.as_ref()?.user_data.as_ref()?))
+        fn reordered(&self, new: &Self) -> Vec<Difference> {
+            let disks = [self, new].map(|node| node.disks.iter().map(|disk| &disk.name).collect());
+            let ports = [self, new].map(|node| node.ports.iter().map(|port| &port.name).collect());
+            let system = [self, new].map(|node| node.system_disk().map(|disk| &disk.name));
+            let has_new_system_disk = matches!(system, [Some(old), Some(new)] if old != new);
+            [order("disks", disks, has_new_system_disk), order("ports", ports, false)].into_iter().flatten().collect()
         }
     }
 }
 
+fn order(list: &str, [old, new]: [Vec<&Text>; 2], is_telling: bool) -> Option<Difference> {
+    let (kept_before, kept_after) = (
+        old.iter().filter(|name| new.contains(name)),
+        new.iter().filter(|name| old.contains(name)),
+    );
+    (is_telling || kept_before.ne(kept_after)).then(|| Difference {
+        path: vec![list.into()],
+        old: json(&old),
+        new: json(&new),
+    })
+}
+
 /// What differs, in an order that depends on neither model's.
-pub fn compare(old: &Site, new: &Site) -> Vec<Change> {
+pub fn compare(old: &Site, new: &Site, losses: Vec<Loss>) -> Vec<Change> {
     let context = Context::new(old, new);
     let mut changes = Vec::new();
-    let mut own = tree::differences(&own_settings(old), &own_settings(new));
-    own.extend(changed_secret_settings(old, new));
+    let own = tree::differences(&own_settings(old), &own_settings(new), &context.changed_secrets);
     changes.extend(context.changed(Kind::Site, &new.name, new.span, own));
     changes.extend(context.each(&old.hosts, &new.hosts));
     changes.extend(context.each(&old.networks, &new.networks));
@@ -69,8 +80,74 @@ pub fn compare(old: &Site, new: &Site) -> Vec<Change> {
     changes.extend(context.each(&old.nodes, &new.nodes));
     changes.extend(context.each(&old.vips, &new.vips));
     changes.extend(context.each(&old.balancers, &new.balancers));
+    add_losses(&mut changes, losses, new);
     changes.sort_by(|one, other| (one.kind, &one.name).cmp(&(other.kind, &other.name)));
     changes
+}
+
+/// A node that is known to lose data already needs no second reason.
+fn add_losses(changes: &mut Vec<Change>, losses: Vec<Loss>, new: &Site) {
+    let of_nodes = changes.iter().enumerate().filter(|(_, change)| change.kind == Kind::Node);
+    let mut positions: FxHashMap<Text, usize> =
+        of_nodes.map(|(position, change)| (change.name.clone(), position)).collect();
+    for Loss { target, node, reason } in losses {
+        let position = *positions.entry(node.0.clone()).or_insert_with(|| {
+            let span = new.nodes.get(&node).map_or(new.span, |node| node.span);
+            changes.push(Change::new(Kind::Node, &node, Action::Change, span));
+            changes.len() - 1
+        });
+        let change = &mut changes[position];
+        if change.impact < Impact::Destructive {
+            let difference = Difference {
+                path: vec!["settings".into(), target.into()],
+                old: Value::Null,
+                new: Value::Null,
+            };
+            let (impact, reason) = (Impact::Destructive, Some(reason));
+            change.add(Detail {
+                difference,
+                action: Action::Change,
+                impact,
+                reason,
+                misses_guests: false,
+            });
+        }
+    }
+}
+
+impl Change {
+    fn new(kind: Kind, name: &str, action: Action, span: Span) -> Change {
+        let (name, impact, details) = (name.into(), Impact::Live, Vec::new());
+        Change {
+            kind,
+            name,
+            action,
+            impact,
+            reason: None,
+            misses_guests: false,
+            details,
+            forbidden: None,
+            span,
+        }
+    }
+
+    fn add(&mut self, detail: Detail) {
+        if detail.impact > self.impact {
+            (self.impact, self.reason) = (detail.impact, detail.reason.clone());
+        }
+        self.misses_guests |= detail.misses_guests;
+        self.details.push(detail);
+    }
+}
+
+impl Detail {
+    fn new(
+        difference: Difference,
+        action: Action,
+        Grade { impact, reason, misses_guests }: Grade,
+    ) -> Detail {
+        Detail { difference, action, impact, reason: reason.map(Text::new_static), misses_guests }
+    }
 }
 
 fn json(value: &impl Serialize) -> Value {
@@ -86,7 +163,9 @@ fn own_settings(site: &Site) -> Value {
 /// The two sites, for grades that depend on more than the changed value.
 pub struct Context<'a> {
     pub old: &'a Site,
-    new: &'a Site,
+    pub new: &'a Site,
+    /// The placeholders of the secrets whose text differs. An IR file does not hold the text.
+    changed_secrets: FxHashSet<&'a str>,
     /// The images under disks of the nodes that stay.
     pub images_in_use: FxHashSet<&'a str>,
 }
@@ -95,7 +174,18 @@ impl<'a> Context<'a> {
     fn new(old: &'a Site, new: &'a Site) -> Self {
         let staying = new.nodes.iter().filter(|node| old.nodes.get(&node.name).is_some());
         let disks = staying.flat_map(|node| &node.disks);
-        Context { old, new, images_in_use: disks.filter_map(|it| it.backing.as_deref()).collect() }
+        let texts = |site: &'a Site| {
+            site.secrets().filter_map(|secret| Some((secret.placeholder(), secret.reveal()?)))
+        };
+        let before: FxHashMap<_, _> = texts(old).collect();
+        let changed = texts(new)
+            .filter(|(placeholder, text)| before.get(placeholder).is_some_and(|old| old != text));
+        Context {
+            old,
+            new,
+            changed_secrets: changed.map(|(placeholder, _)| placeholder).collect(),
+            images_in_use: disks.filter_map(|disk| disk.backing.as_deref()).collect(),
+        }
     }
 
     fn each<T: Subject + 'a>(
@@ -113,20 +203,25 @@ impl<'a> Context<'a> {
             Pair::Added(_) => Action::Add,
             Pair::Removed(_) => Action::Remove,
             Pair::Kept(old, new) => {
-                let mut differences = tree::differences(&json(old), &json(new));
-                if let Some(((path, old), (_, new))) = old.secret().zip(new.secret()) {
-                    differences.extend(changed_secret(path, old, new));
-                }
+                let mut differences =
+                    tree::differences(&json(old), &json(new), &self.changed_secrets);
+                differences.extend(old.reordered(new));
                 return self.changed(T::KIND, name, span, differences);
             }
         };
-        let (impact, reason) = self.grade_whole(T::KIND, name, action);
+        let grade = self.grade_whole(T::KIND, name, action);
         let outline = |side: Option<&T>| tree::outline(side.map(json));
-        let parts = tree::differences(&outline(pair.before()), &outline(pair.after()));
-        let details =
-            parts.into_iter().map(|difference| Detail { difference, action, impact, reason });
-        let (kind, name, details) = (T::KIND, name.into(), details.collect());
-        Some(Change { kind, name, action, impact, reason, details, forbidden: None, span })
+        let parts = tree::differences(
+            &outline(pair.before()),
+            &outline(pair.after()),
+            &FxHashSet::default(),
+        );
+        Some(Change {
+            impact: grade.impact,
+            reason: grade.reason.map(Text::new_static),
+            details: parts.into_iter().map(|part| Detail::new(part, action, grade)).collect(),
+            ..Change::new(T::KIND, name, action, span)
+        })
     }
 
     fn changed(
@@ -136,42 +231,17 @@ impl<'a> Context<'a> {
         span: Span,
         differences: Vec<Difference>,
     ) -> Option<Change> {
-        let graded = differences.into_iter().map(|difference| {
-            let (impact, reason) = self.grade(kind, name, &difference);
-            Detail { action: difference.action(), difference, impact, reason }
-        });
-        let details: Vec<Detail> = graded.collect();
-        let &Detail { impact, reason, .. } = details.iter().rev().max_by_key(|it| it.impact)?;
+        let mut change = Change::new(kind, name, Action::Change, span);
+        for difference in differences {
+            let (action, grade) = (difference.action(), self.grade(kind, name, &difference));
+            change.add(Detail::new(difference, action, grade));
+        }
         let statuses = self.statuses(name).filter(|_| kind == Kind::Node);
-        let forbidden = statuses.and_then(|(from, to)| transitions::objection(from, to));
-        let (name, action) = (name.into(), Action::Change);
-        Some(Change { kind, name, action, impact, reason, details, forbidden, span })
+        change.forbidden = statuses.and_then(|(from, to)| transitions::objection(from, to));
+        Some(change).filter(|change| !change.details.is_empty())
     }
 
     fn statuses(&self, node: &str) -> Option<(Status, Status)> {
         Some((self.old.nodes.get(node)?.status, self.new.nodes.get(node)?.status))
     }
-}
-
-/// An IR file does not hold a secret's text, so against one a change cannot be seen.
-fn changed_secret(path: &[&str], old: &Secret, new: &Secret) -> Option<Difference> {
-    (old.reveal()? != new.reveal()?).then(|| Difference {
-        path: path.iter().map(Text::new).collect(),
-        old: json(old),
-        new: json(new),
-    })
-}
-
-fn changed_secret_settings<'a>(old: &'a Site, new: &'a Site) -> impl Iterator<Item = Difference> {
-    let groups = new.deployment.iter().flat_map(|deployment| &deployment.settings);
-    groups.flat_map(move |(group, settings)| {
-        settings.iter().filter_map(move |(name, after)| {
-            match (old.deployment.as_ref()?.settings.get(group)?.get(name)?, after) {
-                (Setting::Secret(before), Setting::Secret(after)) => {
-                    changed_secret(&["deployment", "settings", group, name], before, after)
-                }
-                _ => None,
-            }
-        })
-    })
 }

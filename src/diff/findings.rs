@@ -29,7 +29,7 @@ pub fn diagnostics(change: &Change, fallback: Span) -> impl Iterator<Item = Diag
         Action::Remove => "removed",
     };
     let code = if *impact == Impact::Destructive { &DESTRUCTIVE_CHANGE } else { &SITE_CHANGE };
-    let cost = render::cost(*impact, change.reason);
+    let cost = change.cost();
     let mut main = code.at(span, format!("{kind} `{name}` is {verb} ({cost})"));
     main.notes.extend(change.details.iter().map(render::detail));
     if *impact == Impact::Destructive {

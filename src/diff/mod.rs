@@ -1,11 +1,11 @@
 //! Compares two sites by meaning, and grades what each change costs.
 //!
 //! The comparison runs over the IR as JSON, so a field that the IR gains is compared without being
-//! named here. Only its grade, in [`impact`], needs a rule.
+//! named here. It needs a rule in [`grade`].
 
 mod compare;
 mod findings;
-mod impact;
+mod grade;
 mod pairs;
 pub mod render;
 mod tree;
@@ -14,11 +14,12 @@ use serde::Serialize;
 
 pub use compare::compare;
 pub use findings::diagnostics;
-pub use impact::Impact;
+pub use grade::Impact;
 pub use pairs::{Pair, pairs};
 pub use tree::Difference;
 
 use crate::decode::choice;
+use crate::ir::NodeId;
 use crate::source::{Span, Text};
 
 choice! {
@@ -49,7 +50,9 @@ pub struct Change {
     /// The worst among the details, or that of adding or removing the whole.
     pub impact: Impact,
     /// Why that impact is destructive.
-    pub reason: Option<&'static str>,
+    pub reason: Option<Text>,
+    /// Running guests never receive it, so it has to be made on them by hand.
+    pub misses_guests: bool,
     /// For a thing that is added or removed, only its main parts.
     pub details: Vec<Detail>,
     /// Why the lifecycle does not allow the node's change of status.
@@ -65,5 +68,14 @@ pub struct Detail {
     pub difference: Difference,
     pub action: Action,
     pub impact: Impact,
-    pub reason: Option<&'static str>,
+    pub reason: Option<Text>,
+    /// Running guests never receive it, so it has to be made on them by hand.
+    pub misses_guests: bool,
+}
+
+/// Data that a target would destroy for a reason that the sites do not show.
+pub struct Loss {
+    pub target: &'static str,
+    pub node: NodeId,
+    pub reason: Text,
 }

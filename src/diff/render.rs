@@ -70,13 +70,13 @@ pub fn plain(changes: &[Change], with_details: bool) -> String {
         let is_itemised = with_details && change.action == Action::Change;
         _ = write!(text, "{} {} {}", sign(change.action), change.kind, change.name);
         if !is_itemised {
-            _ = write!(text, "  [{}]", cost(change.impact, change.reason));
+            _ = write!(text, "  [{}]", change.cost());
         }
         text.push('\n');
         for it in change.details.iter().filter(|_| with_details) {
             _ = write!(text, "    {}", detail(it));
             if is_itemised {
-                _ = write!(text, "  [{}]", cost(it.impact, it.reason));
+                _ = write!(text, "  [{}]", cost(it.impact, it.reason.as_deref(), it.misses_guests));
             }
             text.push('\n');
         }
@@ -117,9 +117,9 @@ fn markdown_row(change: &Change) -> String {
         lines.push(format!("and {} more", details.len() - MOST_DETAILS));
     }
     lines.extend(change.forbidden.iter().map(|objection| format!("**Not allowed:** {objection}")));
-    let impact = match change.reason {
+    let impact = match &change.reason {
         Some(reason) => format!("**destroys data:** {reason}"),
-        None => cost(change.impact, None),
+        None => change.cost(),
     };
     let Change { action, kind, name, .. } = change;
     format!("| {impact} | {action} | {kind} {} | {} |\n", code(name), lines.join("<br>"))
@@ -152,10 +152,17 @@ fn sign(action: Action) -> char {
     }
 }
 
-pub(super) fn cost(impact: Impact, reason: Option<&str>) -> String {
+impl Change {
+    pub(super) fn cost(&self) -> String {
+        cost(self.impact, self.reason.as_deref(), self.misses_guests)
+    }
+}
+
+fn cost(impact: Impact, reason: Option<&str>, misses_guests: bool) -> String {
+    let remark = if misses_guests { "; running guests never receive it" } else { "" };
     match impact {
-        Impact::Live => "live".into(),
-        Impact::Reboot => "needs a reboot".into(),
+        Impact::Live => format!("live{remark}"),
+        Impact::Reboot => format!("needs a reboot{remark}"),
         Impact::Destructive => format!("destroys data: {}", reason.unwrap_or_default()),
     }
 }

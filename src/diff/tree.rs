@@ -1,5 +1,6 @@
 //! Differences between two JSON values of the IR, in which most lists have no order.
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -8,10 +9,11 @@ use crate::source::Text;
 
 /// The lists of objects whose items have an identity, and the keys that make it up.
 /// A list without keys is a set. Any other object with a `name` is known by that.
-const IDENTITIES: [(&str, &[&str]); 10] = [
+const IDENTITIES: [(&str, &[&str]); 11] = [
     ("addresses", &["network"]),
     ("backends", &["node"]),
     ("cohorts", &["roles"]),
+    ("files", &["path"]),
     ("partitions", &["disk"]),
     ("records", &["name", "type"]),
     ("routes", &["to"]),
@@ -22,8 +24,17 @@ const IDENTITIES: [(&str, &[&str]); 10] = [
 ];
 
 /// The lists of plain values in which order has a meaning. All others are sets.
-const ORDERED: [&str; 8] =
-    ["boot", "names", "nameservers", "options", "ports", "resolvers", "roles", "search_domains"];
+const ORDERED: [&str; 9] = [
+    "boot",
+    "names",
+    "nameservers",
+    "options",
+    "ports",
+    "resolvers",
+    "roles",
+    "run",
+    "search_domains",
+];
 
 /// What is shown of a thing that is added or removed as a whole.
 const OUTLINE: [&str; 5] = ["cidr", "ip", "addresses", "disks", "listeners"];
@@ -47,8 +58,9 @@ impl Difference {
     }
 }
 
-pub fn differences(old: &Value, new: &Value) -> Vec<Difference> {
-    let mut walk = Walk::default();
+/// A placeholder in `changed_secrets` differs even from itself.
+pub fn differences(old: &Value, new: &Value, changed_secrets: &FxHashSet<&str>) -> Vec<Difference> {
+    let mut walk = Walk { changed_secrets, path: Vec::new(), found: Vec::new() };
     walk.values(old, new);
     walk.found
 }
@@ -60,16 +72,26 @@ pub fn outline(whole: Option<Value>) -> Value {
     fields.into()
 }
 
-#[derive(Default)]
-struct Walk {
+struct Walk<'s> {
+    changed_secrets: &'s FxHashSet<&'s str>,
     path: Vec<Text>,
     found: Vec<Difference>,
 }
 
-impl Walk {
+impl Walk<'_> {
+    fn hides_change(&self, value: &Value) -> bool {
+        match value {
+            _ if self.changed_secrets.is_empty() => false,
+            Value::String(text) => self.changed_secrets.contains(text.as_str()),
+            Value::Array(items) => items.iter().any(|item| self.hides_change(item)),
+            Value::Object(fields) => fields.values().any(|field| self.hides_change(field)),
+            _ => false,
+        }
+    }
+
     fn values(&mut self, old: &Value, new: &Value) {
         match (old, new) {
-            _ if old == new => {}
+            _ if old == new && !self.hides_change(old) => {}
             (Value::Object(old), Value::Object(new)) => {
                 for pair in pairs(old, new, |(key, _)| key) {
                     let (key, _) = pair.latest();
@@ -81,6 +103,10 @@ impl Walk {
             (Value::Null, Value::Array(new)) => self.lists(&[], new),
             _ => self.record(Some(old), Some(new)),
         }
+    }
+
+    fn differs(&self, pair: Pair<&Value>) -> bool {
+        !matches!(pair, Pair::Kept(..)) || self.hides_change(pair.latest())
     }
 
     fn below(&mut self, key: &str, old: Option<&Value>, new: Option<&Value>) {
@@ -112,7 +138,7 @@ impl Walk {
 
     fn sets(&mut self, old: &[Value], new: &[Value]) {
         for pair in pairs(old, new, unordered) {
-            if !matches!(pair, Pair::Kept(..)) {
+            if self.differs(pair) {
                 self.record(pair.before(), pair.after());
             }
         }
@@ -133,7 +159,7 @@ impl Walk {
             (old.iter().collect(), new.iter().collect())
         } else {
             let mut rest = pairs(old, new, Value::to_string);
-            rest.retain(|pair| !matches!(pair, Pair::Kept(..)));
+            rest.retain(|pair| self.differs(*pair));
             let before = rest.iter().filter_map(|pair| pair.before());
             (before.collect(), rest.iter().filter_map(|pair| pair.after()).collect())
         };

@@ -10,6 +10,7 @@ use super::settings::{Settings, SettingsType, TargetSettings};
 use super::views::Zone;
 use crate::decode::FilePath;
 use crate::diagnostic::Diagnostics;
+use crate::diff::Loss;
 use crate::ir::{Node, Planned, Secret, Site};
 use crate::lock::Lock;
 use crate::output::OutputFile;
@@ -30,6 +31,8 @@ pub struct Descriptor {
     pub secret_of_node: fn(&Node, &Site) -> Option<Secret>,
     /// The installer that reads this target's files.
     pub installer: Option<Installer>,
+    /// What it would destroy on the way from one site to another, given each one's settings.
+    pub losses: fn([(&Site, &Settings); 2]) -> Vec<Loss>,
     /// The files that are serialized from typed values.
     pub files: fn(Job<'_>, &mut Diagnostics) -> Vec<OutputFile>,
 }
@@ -44,6 +47,7 @@ impl Descriptor {
         views: &[],
         secret_of_node: |_, _| None,
         installer: None,
+        losses: |_| Vec::new(),
         files: |_, _| Vec::new(),
     };
 }

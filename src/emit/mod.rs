@@ -29,6 +29,7 @@ pub use settings::{Settings, project_keys};
 
 use self::descriptor::{Descriptor, Job};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, codes};
+use crate::diff::Loss;
 use crate::ir::{Network, Secret, Site};
 use crate::lock::ZoneVersion;
 use crate::output::OutputFile;
@@ -62,6 +63,11 @@ pub struct Emitted {
     pub targets: Vec<String>,
     /// What the lock should now say of the zones, if any target used them.
     pub zones: Option<BTreeMap<Text, ZoneVersion>>,
+}
+
+/// What the targets would destroy on the way from the first site to the second.
+pub fn losses(sides: [(&Site, &Settings); 2]) -> Vec<Loss> {
+    DESCRIPTORS.iter().flat_map(|descriptor| (descriptor.losses)(sides)).collect()
 }
 
 /// A cause of `not-expressible`. Its name starts with the target's, unless several targets have it.

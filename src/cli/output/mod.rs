@@ -1,23 +1,27 @@
-//! Brings the output folder up to date, without ever leaving a file half written.
+//! Brings the output folder up to date, as a whole or not at all.
 //!
-//! New content is first written to a staging folder inside it. Only when all of that has
-//! succeeded is anything moved into place. A manifest says which files are rackc's to remove.
+//! A manifest says which files are rackc's to remove.
 
 mod replace;
 mod review;
+mod transaction;
+mod turn;
 
 use std::collections::BTreeSet;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
-pub use replace::Replacement;
-
+pub use self::replace::Replacement;
+use self::transaction::{STAGING, Transaction};
+pub use self::turn::Turns;
+use crate::diagnostic::words::count;
 use crate::failure::Failure;
 use crate::output::{OUTPUT_MANIFEST, OutputFile};
 
-const STAGING: &str = ".rackc-staging";
 const MANIFEST_HEADER: &str = "# The files that rackc wrote here. It removes no others.\n";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,6 +29,16 @@ enum State {
     Unchanged,
     Changed,
     Added,
+}
+
+/// What a run has for the output folder.
+pub struct Run<'a> {
+    pub files: &'a [OutputFile],
+    /// If some targets were chosen, the files of all others are left alone.
+    pub selected: Option<&'a [String]>,
+    pub known_targets: Vec<&'a str>,
+    /// The files that the run has read.
+    pub inputs: Vec<&'a Path>,
 }
 
 pub struct Changes<'a> {
@@ -35,15 +49,12 @@ pub struct Changes<'a> {
     old_manifest: String,
     /// What the manifest lists for targets that did not run.
     kept: Vec<String>,
+    /// An output that differs from the input at its place, with that input.
+    clash: Option<(PathBuf, &'a Path)>,
 }
 
 impl<'a> Changes<'a> {
-    /// With `selected`, the files of all other targets are left alone.
-    pub fn find(
-        folder: &'a Path,
-        files: &'a [OutputFile],
-        selected: Option<&[String]>,
-    ) -> Result<Self, Failure> {
+    pub fn find(folder: &'a Path, run: &Run<'a>) -> Result<Self, Failure> {
         let manifest = folder.join(OUTPUT_MANIFEST);
         let old_manifest = match fs::read(&manifest) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => {
@@ -51,21 +62,29 @@ impl<'a> Changes<'a> {
             }
             other => String::from_utf8_lossy(&other.unwrap_or_default()).into_owned(),
         };
+        let inputs: FxHashMap<_, _> =
+            run.inputs.iter().filter_map(|input| Some((identity(input)?, *input))).collect();
+        let input_at = |path: &Path| inputs.get(&identity(&folder.join(path))?).copied();
         let is_made = |path: &str| {
-            files.binary_search_by(|file| file.path.as_os_str().cmp(path.as_ref())).is_ok()
+            run.files.binary_search_by(|file| file.path.as_os_str().cmp(path.as_ref())).is_ok()
         };
-        let listed = old_manifest
-            .lines()
-            .filter(|line| !line.starts_with('#') && !is_made(line) && is_inside(folder, line));
-        let has_run = |path: &String| {
-            selected.is_none_or(|targets| targets.iter().any(|it| Path::new(path).starts_with(it)))
+        let listed = old_manifest.lines().filter(|line| !line.starts_with('#') && !is_made(line));
+        let listed = listed.filter(|line| is_ours(folder, Path::new(line), &run.known_targets));
+        let is_stale = |path: &String| {
+            let (path, chosen) = (Path::new(path), run.selected);
+            chosen.is_none_or(|targets| targets.iter().any(|target| path.starts_with(target)))
+                && input_at(path).is_none()
         };
-        let (removed, kept) = listed.map(String::from).partition(has_run);
+        let (removed, kept) = listed.map(String::from).partition(is_stale);
         let exists = folder.exists();
-        let files = files.par_iter().map(|file| {
+        let files = run.files.par_iter().map(|file| {
             (file, if exists { state(&folder.join(&file.path), file) } else { State::Added })
         });
-        Ok(Changes { folder, files: files.collect(), removed, old_manifest, kept })
+        let files: Vec<_> = files.collect();
+        let mut changed = files.iter().filter(|(_, state)| *state == State::Changed);
+        let clash =
+            changed.find_map(|(file, _)| Some((folder.join(&file.path), input_at(&file.path)?)));
+        Ok(Changes { folder, files, removed, old_manifest, kept, clash })
     }
 
     fn pending(&self) -> impl Iterator<Item = &'a OutputFile> {
@@ -74,7 +93,7 @@ impl<'a> Changes<'a> {
 
     pub fn summary(&self) -> String {
         let written = self.pending().count();
-        let mut summary = format!("{} written", crate::diagnostic::words::count(written, "file"));
+        let mut summary = format!("{} written", count(written, "file"));
         for (number, what) in
             [(self.files.len() - written, "unchanged"), (self.removed.len(), "removed")]
         {
@@ -91,106 +110,93 @@ impl<'a> Changes<'a> {
         paths.into_iter().fold(MANIFEST_HEADER.to_owned(), |text, path| text + path + "\n")
     }
 
-    pub fn apply(&self) -> Result<(), Failure> {
-        let is_current = self.pending().next().is_none() && self.manifest(&[]) == self.old_manifest;
-        if is_current && self.leftovers().next().is_none() {
+    /// The folder must exist. The lock file changes together with it.
+    pub fn apply(&self, lock: Option<&OutputFile>) -> Result<(), Failure> {
+        if let Some((output, input)) = &self.clash {
+            let message = format!(
+                "writing `{}` would replace `{}`, which this run reads",
+                output.display(),
+                input.display()
+            );
+            return Err(Failure::new(message)
+                .help("copy that file elsewhere, or name another folder with `-o`"));
+        }
+        let marker = self.folder.join(STAGING);
+        if marker.exists() {
+            self.remove_leftovers();
+        }
+        let manifest = self.manifest(&[]);
+        if self.pending().next().is_none() && manifest == self.old_manifest && lock.is_none() {
             return Ok(());
         }
-        let is_new = !self.folder.exists();
-        fs::create_dir_all(self.folder)
-            .map_err(|error| Failure::io("create", self.folder, &error))?;
-        // Two runs on one folder take turns. Where the file system has no locks, they cannot.
-        let turn = fs::File::open(self.folder).inspect(|folder| _ = folder.lock());
-        self.leftovers().for_each(|staging| _ = fs::remove_dir_all(staging));
-        let outcome = tempfile::TempDir::with_prefix_in(STAGING, self.folder)
-            .map_err(|error| Failure::io("write", self.folder, &error))
-            .and_then(|staging| {
-                self.stage(staging.path()).and_then(|()| self.commit(staging.path()))
-            });
-        if outcome.is_err() && is_new {
-            _ = fs::remove_dir(self.folder);
+        fs::create_dir(&marker).map_err(|error| Failure::io("write to", self.folder, &error))?;
+        let outcome = self.stage(lock, &manifest).and_then(Transaction::commit);
+        _ = fs::remove_dir(marker);
+        outcome?;
+        let folders: BTreeSet<_> =
+            self.removed.iter().flat_map(|path| folders_above(Path::new(path))).collect();
+        // Only an empty folder goes, and never a link to one.
+        folders.iter().rev().for_each(|folder| _ = fs::remove_dir(self.folder.join(folder)));
+        Ok(())
+    }
+
+    /// In an order in which a run that is killed forgets no address and no file.
+    fn stage(&self, lock: Option<&OutputFile>, manifest: &str) -> Result<Transaction, Failure> {
+        let (mut transaction, listing) =
+            (Transaction::default(), self.folder.join(OUTPUT_MANIFEST));
+        if let Some(lock) = lock {
+            transaction.replace(Replacement::prepare(&lock.path, lock.content.as_bytes())?);
         }
-        drop(turn);
-        outcome
-    }
-
-    /// The staging folders of runs that were killed.
-    fn leftovers(&self) -> impl Iterator<Item = PathBuf> {
-        let entries = fs::read_dir(self.folder).into_iter().flatten().flatten();
-        let staged =
-            entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(STAGING));
-        staged.map(|entry| entry.path())
-    }
-
-    fn stage(&self, staging: &Path) -> Result<(), Failure> {
-        let pending: Vec<_> = self.pending().collect();
-        let mut folders: Vec<_> =
-            pending.iter().filter_map(|file| file.path.parent()).chain([Path::new("")]).collect();
-        folders.dedup_by_key(|folder| folder.as_os_str());
-        let failed = |path: &Path, error| Failure::io("write", &self.folder.join(path), &error);
-        folders.into_iter().try_for_each(|it| {
-            fs::create_dir_all(staging.join(it)).map_err(|error| failed(it, error))
-        })?;
-        pending.par_iter().try_for_each(|file| {
-            let destination = || self.folder.join(&file.path);
-            if !self.old_manifest.is_empty() && destination().is_dir() {
-                return Err(failed(&file.path, io::ErrorKind::IsADirectory.into()));
-            }
-            replace::create(&staging.join(&file.path), file.content.as_bytes(), file.mode)
-                .map_err(|error| failed(&file.path, error))
-        })
-    }
-
-    fn commit(&self, staging: &Path) -> Result<(), Failure> {
-        let write_manifest = |also| {
-            let (staged, path) = (staging.join(OUTPUT_MANIFEST), self.folder.join(OUTPUT_MANIFEST));
-            fs::write(&staged, self.manifest(also))
-                .and_then(|()| fs::rename(&staged, &path))
-                .map_err(|error| Failure::io("write", &path, &error))
-        };
-        // Until the old files are gone the manifest lists them too, so a killed run forgets none.
-        write_manifest(&self.removed)?;
-        let mut emptied = BTreeSet::new();
-        for path in &self.removed {
-            let full = self.folder.join(path);
-            match fs::remove_file(&full) {
-                Err(error) if error.kind() != io::ErrorKind::NotFound => {
-                    return Err(Failure::io("remove", &full, &error));
-                }
-                _ => emptied
-                    .extend(Path::new(path).ancestors().skip(1).filter(|it| *it != Path::new(""))),
-            }
+        let until_removed = self.manifest(&self.removed);
+        if until_removed != self.old_manifest {
+            transaction.replace(Replacement::prepare(&listing, until_removed.as_bytes())?);
         }
-        emptied.iter().rev().for_each(|folder| _ = fs::remove_dir(self.folder.join(folder)));
-        move_into(staging, self.folder)?;
-        if self.removed.is_empty() { Ok(()) } else { write_manifest(&[]) }
+        self.removed.iter().for_each(|path| transaction.remove(self.folder.join(path)));
+        transaction.write(self.folder, &self.pending().collect::<Vec<_>>())?;
+        if !self.removed.is_empty() {
+            transaction.replace(Replacement::prepare(&listing, manifest.as_bytes())?);
+        }
+        Ok(transaction)
+    }
+
+    /// A run that was killed has left its staged files beside their places.
+    fn remove_leftovers(&self) {
+        let listed = self.old_manifest.lines().map(Path::new).filter(|path| is_plain(path));
+        let paths = self.files.iter().map(|(file, _)| file.path.as_path()).chain(listed);
+        let folders: BTreeSet<_> = paths.flat_map(folders_above).chain([Path::new("")]).collect();
+        let entries = folders
+            .into_iter()
+            .rev()
+            .flat_map(|folder| fs::read_dir(self.folder.join(folder)))
+            .flatten()
+            .flatten();
+        for entry in
+            entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(STAGING))
+        {
+            _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
+        }
     }
 }
 
-/// A folder that does not exist yet is moved whole, which makes a first run fast.
-fn move_into(from: &Path, to: &Path) -> Result<(), Failure> {
-    let entries: Vec<_> = fs::read_dir(from)
-        .and_then(Iterator::collect)
-        .map_err(|error| Failure::io("list", from, &error))?;
-    entries.into_iter().try_for_each(|entry: fs::DirEntry| {
-        let destination = to.join(entry.file_name());
-        if entry.file_type().is_ok_and(|kind| kind.is_dir()) && destination.is_dir() {
-            return move_into(&entry.path(), &destination);
-        }
-        fs::rename(entry.path(), &destination)
-            .map_err(|error| Failure::io("write", &destination, &error))
-    })
+/// The same for every name of one file.
+fn identity(path: &Path) -> Option<(u64, u64)> {
+    fs::metadata(path).ok().map(|found| (found.dev(), found.ino()))
 }
 
-/// The manifest may have been edited, and a link must not lead a removal out of the folder.
-fn is_inside(folder: &Path, listed: &str) -> bool {
-    let path = PathBuf::from(listed);
-    let is_plain = path.components().all(|part| matches!(part, Component::Normal(_)));
-    let through_link =
-        || path.ancestors().skip(1).any(|it| it != Path::new("") && folder.join(it).is_symlink());
-    is_plain
-        && !through_link()
-        && folder.join(&path).symlink_metadata().is_ok_and(|it| !it.is_dir())
+fn folders_above(path: &Path) -> impl Iterator<Item = &Path> {
+    path.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty())
+}
+
+fn is_plain(path: &Path) -> bool {
+    path.components().all(|part| matches!(part, Component::Normal(_)))
+}
+
+/// The manifest may have been edited, so it leads through a link only inside a target's folder.
+fn is_ours(folder: &Path, listed: &Path, targets: &[&str]) -> bool {
+    let is_a_targets = targets.iter().any(|target| listed.starts_with(target));
+    is_plain(listed)
+        && (is_a_targets || !folders_above(listed).any(|above| folder.join(above).is_symlink()))
+        && folder.join(listed).symlink_metadata().is_ok_and(|found| !found.is_dir())
 }
 
 fn state(path: &Path, file: &OutputFile) -> State {

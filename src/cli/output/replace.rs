@@ -23,7 +23,8 @@ fn permissions(mode: FileMode) -> fs::Permissions {
 /// Creates a new file. A secret is never readable by others, not even for a moment.
 pub fn create(path: &Path, content: &[u8], mode: FileMode) -> io::Result<()> {
     let bits = permissions(mode).mode();
-    fs::OpenOptions::new().write(true).create_new(true).mode(bits).open(path)?.write_all(content)
+    let mut file = fs::OpenOptions::new().write(true).create_new(true).mode(bits).open(path)?;
+    file.write_all(content).inspect_err(|_| _ = fs::remove_file(path))
 }
 
 pub fn has_mode(found: &fs::Metadata, mode: FileMode) -> bool {
@@ -37,8 +38,8 @@ pub fn has_mode(found: &fs::Metadata, mode: FileMode) -> bool {
 
 /// New content for a file, written beside it. Dropping it leaves the file as it was.
 pub struct Replacement {
-    staged: TempPath,
-    path: PathBuf,
+    pub(super) staged: TempPath,
+    pub(super) path: PathBuf,
 }
 
 impl Replacement {
@@ -49,7 +50,7 @@ impl Replacement {
         let stage = || {
             let mode = if old.is_some() { FileMode::Private } else { FileMode::Plain };
             let mut staged = tempfile::Builder::new()
-                .prefix(".rackc-new")
+                .prefix(super::STAGING)
                 .permissions(permissions(mode))
                 .tempfile_in(tidy_path(real.parent().unwrap_or(&real)))?;
             staged.write_all(content)?;

@@ -22,6 +22,7 @@ use super::Job;
 use super::descriptor::{Descriptor, View};
 use super::settings::SettingsType;
 use crate::diagnostic::{Diagnostics, INCOMPLETE, MISSING_KEY, unknown};
+use crate::diff::Loss;
 use crate::ir::Site;
 use crate::output::OutputFile;
 
@@ -31,6 +32,7 @@ pub static TARGET: Descriptor = Descriptor {
     is_default: Some(|job| job.own_settings::<Settings>().is_some()),
     settings: Some(SettingsType { is_top_level_too: true, ..SettingsType::of::<Settings>() }),
     views: &[View::OfSite("triton", view)],
+    losses,
     files,
     ..Descriptor::BLANK
 };
@@ -66,6 +68,21 @@ fn tasks(job: Job<'_>, diagnostics: &mut Diagnostics) -> Option<OutputFile> {
     plan.steps.extend(settings.requests.iter().filter_map(|request| requests.step(request)));
     let content = wire::document(&job.site.name, settings, &plan.steps);
     Some(OutputFile::new("tasks.json", content).private_if(plan.holds_secret))
+}
+
+/// A new rack or a new setting can cost a VM, although the node is the same.
+fn losses([(old, before), (new, after)]: [(&Site, &super::Settings); 2]) -> Vec<Loss> {
+    let Some(settings) = after.of_type::<Settings>() else { return Vec::new() };
+    let old = PlacedSite::new(old, before.of_type().unwrap_or(settings));
+    let Some(new) = PlacedSite::new(new, settings) else { return Vec::new() };
+    let steps = plan::plan(old.as_ref(), &new, &mut Diagnostics::default()).steps;
+    let lost = steps.into_iter().filter_map(|step| step.node.zip(step.loss));
+    lost.map(|(node, loss)| Loss {
+        target: TARGET.name,
+        node,
+        reason: format!("Triton {loss}").into(),
+    })
+    .collect()
 }
 
 /// A node or network that only the previous site has still needs its settings.

@@ -13,7 +13,7 @@ use super::{datasets, update};
 use crate::diagnostic::Diagnostics;
 use crate::diff::{Impact, Pair, pairs};
 use crate::emit::{cannot_express, gap, revealed};
-use crate::ir::Node;
+use crate::ir::{Node, NodeId};
 
 /// Tasks that make one change together, on one compute node.
 pub struct Step<'a> {
@@ -23,11 +23,13 @@ pub struct Step<'a> {
     pub impact: Impact,
     /// What a destructive step loses.
     pub loss: Option<String>,
+    /// The node that loses it, unless the step was asked for.
+    pub node: Option<NodeId>,
 }
 
 impl<'a> Step<'a> {
     pub fn new(server: Server<'a>, summary: String, task: Task) -> Self {
-        Step { server, tasks: vec![(summary, task)], impact: Impact::Live, loss: None }
+        Step { server, tasks: vec![(summary, task)], impact: Impact::Live, loss: None, node: None }
     }
 
     pub fn preceded_by(mut self, summary: String, task: Task) -> Self {
@@ -174,6 +176,7 @@ impl<'a> Planner<'a, '_> {
         let mut step =
             Step::new(old.server(node), format!("destroy {name}"), Task::MachineDestroy { uuid })
                 .losing(format!("deletes {name} with all its disks, because {reason}"));
+        step.node = Some(name.clone());
         // For the same reason, asking the wrong compute node would go unnoticed.
         if vm.is_some() && old.settings.compute_nodes.len() > 1 {
             step = step.preceded_by(format!("find {name}"), Task::MachineLoad { uuid });
@@ -195,7 +198,7 @@ impl<'a> Planner<'a, '_> {
         }
         self.need_images(new.server, &update.add_disks);
         self.claimed.extend(holdings(new));
-        let step = update_step(new, update);
+        let step = Step { node: Some(new.node.name.clone()), ..update_step(new, update) };
         let step = if losses.is_empty() { step } else { step.losing(losses.join(" and ")) };
         self.updates.push(Handover::new(step, old, new));
     }
@@ -243,5 +246,5 @@ fn update_step<'a>(vm: &Vm<'a>, mut update: Update) -> Step<'a> {
         tasks.push((format!("boot {name}"), Task::MachineBoot(Power::of(uuid))));
     }
     let impact = if stops || reboots { Impact::Reboot } else { Impact::Live };
-    Step { server: vm.server, tasks, impact, loss: None }
+    Step { server: vm.server, node: None, tasks, impact, loss: None }
 }

@@ -1,5 +1,6 @@
 //! The command as a process: exit statuses, streams, and what it does to the output folder.
 
+mod folder;
 mod guards;
 
 use std::collections::BTreeMap;

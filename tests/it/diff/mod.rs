@@ -1,6 +1,7 @@
 //! `rackc diff`
 
 mod formats;
+mod honesty;
 
 use serde_json::Value;
 
@@ -104,6 +105,15 @@ fn each_change_gets_its_grade() {
         ("role: store", "role: store, status: provisioning", "destructive"),
         ("  db:", "  sql:", "destructive"),
         ("name: shop", "name: store", "destructive"),
+        ("role: store", "role: store, status: decommissioned", "destructive"),
+        (
+            "20GiB, {name: data, size: 50GiB}",
+            "{name: data, size: 50GiB}, {name: system}",
+            "destructive",
+        ),
+        ("role: store", "role: store, user_data: '#!/bin/sh'", "destructive"),
+        ("role: store", "role: store, firmware: uefi", "destructive"),
+        ("  db:", "  new: {virtual: false, status: provisioning}\n  db:", "destructive"),
     ];
     for (old, new, expected) in cases {
         let found = changes(&project(SITE), &edited(old, new));
@@ -209,4 +219,32 @@ fn a_plugins_settings_are_compared_one_by_one() {
     );
     assert!(printed.contains("~ deployment.settings.metrics.token: changed"), "{printed}");
     assert!(!printed.contains("hunter2") && !printed.contains("swordfish"), "{printed}");
+}
+
+#[test]
+fn a_change_that_running_guests_never_receive_says_so() {
+    let with =
+        |keys: &str| project(&format!("ssh_keys: [{keys}]\nnodes: {{db: {{image: a.qcow2}}}}"));
+    let ran = diff(
+        &with("ssh-ed25519 AAAA ann, ssh-ed25519 BBBB bob"),
+        &with("ssh-ed25519 AAAA ann"),
+        "",
+    );
+    insta::assert_snapshot!(ran.stdout, @r"
+    ~ node db
+        - users.rackc.ssh_keys: ssh-ed25519 BBBB bob  [live; running guests never receive it]
+    ");
+}
+
+#[test]
+fn a_volume_can_grow_in_place_only_if_none_takes_the_rest() {
+    let impact = |other: &str| {
+        let with = |size| {
+            project(&format!(
+                "nodes: {{db: {{disks: [100GiB], volume_groups: {{vg: {{root: {{size: {size}, mount: /}}, pg: {{{other}}}}}}}}}}}"
+            ))
+        };
+        changes(&with("20GiB"), &with("60GiB"))[0]["impact"].clone()
+    };
+    assert_eq!([impact("mount: /srv"), impact("mount: /srv, size: 9GiB")], ["destructive", "live"]);
 }
