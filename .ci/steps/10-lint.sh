@@ -7,6 +7,7 @@ RUSTDOCFLAGS="-D warnings" cargo doc --no-deps --lib --locked
 
 # Golden scripts are tracked too, so this covers what rackc generates.
 git ls-files -z '*.sh' .ci/run .ci/regenerate | xargs -0 shellcheck -x
-mapfile -t python < <(git ls-files '*.py' tests/judge/judge tests/compat/compat)
+# Every site has the same stack.py, and mypy takes only one module of a name.
+mapfile -t python < <(git ls-files '*.py' ':!testdata/[!l]*/stack.py' tests/judge/judge tests/compat/compat)
 "$TOOLS/venv/bin/ruff" check "${python[@]}"
 "$TOOLS/venv/bin/mypy" "${python[@]}"

@@ -29,6 +29,9 @@ pub struct Draft {
     pub deployment: Option<super::DeploymentRequest>,
     /// The model names no segments, so they follow from which networks share a port.
     pub needs_segments: bool,
+    /// On the provisioning network, the platform has all addresses beyond the last node's.
+    pub platform_follows_nodes: bool,
+    pub nodes_per_stack: Option<u32>,
 }
 
 /// An address, or a position in a subnet that may not be chosen yet.

@@ -7,6 +7,7 @@ mod deploy;
 pub mod derive;
 mod dns;
 mod draft;
+mod emulation;
 mod machine;
 pub mod names;
 mod network;

@@ -23,6 +23,8 @@ ir! {
         pub last_vlan: Option<Vlan>,
         /// The network whose broadcast domain this one shares, as the IPv6 half of a dual stack does.
         pub twin_of: Option<NetworkId>,
+        /// In a cloud, the network that this one is a twin of has this subnet in place of its own.
+        pub replaces_twin: bool,
         /// Networks of one group do the same job in different racks.
         pub group: Option<Text>,
         /// What the network is for.
@@ -43,6 +45,8 @@ ir! {
         pub dhcp: bool,
         /// What DHCP may hand to machines that it does not know.
         pub dynamic: Option<IpRange>,
+        /// What a cloud may take for ports of its own. Nodes are given these last.
+        pub platform_ranges: Vec<IpRange>,
         /// Addresses that the model has named.
         pub reserved: IndexMap<Text, IpAddr>,
         /// Ranges that the model has named.

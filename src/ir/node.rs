@@ -84,6 +84,8 @@ ir! {
         pub seed: Option<Seed>,
         /// What a cloud needs to emulate it.
         pub instance: Instance,
+        /// Which of the site's stacks it is in, counted from 1, if the site is divided.
+        pub cloud_part: Option<u32>,
         #[serde(skip)]
         pub span: Span,
     }

@@ -49,6 +49,8 @@ record! {
         addresses: Map<Text, At<IpAddr>>,
         /// The port that has each network's first address, if it is not `eth0`.
         ports: Map<Text, Text>,
+        /// Which of the site's Heat stacks the node is in.
+        part: Option<decode::Ranged<1, 1_000_000>>,
     }
 
     pub struct LockedZone(Snake, Error) {

@@ -188,6 +188,10 @@ impl Lock {
         self.vips.get(name).copied()
     }
 
+    pub fn part(&self, node: &str) -> Option<u32> {
+        Some(self.nodes.get(node)?.part?.0)
+    }
+
     pub fn member(&self, node: &str) -> Option<Member> {
         let node = self.nodes.get(node)?;
         Some(Member { group: node.group.clone()?, number: node.member?.0 })

@@ -52,6 +52,8 @@ struct WrittenNode<'a> {
     addresses: BTreeMap<Text, IpAddr>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     ports: BTreeMap<&'a str, &'a Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    part: Option<u32>,
 }
 
 impl<'a> Written<'a> {
@@ -67,8 +69,9 @@ impl<'a> Written<'a> {
             (subnet.is_some() || vlan.is_some())
                 .then_some((&*network.name, WrittenNetwork { subnet, vlan }))
         });
-        let nodes =
-            site.nodes.iter().filter(|node| node.member.is_some() || !node.addresses.is_empty());
+        let nodes = site.nodes.iter().filter(|node| {
+            node.member.is_some() || node.cloud_part.is_some() || !node.addresses.is_empty()
+        });
         Written {
             version: VERSION,
             project,
@@ -111,7 +114,7 @@ impl<'a> WrittenNode<'a> {
         }
         let member = node.member.as_ref();
         let (group, member) = member.map(|member| (member.group.as_str(), member.number)).unzip();
-        WrittenNode { group, member, addresses, ports }
+        WrittenNode { group, member, addresses, ports, part: node.cloud_part }
     }
 }
 

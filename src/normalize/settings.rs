@@ -50,6 +50,9 @@ pub fn apply(project: &Project, draft: &mut Draft, session: &mut Session<'_>) {
     libvirt(project, site);
     dns(project, site, session);
     install(project, site, session);
+    draft.nodes_per_stack = project.openstack.nodes_per_stack.map(|most| most.0);
+    // A model by itself gives what the old tools gave. A project is kept while its site grows.
+    draft.platform_follows_nodes &= project.model.is_none();
     draft.used_subnets.extend(&project.used_subnets);
     for (index, proxy) in project.proxies.iter().enumerate() {
         match project.proxies[..index].iter().find(|first| first.name.0 == proxy.name.0) {

@@ -9,7 +9,9 @@ mod history;
 mod identity;
 mod marks;
 mod mentioned;
+mod parts;
 mod places;
+mod platform;
 mod pool;
 mod proxies;
 mod routes;
@@ -42,6 +44,10 @@ pub fn plan(draft: Draft, lock: &Lock, diagnostics: &mut Diagnostics) -> Site {
     );
     pool::move_routers(&mut site, &draft.networks, &pools, &avoided);
     pool::set_spare_ranges(&mut site, &draft.networks, &pools);
+    platform::set_ranges(&mut site, &avoided.mentioned, draft.platform_follows_nodes);
+    if let Some(most_nodes) = draft.nodes_per_stack {
+        parts::assign(&mut site, most_nodes, lock);
+    }
     if draft.needs_segments {
         segments::compute(&mut site, diagnostics);
     }

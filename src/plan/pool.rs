@@ -8,6 +8,7 @@ use ipnet::IpNet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::places::Places;
+use super::platform;
 use crate::decode::At;
 use crate::diagnostic::{Diagnostics, INCONSISTENT, cause};
 use crate::ir::{
@@ -37,6 +38,8 @@ pub struct Pool {
     router: Option<(IpAddr, Yields)>,
     /// Free addresses that were passed over because they had a holder, with how long ago that was.
     passed_over: BTreeSet<(usize, IpAddr)>,
+    /// The free addresses from here up are left to a cloud for as long as possible.
+    platform_floor: Option<IpAddr>,
     next_range: usize,
     next_number: u128,
 }
@@ -77,11 +80,14 @@ impl Pool {
     }
 
     /// The lowest address that nothing has had, or else the one that was freed earliest, or else
-    /// that of a platform that can do without.
+    /// one that a cloud would take, or else that of a platform that can do without.
     pub fn next_free(&mut self, avoided: &Avoided<'_>) -> Option<IpAddr> {
+        let floor = self.platform_floor.unwrap_or_else(|| self.lowest_for_platform(avoided));
+        self.platform_floor = Some(floor);
         while let Some(candidate) = self.advance() {
             if self.is_free(candidate) && !avoided.mentioned.contains(&candidate) {
-                match avoided.freed.get_index_of(&candidate) {
+                let last_of_all = (candidate >= floor).then_some(usize::MAX);
+                match avoided.freed.get_index_of(&candidate).or(last_of_all) {
                     Some(age) => _ = self.passed_over.insert((age, candidate)),
                     None => return Some(candidate),
                 }
@@ -94,6 +100,12 @@ impl Pool {
             self.make_way(own, Yields::ToAnyone);
             self.is_free(own).then_some(own)
         })
+    }
+
+    fn lowest_for_platform(&self, avoided: &Avoided<'_>) -> IpAddr {
+        let free = platform::downward(self.subnet)
+            .filter(|ip| self.is_free(*ip) && !avoided.mentioned.contains(ip));
+        free.take(platform::share_of(self.subnet)).last().unwrap_or(self.subnet.broadcast())
     }
 
     /// The cursor only moves forward, so all allocations together are linear.
@@ -201,6 +213,7 @@ fn open(network: &mut Network, request: &NetworkRequest, places: &mut Places<'_>
         taken,
         router,
         passed_over: BTreeSet::new(),
+        platform_floor: None,
         next_range: 0,
         next_number: 0,
     }

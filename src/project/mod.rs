@@ -169,6 +169,8 @@ record! {
         prefix: Option<SiteName>,
         /// The key pair to put on each server.
         key_name: Option<Text>,
+        /// The most nodes in one Heat stack. A larger site gets several, and `heat/stack.py` runs them.
+        nodes_per_stack: Option<Ranged<1, 1_000_000>>,
     }
 
     /// Which targets to write when `-t` names none.

@@ -1,26 +1,49 @@
 //! The admin node's floating address, and the stack's outputs.
 
 use super::Stack;
+use super::networks::Fabric;
+use super::ports::rank;
 use super::resource::{Output, Properties, Value};
 use super::servers::Instance;
-use crate::ir::Duty;
+use crate::ir::{Assigner, Duty, Network, Node, Site};
+use crate::source::Text;
 
-pub fn add(stack: &mut Stack<'_>, instances: &[Instance<'_>]) {
-    let with = |duty| instances.iter().filter(move |it| it.node.duties.contains(&duty));
-    let has_duties = instances.iter().any(|instance| !instance.node.duties.is_empty());
+/// The node through which the site is reached, and the network on which it is.
+#[derive(Clone, Copy)]
+pub struct Entrance<'a> {
+    pub node: &'a Node,
+    pub network: &'a Network,
+}
+
+pub fn entrance<'a>(site: &'a Site, nodes: &[&'a Node]) -> Option<Entrance<'a>> {
+    let has_duties = nodes.iter().any(|node| !node.duties.is_empty());
+    let candidates = nodes.iter().filter(|node| !has_duties || node.duties.contains(&Duty::Admin));
+    let mut reachable = candidates.filter_map(|&node| {
+        let networks = node.addresses.iter().map(|address| &site.networks[&address.network]);
+        let pinned = networks.filter(|network| network.assigned_by == Assigner::Platform);
+        Some(Entrance { node, network: pinned.rev().max_by_key(|network| rank(network))? })
+    });
     // Someone has to be able to log in, so without an admin node the first routed one stands in.
-    let routed =
-        instances.iter().filter(|it| it.conf.as_ref().is_some_and(|(_, network)| network.external));
-    let admin =
-        with(Duty::Admin).chain(routed.filter(|_| !has_duties)).find_map(|it| it.conf.as_ref());
-    let mut outputs = Vec::new();
-    if let Some((port, network)) = admin {
+    reachable.find(|entrance| has_duties || entrance.network.external)
+}
+
+pub fn add(
+    stack: &mut Stack<'_>,
+    instances: &[Instance<'_>],
+    fabric: &Fabric<'_>,
+    entrance: Option<Entrance<'_>>,
+) {
+    let is_entrance = |instance: &&Instance<'_>| {
+        entrance.is_some_and(|entrance| entrance.node.name == instance.node.name)
+    };
+    if let Some((port, network)) =
+        instances.iter().find(is_entrance).and_then(|admin| admin.ports.conf.as_ref())
+    {
         // Neutron floats only IPv4 addresses.
-        if stack.is_routed
-            && network.external
+        if fabric.outward.contains(&network.name)
             && network.cidr.is_some_and(|cidr| cidr.addr().is_ipv4())
         {
-            let floating_network = Value::parameter("floating_network");
+            let floating_network = stack.floating_network();
             let address = stack.add("admin_floating_ip".into(), vec![], |_| {
                 Properties::FloatingIp { floating_network }
             });
@@ -30,42 +53,86 @@ pub fn add(stack: &mut Stack<'_>, instances: &[Instance<'_>]) {
             };
             stack.add("admin_floating_ip_assoc".into(), vec![], association);
             let value = Value::Attribute { get_attr: (address, "floating_ip_address") };
-            outputs.push(("admin-floating-ip", "The admin node's floating address", value));
+            output(stack, "admin-floating-ip", "The admin node's floating address", value);
         }
-        outputs.push((
-            "admin-conf-ip",
-            "The admin node's address on the provisioning network",
-            Value::address_of(port),
-        ));
+        let description = "The admin node's address on the provisioning network";
+        output(stack, "admin-conf-ip", description, Value::address_of(port));
     }
-    let addresses = |duty| {
-        Value::List(
-            with(duty).filter_map(|it| Some(Value::address_of(&it.conf.as_ref()?.0))).collect(),
-        )
-    };
-    outputs.push((
-        "controller-conf-ips",
-        "The controllers' addresses on the provisioning network",
-        addresses(Duty::Controller),
-    ));
-    outputs.push((
-        "compute-conf-ips",
-        "The compute nodes' addresses on the provisioning network",
-        addresses(Duty::Compute),
-    ));
+    for (duty, name, description) in [
+        (
+            Duty::Controller,
+            "controller-conf-ips",
+            "The controllers' addresses on the provisioning network",
+        ),
+        (
+            Duty::Compute,
+            "compute-conf-ips",
+            "The compute nodes' addresses on the provisioning network",
+        ),
+    ] {
+        let having = instances.iter().filter(|instance| instance.node.duties.contains(&duty));
+        let ports = having.filter_map(|instance| instance.ports.conf.as_ref());
+        output(
+            stack,
+            name,
+            description,
+            Value::List(ports.map(|(port, _)| Value::address_of(port)).collect()),
+        );
+    }
     if stack.site.cloud.emulated_bmcs.is_some() {
-        let managed = instances
-            .iter()
-            .filter_map(|it| Some((Value::address_of(it.bmc_port.as_ref()?), Value::of(&it.key))));
+        let managed = instances.iter().filter_map(|instance| {
+            Some((Value::address_of(instance.bmc_port.as_ref()?), Value::of(&instance.key)))
+        });
         let (bmcs, servers) = managed.unzip();
-        outputs.push(("osbmc-server-ips", "The addresses of the emulated BMCs", Value::List(bmcs)));
-        outputs.push((
-            "osbmc-managed-servers",
-            "The server that each of those BMCs manages",
-            Value::List(servers),
-        ));
+        output(stack, "osbmc-server-ips", "The addresses of the emulated BMCs", Value::List(bmcs));
+        let description = "The server that each of those BMCs manages";
+        output(stack, "osbmc-managed-servers", description, Value::List(servers));
     }
-    stack.outputs.extend(
-        outputs.into_iter().map(|(name, description, value)| (name, Output { description, value })),
+    let nodes =
+        instances.iter().map(|instance| (instance.node.name.0.clone(), addresses(instance)));
+    output(
+        stack,
+        "node-addresses",
+        "Each node's addresses, by network",
+        Value::Map(nodes.collect()),
     );
+}
+
+/// The planned addresses, and where there is none, the one that Neutron's DHCP gives.
+fn addresses(instance: &Instance<'_>) -> Value {
+    let planned = instance
+        .node
+        .addresses
+        .iter()
+        .map(|address| (&address.network, Value::Address(address.ip.0)));
+    let leased = instance
+        .ports
+        .leased
+        .iter()
+        .map(|(port, network)| (&network.name, Value::address_of(port)));
+    let mut by_network: Vec<(Text, Vec<Value>)> = Vec::new();
+    for (network, address) in planned.chain(leased) {
+        match by_network.iter_mut().find(|(name, _)| *name == network.0) {
+            Some((_, addresses)) => addresses.push(address),
+            None => by_network.push((network.0.clone(), vec![address])),
+        }
+    }
+    Value::Map(
+        by_network.into_iter().map(|(name, addresses)| (name, Value::List(addresses))).collect(),
+    )
+}
+
+/// Offers the networks and subnets to the further parts.
+pub fn share(stack: &mut Stack<'_>, fabric: &Fabric<'_>) {
+    let ids = fabric.keys().into_iter().map(|key| (key.clone(), Value::of(key)));
+    output(
+        stack,
+        "shared-ids",
+        "The parameters of the site's further stacks",
+        Value::Map(ids.collect()),
+    );
+}
+
+fn output(stack: &mut Stack<'_>, name: &'static str, description: &'static str, value: Value) {
+    stack.outputs.insert(name, Output { description, value });
 }

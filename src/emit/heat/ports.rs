@@ -15,6 +15,13 @@ pub struct Ports<'a> {
     pub trunks: Vec<Key>,
     /// The port at which the node is first reached, and its network.
     pub conf: Option<(Key, &'a Network)>,
+    /// Ports on which the node has only the address that Neutron chooses and serves by DHCP.
+    pub leased: Vec<(Key, &'a Network)>,
+}
+
+/// How well a network suits to reach a node.
+pub fn rank(network: &Network) -> (bool, bool) {
+    (network.purpose == Purpose::Provisioning, network.external)
 }
 
 pub fn add<'a>(
@@ -70,10 +77,10 @@ fn add_port<'a>(
                     *own == port.name
                 })
     });
-    let pinned = pinned.filter_map(|it| {
+    let pinned = pinned.filter_map(|address| {
         Some(FixedIp {
-            subnet: Value::of(&fabric.networks.get(&it.network)?.subnet),
-            ip_address: Some(it.ip.0),
+            subnet: stack.shared(&fabric.networks.get(&address.network)?.subnet),
+            ip_address: Some(address.ip.0),
         })
     });
     let mut fixed_ips: Vec<FixedIp> = pinned.collect();
@@ -87,13 +94,13 @@ fn add_port<'a>(
         None => port.segment.as_ref().and_then(|segment| fabric.plain.get(segment)),
     };
     if let Some(attachment) = attachment.filter(|_| !is_pinned) {
-        fixed_ips.push(FixedIp { subnet: Value::of(&attachment.subnet), ip_address: None });
+        fixed_ips.push(FixedIp { subnet: stack.shared(&attachment.subnet), ip_address: None });
     }
     let is_booted =
         site.cloud.emulated_bmcs.is_some() && node.bmc.is_some() && port.boot && is_pinned;
     let mac_address =
         (site.cloud.keeps_macs && attachment.is_some() || is_booted).then_some(port.mac);
-    let net = Value::of(attachment.map_or(&fabric.dummy, |it| &it.net));
+    let net = stack.shared(attachment.map_or(&fabric.dummy, |attachment| &attachment.net));
     let key = stack.add(key, vec![], |name| Properties::Port {
         name,
         network: net,
@@ -101,10 +108,14 @@ fn add_port<'a>(
         fixed_ips,
     });
 
-    let rank = |network: &Network| (network.purpose == Purpose::Provisioning, network.external);
-    if let Some(network) = network
-        .filter(|it| is_pinned && ports.conf.as_ref().is_none_or(|(_, best)| rank(it) > rank(best)))
+    if let Some(network) =
+        network.filter(|network| leads && network.dhcp && node.address_on(&network.name).is_none())
     {
+        ports.leased.push((key.clone(), network));
+    }
+    if let Some(network) = network.filter(|network| {
+        is_pinned && ports.conf.as_ref().is_none_or(|(_, best)| rank(network) > rank(best))
+    }) {
         ports.conf = Some((key.clone(), network));
     }
     key

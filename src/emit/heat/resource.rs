@@ -17,12 +17,21 @@ pub type Key = Text;
 #[serde(untagged)]
 pub enum Value {
     Text(Text),
+    Address(IpAddr),
     Subnet(IpNet),
     Resource { get_resource: Key },
     Parameter { get_param: Text },
     FixedIp { get_attr: (Key, &'static str, u8, &'static str) },
     Attribute { get_attr: (Key, &'static str) },
     List(Vec<Value>),
+    Map(#[serde(serialize_with = "entries")] Vec<(Text, Value)>),
+}
+
+fn entries<S: serde::Serializer>(
+    entries: &[(Text, Value)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(entries.iter().map(|(key, value)| (key, value)))
 }
 
 impl Value {
@@ -45,7 +54,8 @@ pub struct Parameter {
     pub kind: &'static str,
     pub label: String,
     pub description: String,
-    pub default: Text,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default: Option<Text>,
 }
 
 #[derive(Serialize)]

@@ -67,7 +67,7 @@ impl Writer {
         entry(&mut head, "description", &description, 0, BLOCK_LEVELS);
         entry(&mut head, "parameters", parameters, 0, BLOCK_LEVELS);
         head.extend(b"\nresources:");
-        entry(&mut tail, "outputs", outputs, 0, BLOCK_LEVELS - 1);
+        entry(&mut tail, "outputs", outputs, 0, BLOCK_LEVELS);
         tail.push(b'\n');
         let mut text = self.text.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         text.splice(..0, head.drain(1..));

@@ -24,6 +24,7 @@ pub fn add<'m>(index: &Index<'m>, draft: &mut Draft) -> Cabling<'m> {
     for &network in index.networks.values() {
         add_model_network(network, index, draft);
     }
+    draft.platform_follows_nodes = true;
     let mut neutron = Neutron { index, cabling: Cabling::default(), by_name: FxHashMap::default() };
     for plane in &index.sections.control_planes {
         for data in index.configurations(plane).map(|it| &it.data) {
@@ -181,6 +182,8 @@ impl<'m> Neutron<'_, 'm> {
                 }
                 let name = NetworkId::new(&name);
                 let twin_of = carrier.map(|position| draft.networks[position].network.clone());
+                let replaces_twin =
+                    twin_of.as_ref().is_some_and(|carrier| self.can_be_replaced(carrier, draft));
                 if let Some(group) = group.filter(|_| vlan.is_tagged()) {
                     self.cabling.entry(&group.name).or_default().push(name.clone());
                 }
@@ -193,6 +196,7 @@ impl<'m> Neutron<'_, 'm> {
                     name,
                     vlan,
                     twin_of,
+                    replaces_twin,
                     span: source.name.span,
                     written: NetworkSpans {
                         vlan: span_of(
@@ -213,6 +217,15 @@ impl<'m> Neutron<'_, 'm> {
             network.written.subnet = span_of(&request.subnet);
         }
         self.by_name.insert(&source.name, (request.network.clone(), is_external));
+    }
+
+    /// The Heat generator gives a carrier the Neutron network's subnet, and drops the model's own.
+    /// That cannot work where the cloud serves addresses from the model's.
+    fn can_be_replaced(&self, carrier: &NetworkId, draft: &Draft) -> bool {
+        let has_own_subnet =
+            self.index.networks.get(&**carrier).is_some_and(|source| source.cidr.is_some());
+        let network = &draft.site.networks[carrier];
+        has_own_subnet && !network.dhcp && draft.site.replacement_of(network).is_none()
     }
 }
 

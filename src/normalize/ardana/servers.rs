@@ -143,12 +143,6 @@ fn own_node(mut node: Node, server: &Server, is_admin: bool, index: &Index<'_>) 
     if is_admin {
         node.duties.insert(0, Duty::Admin);
     }
-    let tags: &[&'static str] = match node.duties.iter().min() {
-        Some(Duty::Admin) => &["soc-admin-node"],
-        Some(Duty::Controller) => &["soc-controller-node"],
-        Some(Duty::Compute) => &["soc-compute-node", "uses-nested-virt"],
-        None => &[],
-    };
     let image = image(server, virt);
     let zones = || index.ancestry(server.server_group.as_deref());
     node.instance = ir::Instance {
@@ -157,7 +151,7 @@ fn own_node(mut node: Node, server: &Server, is_admin: bool, index: &Index<'_>) 
         availability_zone: zones()
             .find_map(|zone| virt.availability_zones.iter().find(|it| *it.0 == zone))
             .map(|it| it.1.clone()),
-        tags: tags.iter().copied().map(Text::new_static).collect(),
+        tags: Duty::tags(&node.duties),
     };
     if let Some(size) = virt.sizes.find(flavor).or(virt.sizes.find("default")) {
         node.machine.cpus = size.cpus.0;
