@@ -5,6 +5,7 @@ pub mod collins;
 pub mod devops;
 mod folder;
 pub mod format;
+mod heat_model;
 mod inventory;
 pub mod ir_file;
 pub mod plugins;
@@ -24,7 +25,7 @@ pub use inventory::Inventory;
 
 codes! {
     /// The file is none of the things that rackc compiles: a project file, a devops template,
-    /// a Collins reply or an IR file. An Ardana model is named by its folder. An inventory is a
+    /// a heat model, a Collins reply or an IR file. An Ardana model is named by its folder. An inventory is a
     /// Collins reply or a spreadsheet.
     pub UNKNOWN_MODEL: Error = "unknown-model" => Project("
         model: notes.yaml
@@ -34,8 +35,14 @@ codes! {
 }
 
 /// Every format besides the project file itself. Where two claim a file, the earlier one has it.
-pub static FORMATS: &[&Format] =
-    &[&ir_file::FORMAT, &ardana::FORMAT, &devops::FORMAT, &collins::FORMAT, &spreadsheet::FORMAT];
+pub static FORMATS: &[&Format] = &[
+    &ir_file::FORMAT,
+    &ardana::FORMAT,
+    &devops::FORMAT,
+    &heat_model::FORMAT,
+    &collins::FORMAT,
+    &spreadsheet::FORMAT,
+];
 
 /// What the project names besides its model, read.
 pub struct Additions {
