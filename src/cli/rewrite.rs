@@ -17,9 +17,10 @@ use crate::rewrite::{Revision, Workspace, rewrite};
 Examples:
   rackc rewrite cloud/ --check                         Show the edits to an Ardana model
   rackc rewrite cloud/ --set 'dns_servers=[10.0.0.2]'  Make them, and set its DNS servers
-  rackc rewrite lab.yaml                               Move a template to the shipped dialect")]
+  rackc rewrite lab.yaml                               Move a template to the shipped dialect
+  rackc rewrite plugins/cache                          Move a plugin to the current format")]
 pub struct Args {
-    /// An Ardana folder, a devops template, or a project that names one [default: .]
+    /// An Ardana folder, a devops template, a project that names one, or a plugin [default: .]
     model: Option<PathBuf>,
     /// Write nothing; print the edits as a unified diff, and fail if there are any
     #[arg(long)]
@@ -62,7 +63,11 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
     } else {
         save(&workspace)?;
         for revision in workspace.revisions() {
-            let verb = if revision.old.is_some() { "changed" } else { "added" };
+            let verb = match revision.old {
+                _ if revision.is_removal => "removed",
+                Some(_) => "changed",
+                None => "added",
+            };
             report::say(&format!("{verb}: {}", revision.path.display()));
         }
         report::say(&format!("Rewrote {files}{tally}."));
@@ -71,17 +76,22 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
 }
 
 pub fn save(workspace: &Workspace<'_>) -> Result<(), Failure> {
-    let mut revisions: Vec<_> = workspace.revisions().collect();
+    let (removals, mut revisions): (Vec<_>, Vec<_>) =
+        workspace.revisions().partition(|revision| revision.is_removal);
     // New files go first, so that a run that is killed leaves no reference to nothing.
     revisions.sort_by_key(|revision| revision.old.is_some());
-    files::write_all(revisions.into_iter().map(|revision| (&revision.path, revision.bytes())))
+    files::write_all(revisions.into_iter().map(|revision| (&revision.path, revision.bytes())))?;
+    removals.into_iter().try_for_each(|Revision { path, .. }| {
+        std::fs::remove_file(path).map_err(|error| Failure::io("remove", path, &error))
+    })
 }
 
 fn diff(revision: &Revision) -> String {
     let path = revision.path.display().to_string();
     let old_path = if revision.old.is_some() { &path } else { "/dev/null" };
     let (old, new) = (revision.old.clone().unwrap_or_default(), &revision.new);
-    unified_diff([old_path, &path], [&old.text, &new.text], [&old.masked, &new.masked])
+    let new_path = if revision.is_removal { "/dev/null" } else { &path };
+    unified_diff([old_path, new_path], [&old.text, &new.text], [&old.masked, &new.masked])
 }
 
 /// Each pair is the old and the new. The diff is worked out on `texts` and shows the lines of

@@ -108,6 +108,7 @@ impl Diagnostics {
         found.retain_mut(|diagnostic| {
             diagnostic.primary.span = diagnostic.primary.span.or(fallback);
             trace(diagnostic, sources);
+            point_at_template(diagnostic, sources);
             !allowances.cover(diagnostic) && levels.apply(diagnostic)
         });
         found.sort_by_key(|diagnostic| diagnostic.primary.span);
@@ -137,5 +138,20 @@ fn trace(diagnostic: &mut Diagnostic, sources: &Sources) {
         if !diagnostic.secondary.iter().any(|label| label.span.direct() == at.direct()) {
             diagnostic.secondary.push(super::Label { span: at, message: message.to_owned() });
         }
+    }
+}
+
+/// Moves the labels out of rendered text, as far as the template has a place for them.
+fn point_at_template(diagnostic: &mut Diagnostic, sources: &Sources) {
+    let span = diagnostic.primary.span;
+    diagnostic.fix.take_if(|fix| sources.is_rendered(fix.span.file));
+    for label in std::iter::once(&mut diagnostic.primary).chain(&mut diagnostic.secondary) {
+        label.span = sources.in_template(label.span).unwrap_or(label.span);
+    }
+    if sources.is_rendered(diagnostic.primary.span.file) {
+        diagnostic.notes.push("this is the rendered text, not the template".into());
+        let origin = sources.piece_at(span).map(|piece| piece.origin);
+        let label = origin.map(|span| super::Label { span, message: "it comes from here".into() });
+        diagnostic.secondary.extend(label);
     }
 }

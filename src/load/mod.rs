@@ -9,7 +9,7 @@ mod syntax_error;
 mod tree;
 
 pub use parser::{Meaning, Measure, parse};
-pub use syntax_error::{merge_conflict, unrendered};
+pub use syntax_error::{UNRENDERED_TEMPLATE, merge_conflict, unrendered};
 pub use tree::{Entry, Kind, Node, Style};
 
 use crate::diagnostic::codes;

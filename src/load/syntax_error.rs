@@ -25,11 +25,11 @@ codes! {
         >>>>>>> theirs
     ");
 
-    /// The file is a Jinja template, not yet YAML. rackc does not run Jinja. Render the file
-    /// first, or use `!os_env` and `!include`, which rackc does understand.
-    UNRENDERED_TEMPLATE: Error = "unrendered-template" => Devops("
+    /// The file is a Jinja template, not yet YAML. rackc renders only a devops template that is
+    /// the model itself. Render any other file first, or use `!os_env` and `!include`.
+    pub UNRENDERED_TEMPLATE: Error = "unrendered-template" => Project("
         {% set prefix = 'lab' %}
-        env_name: {{ prefix }}
+        name: {{ prefix }}
     ");
 }
 

@@ -10,6 +10,7 @@ use super::formats::{self, Outlined};
 use super::overlay::Overlay;
 use super::syntax::Outline;
 use crate::normalize::format::{FolderReader, Format, Part};
+use crate::normalize::plugins::find_file;
 use crate::normalize::plugins::format::METADATA;
 use crate::output::OUTPUT_MANIFEST;
 use crate::project::{FILE_NAMES, is_named_project};
@@ -65,7 +66,7 @@ impl<'a> Search<'a> {
         let text = self.inputs.text(file)?;
         match formats::kind_of(file, &Outline::new(&text)).map(|kind| kind.part) {
             Some(Part::Project | Part::Model) => Some(file.to_owned()),
-            Some(Part::OfPlugin) => Some(file.with_file_name(METADATA)),
+            Some(Part::OfPlugin) => find_file(file.parent()?, METADATA, self.inputs),
             part => Format::folder_readers().find_map(|(_, reader)| {
                 self.model_folder(file, reader, part == Some(Part::OfFolder))
             }),

@@ -8,7 +8,7 @@ use super::overlay::Overlay;
 use crate::compile::{Compilation, Options, check_plugin, compile};
 use crate::decode::{Record, Shape};
 use crate::failure::Failure;
-use crate::normalize::plugins::format::METADATA;
+use crate::normalize::plugins::format::is_metadata_file;
 use crate::session::{Access, NameKind};
 use crate::source::{SourceFile, Text};
 
@@ -33,7 +33,7 @@ impl Job {
     fn run(&self, targets: Option<Vec<String>>) -> Result<Compilation, Failure> {
         let options =
             Options { model: self.root.clone(), targets, in_editor: true, ..self.options.clone() };
-        let work = || match self.root.parent().filter(|_| self.root.ends_with(METADATA)) {
+        let work = || match self.root.parent().filter(|_| is_metadata_file(&self.root)) {
             Some(plugin) => Ok(self.check_plugin(plugin)),
             None => compile(&self.inputs, &options),
         };

@@ -49,6 +49,8 @@ pub type Outcome = Result<Box<dyn Model>, Reported>;
 /// What a model in the format consists of, and how it is read.
 pub enum Reader {
     File(fn(&Document, &mut Session<'_>) -> Outcome),
+    /// One file, which may have to be rendered with values of the project.
+    Template(fn(&Document, &Project, &mut Session<'_>) -> Outcome),
     /// One file or several.
     Pages(fn(&[Document], &mut Session<'_>) -> Outcome),
     Folder(FolderReader),

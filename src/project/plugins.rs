@@ -11,7 +11,7 @@ pub const DEFAULT_OS: &str = "ubuntu";
 record! {
     /// A plugin that the project uses.
     pub struct PluginUse(Snake, Error) {
-        /// The plugin's folder.
+        /// The plugin's folder, or its `.fp` or `.rpm` file.
         path: FilePath,
         /// A disabled plugin is still checked, but defines nothing.
         enabled: At<bool> = At::new(true, Span::NONE),

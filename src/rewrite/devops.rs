@@ -49,6 +49,12 @@ fn edit(state: State<'_>, editor: &mut Editor<'_>) {
         if let Some((new, _)) = DRIVERS.iter().find(|(_, old)| old.contains(&name.as_str())) {
             editor.replace(name.span, new);
         }
+        if let Some(nodes) =
+            entry(written, "nodes").filter(|nodes| !nodes.value.entries().is_empty())
+        {
+            let help = "fuel-devops needs a list in which each node has a `name`";
+            editor.leave(nodes.key.span, "`nodes`", "its keys would have to move", help);
+        }
         let written = written.get("l2_network_devices").map(Node::entries).unwrap_or_default();
         for ((_, device), written) in group.l2_network_devices.iter().zip(written) {
             let mode = device.value.as_ref().and_then(|it| it.forward.mode);

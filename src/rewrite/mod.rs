@@ -7,6 +7,7 @@ mod ardana;
 mod devops;
 mod editor;
 pub mod fix;
+mod plugin;
 mod step;
 mod workspace;
 
@@ -49,6 +50,13 @@ pub fn rewrite(
     options: &Options,
     moves_root_volumes: bool,
 ) -> Result<Vec<Compilation>, Failure> {
+    if let Some(folder) = plugin::folder_of(&options.model, workspace)? {
+        if moves_root_volumes {
+            return Err(Failure::new("`--move-root-volumes` is for Ardana models")
+                .help("this is a plugin, so leave the option out"));
+        }
+        return Ok(vec![plugin::migrate(workspace, &folder, options)]);
+    }
     let deny_warnings = options.deny_warnings;
     let mut options = Options { deny_warnings: false, ..options.clone() };
     options.targets = Some(vec!["heat".into()]);
@@ -79,8 +87,10 @@ pub fn rewrite(
         }
         _ if current.has_errors() => &[],
         _ => {
-            return Err(Failure::new("only Ardana models and devops templates can be rewritten")
-                .help("`rackc check --fix` corrects misspellings in any model"));
+            return Err(Failure::new(
+                "only Ardana models, devops templates and plugins can be rewritten",
+            )
+            .help("`rackc check --fix` corrects misspellings in any model"));
         }
     };
     let mut reports = Vec::new();

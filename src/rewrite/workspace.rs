@@ -41,7 +41,11 @@ impl<'i> Workspace<'i> {
 
 impl Inputs for Workspace<'_> {
     fn kind(&self, path: &Path) -> io::Result<EntryKind> {
-        self.revision(path).map_or_else(|| self.below.kind(path), |_| Ok(EntryKind::File))
+        match self.revision(path) {
+            Some(revision) if revision.is_removal => Err(io::ErrorKind::NotFound.into()),
+            Some(_) => Ok(EntryKind::File),
+            None => self.below.kind(path),
+        }
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {

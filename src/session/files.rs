@@ -62,7 +62,7 @@ impl Session<'_> {
     }
 
     /// Where `path` leads, unless `--confine` forbids it.
-    fn permitted(&mut self, path: &Path, named_at: Span) -> Result<PathBuf, Reported> {
+    pub fn permitted(&mut self, path: &Path, named_at: Span) -> Result<PathBuf, Reported> {
         let location = self.inputs.locate(path);
         if !self.access.permits(&location) {
             let message = format!("`{}` is outside the model's folders", path.display());

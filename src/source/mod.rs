@@ -5,6 +5,7 @@ mod inputs;
 mod mask;
 mod memory;
 mod position;
+mod rendering;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ pub use inputs::{EntryKind, Inputs, is_yaml, tidy_path};
 pub use mask::SECRET_WORDS;
 pub use memory::MemoryInputs;
 pub use position::Position;
+pub use rendering::Piece;
 
 /// A short string that is cheap to clone.
 pub type Text = smol_str::SmolStr;
@@ -81,6 +83,8 @@ pub struct SourceFile {
     pub encoding: Encoding,
     /// The `!include` that first brought this file in.
     pub included_at: Option<Span>,
+    /// Only the text that a template gave has these.
+    pieces: Option<Vec<Piece>>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
@@ -92,6 +96,7 @@ impl SourceFile {
             text: text.into(),
             encoding: None,
             included_at: None,
+            pieces: None,
             line_starts: OnceLock::new(),
         }
     }
@@ -150,6 +155,11 @@ impl Sources {
         self.add_file(Path::new(&format!("<{name}>")), None, text, None, None)
     }
 
+    /// Makes the files after the first `count` ones that nobody can open or edit, as in an archive.
+    pub fn drop_locations_after(&mut self, count: usize) {
+        self.files.iter_mut().skip(count).for_each(|file| file.location = None);
+    }
+
     pub fn file(&self, id: FileId) -> &SourceFile {
         &self.files[id.0 as usize]
     }
@@ -191,6 +201,7 @@ impl Sources {
 
     /// Keeps the text at `span` out of every excerpt.
     pub fn mark_secret(&mut self, span: Span) {
+        self.secrets.extend(self.in_template(span.direct()));
         if self.secrets.last() != Some(&span.direct()) {
             self.secrets.push(span.direct());
         }

@@ -108,7 +108,7 @@ pub fn read(options: &Options, session: &mut Session<'_>) -> Result<Found, Failu
         }
         Entry::Model(document) => {
             note_ignored_project(document.file, session);
-            model::of_file(document, session)
+            model::of_file(document, &project, session)
         }
         Entry::Unreadable => Err(Reported),
     };

@@ -33,7 +33,7 @@ pub fn of_project(
         return Ok((read(&pages, session)?, Some(format)));
     }
     let model = match first {
-        Some(first) => of_file(&first, session)?,
+        Some(first) => of_file(&first, project, session)?,
         None => of_folder(&path, &Surroundings { named_at: named.0.span, ..around }, session)?,
     };
     let Some(page) = further.first() else { return Ok(model) };
@@ -65,10 +65,11 @@ pub fn of_legacy_variables(session: &mut Session<'_>) -> Read {
     Ok((Box::new(devops::read(&root, session)?), Some(&devops::FORMAT)))
 }
 
-pub fn of_file(document: &Document, session: &mut Session<'_>) -> Read {
+pub fn of_file(document: &Document, project: &Project, session: &mut Session<'_>) -> Read {
     let model = match document.format.map(|format| &format.reader) {
         _ if document.root.is_invalid() => Err(Reported),
         Some(Reader::File(read)) => read(document, session),
+        Some(Reader::Template(read)) => read(document, project, session),
         Some(Reader::Pages(read)) => read(std::slice::from_ref(document), session),
         _ => Err(session.report(no_model(document))),
     };

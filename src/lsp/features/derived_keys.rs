@@ -30,7 +30,7 @@ pub fn pins<'a>(
     };
     let mut pins = Keys::default();
     for group in template.settings.groups.iter() {
-        for node in &group.nodes {
+        for node in group.nodes.iter() {
             let (group, node) = (&*group.name, &*node.name);
             if symbol.kind == GroupName::KIND && symbol.name == group {
                 pins.insert(format!("{group}_{node}"), format!("{new}_{node}"));

@@ -56,7 +56,8 @@ pub fn report(settings: Value<'_>, session: &mut Session<'_>) {
         let devices = group.get("l2_network_devices").into_iter().flat_map(Value::entries);
         devices.for_each(|(_, settings)| check(settings, &device));
         items(group, "group_volumes").for_each(|settings| check(settings, &volume));
-        for params in items(group, "nodes").filter_map(|node| node.get("params")) {
+        let by_name = group.get("nodes").into_iter().flat_map(Value::entries).map(|(_, node)| node);
+        for params in items(group, "nodes").chain(by_name).filter_map(|node| node.get("params")) {
             check(params, &node);
             items(params, "volumes").for_each(|settings| check(settings, &volume));
         }

@@ -1,5 +1,6 @@
 //! The fuel-devops template format, in both its dialects.
 
+use super::nodes::Nodes;
 pub use super::values::{Aggregation, DriverParams, Feature, Ranges};
 use crate::decode::{
     At, Def, Ignored, Lines, List, Map, OneOrMany, Password, Ranged, Ref, Verbatim, choice,
@@ -79,8 +80,8 @@ record! {
         l2_network_devices: Map<Def<DeviceName>, At<Option<Device>>>,
         /// Volumes that this group's nodes can use as `backing_store`.
         group_volumes: Vec<Volume>,
-        /// The nodes, which get their addresses in this order.
-        nodes: Vec<Node>,
+        /// The nodes, which get their addresses in this order: a list, or a mapping by name.
+        nodes: Nodes,
     }
 
     /// What runs a group's nodes.
@@ -177,6 +178,16 @@ record! {
     pub struct Node(Snake, Open) {
         /// The node's name. One with dots is a full domain name.
         name: Def<NodeName>,
+        /// A free label, or a role that a plugin defines.
+        role: Text,
+        /// The node's hardware and connections.
+        params: NodeParams,
+    }
+
+    /// A node whose name is its key.
+    pub struct NodeByName(Snake, Open) {
+        /// The same as the key.
+        name: Option<At<Text>>,
         /// A free label, or a role that a plugin defines.
         role: Text,
         /// The node's hardware and connections.

@@ -3,9 +3,11 @@
 mod foreign_keys;
 pub mod format;
 mod group;
+mod jinja;
 pub mod legacy;
 mod links;
 mod node;
+mod nodes;
 mod overflow;
 mod pins;
 pub mod pools;
@@ -35,11 +37,16 @@ pub struct Model {
 
 pub static FORMAT: Format = Format {
     title: "a devops template",
-    claims_tree: |root| {
-        let keys = ["template", "env_name", "address_pools", "groups"];
-        Claim::sure_if(keys.iter().any(|key| root.get(key).is_some()))
-    },
-    reader: Reader::File(|document, session| Ok(Box::new(read(&document.root, session)?))),
+    claims_text: jinja::needs_rendering,
+    claims_tree: |root| Claim::sure_if(is_template(root)),
+    reader: Reader::Template(|document, project, session| {
+        // A file that was claimed for its text has no tree yet.
+        if document.root.is_null() {
+            return Ok(Box::new(read(&jinja::tree(document.file, project, session)?, session)?));
+        }
+        jinja::report_unrendered(&document.root, session);
+        Ok(Box::new(read(&document.root, session)?))
+    }),
     file_kinds: || {
         let shape = Shape::Either(vec![Document::shape(), Settings::shape()]);
         vec![FileKind::new("devops", "A fuel-devops template", shape, Part::Model, |file| {
@@ -56,6 +63,10 @@ impl super::Model for Model {
     fn draft(&self, context: Context<'_>, session: &mut Session<'_>) -> Draft {
         normalize(self, context.lock, session)
     }
+}
+
+fn is_template(root: &Node) -> bool {
+    ["template", "env_name", "address_pools", "groups"].iter().any(|key| root.get(key).is_some())
 }
 
 pub fn read(root: &Node, session: &mut Session<'_>) -> Result<Model, Reported> {
@@ -92,7 +103,7 @@ fn normalize(model: &Model, lock: &Lock, session: &mut Session<'_>) -> Draft {
     }
     let mut wiring = links::Wiring::new(&draft.site, lock);
     for (group, driver) in groups() {
-        for node in &group.nodes {
+        for node in group.nodes.iter() {
             node::add(node, group, driver, &mut wiring, &mut draft, session);
         }
     }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::format::{Pool, Ranges, Settings};
 use super::pins::Pins;
 use crate::decode::{At, span_of};
-use crate::diagnostic::OUT_OF_RANGE;
+use crate::diagnostic::{INCOMPLETE, OUT_OF_RANGE};
 use crate::ir::{
     Bounds, Draft, Ends, Network, NetworkId, NetworkRequest, NetworkSpans, Place, Subnet, Vlan,
 };
@@ -46,6 +46,7 @@ pub fn add(settings: &Settings, draft: &mut Draft, session: &mut Session<'_>) ->
             }
             request.reserved.push((key.clone(), place));
         }
+        note_guessed_gateway(name, &request, session);
         request.gateway = Some(reservation(&request, GATEWAY));
         request.ranges = named_ranges(pool, request.gateway);
         request.pool = vec![dhcp_range(&request)];
@@ -76,6 +77,19 @@ pub fn add(settings: &Settings, draft: &mut Draft, session: &mut Session<'_>) ->
         draft.networks.push(request);
     }
     pins
+}
+
+/// A fixed subnet is somebody else's, so its gateway can be anywhere.
+fn note_guessed_gateway(name: &str, request: &NetworkRequest, session: &mut Session<'_>) {
+    if let Some(At { value: Subnet::Given(subnet), span }) = &request.subnet
+        && request.reserved.iter().all(|(key, _)| key != GATEWAY)
+    {
+        let diagnostic = INCOMPLETE
+            .at(*span, format!("the fixed pool `{name}` names no gateway"))
+            .label(format!("the first host address of {subnet} is taken for it"))
+            .help("set `gateway` in the pool's `params`");
+        session.report(diagnostic.severity(crate::diagnostic::Severity::Note));
+    }
 }
 
 /// The gateway and the bridge are each at index 1 unless the pool says otherwise.

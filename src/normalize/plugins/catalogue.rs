@@ -98,7 +98,7 @@ impl<'a> Catalogue<'a> {
             all.legacy_tasks.extend(numbered.map(|(task, number)| (package, number, task)));
         }
         all.legacy_tasks.sort_by(|one, other| {
-            let [first, second] = [one, other].map(|it| it.2.stage.priority.unwrap_or(0.0) + 0.0);
+            let [first, second] = [one, other].map(|(.., task)| task.priority());
             first.total_cmp(&second).then(one.0.name().cmp(other.0.name()))
         });
         packages.iter().for_each(|package| all.check_mappings(package, session));

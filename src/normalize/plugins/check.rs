@@ -32,6 +32,16 @@ pub fn check_folder(folder: &Path, find_cycles: FindCycles, session: &mut Sessio
     resolve::report_variables(session);
 }
 
+/// The deployment of the plugin as it is now in `earlier`'s folder, on nodes that suit `earlier`.
+pub fn rehearse(earlier: &Package, session: &mut Session<'_>) -> Option<DeploymentRequest> {
+    let built_in = Package::built_in(session).ok()?;
+    let packages = [built_in, Package::read(&earlier.folder, Span::NONE, session).ok()?];
+    let catalogue = Catalogue::merge(&packages, session);
+    let deployment =
+        Deployment { cohorts: stand_ins(&catalogue, earlier), ..Deployment::default() };
+    Some(tasks::request(&catalogue, deployment, None, session))
+}
+
 /// Rehearses the deployment, first with the plugin's own tasks and then among the built-in ones.
 fn cycles(
     catalogue: &Catalogue<'_>,
@@ -75,8 +85,12 @@ fn stand_ins(catalogue: &Catalogue<'_>, plugin: &Package) -> Vec<Cohort> {
                 .map(|&is_primary| cohorts::cohort(&[(name, is_primary)], false, catalogue)),
         );
     }
-    let selected =
-        plugin.tasks.iter().flat_map(|task| task.selector()).filter_map(|it| Pattern::name(it));
+    let selected = plugin
+        .tasks
+        .iter()
+        .flat_map(|task| task.selector())
+        .chain(plugin.legacy_tasks.iter().flat_map(|task| task.role.iter()))
+        .filter_map(|pattern| Pattern::name(pattern));
     let is_new = |name: &&_| {
         *name != cohorts::MASTER && !all.iter().any(|it| it.labels().any(|label| label == *name))
     };

@@ -3,6 +3,7 @@
 //! [`read`] loads the plugins that a project names and merges them with the built-in roles.
 //! [`apply`] gives each node what its roles call for. Nothing in a plugin is ever run.
 
+mod archive;
 mod catalogue;
 mod check;
 mod cohorts;
@@ -15,14 +16,16 @@ mod payload;
 pub mod release;
 mod rules;
 mod settings;
+mod setup;
 mod stock;
 mod tasks;
 mod template;
-mod validate;
+pub mod validate;
 mod yaql;
 
-pub use check::check_folder;
-pub use package::Package;
+pub use archive::contained;
+pub use check::{check_folder, rehearse};
+pub use package::{Package, find_file, is_archive};
 
 use super::Model;
 use crate::ir::{Deployment, Draft};
@@ -96,6 +99,7 @@ pub fn apply(
     let assignment = Assignment::of(&draft.site, &catalogue, session);
     rules::check(&catalogue, &assignment, settings, &draft.site, session);
     layout::apply(&catalogue, &assignment, settings, &mut draft.site, session);
+    setup::apply(&catalogue, &assignment, &mut draft.site);
     let network_roles = networks::apply(&catalogue, &assignment, project, model, draft, session);
 
     let plugins = enabled.iter().filter(|package| !package.is_built_in);

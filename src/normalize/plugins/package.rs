@@ -1,10 +1,11 @@
-//! Reads a plugin's folder.
+//! Reads a plugin's folder or archive.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 
+use super::archive::Archive;
 use super::format::*;
 use super::payload::{self, Payload};
 use super::release::Platform;
@@ -15,7 +16,7 @@ use crate::load::Node;
 use crate::project::plugins::{DEFAULT_OS, Entry};
 use crate::resolve;
 use crate::session::{Session, UNREADABLE_FILE};
-use crate::source::{EntryKind, Span, Text};
+use crate::source::{EntryKind, Inputs, Span, Text};
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/stdlib/roles");
 
@@ -68,28 +69,50 @@ impl Package {
         Reader { folder: None, named_at: Span::NONE, session }.package()
     }
 
-    /// Reads the plugin, and reports whatever is wrong with it on its own.
+    /// Reads a folder or an archive, and reports whatever is wrong with the plugin on its own.
     pub fn read(
+        path: &Path,
+        named_at: Span,
+        session: &mut Session<'_>,
+    ) -> Result<Package, Reported> {
+        session.permitted(path, named_at)?;
+        let inputs = session.inputs;
+        let problem = match inputs.kind(path) {
+            Ok(EntryKind::Folder) if find_file(path, METADATA, inputs).is_none() => {
+                format!("it has no `{METADATA}`")
+            }
+            Ok(EntryKind::Folder) => return Package::in_folder(path, named_at, session),
+            Ok(EntryKind::File) => {
+                match Archive::open(path, inputs)
+                    .and_then(|found| Ok((found.plugin_folder()?, found)))
+                {
+                    Ok((folder, archive)) => {
+                        return archive.enter(session, |inside| {
+                            Package::in_folder(&folder, named_at, inside)
+                        });
+                    }
+                    Err(error) => error.to_string(),
+                }
+            }
+            Ok(_) => "it is a device, pipe or socket".into(),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                "there is no such folder or archive".into()
+            }
+            Err(error) => error.to_string(),
+        };
+        let message = format!("cannot read the plugin `{}`: {problem}", path.display());
+        let help = "name a plugin's folder, `.fp` or `.rpm`, or start one with `rackc plugin new`";
+        Err(session.report(UNREADABLE_FILE.at(named_at, message).help(help)))
+    }
+
+    fn in_folder(
         folder: &Path,
         named_at: Span,
         session: &mut Session<'_>,
     ) -> Result<Package, Reported> {
-        let problem = match session.inputs.kind(folder) {
-            Ok(EntryKind::Folder) if find(folder, METADATA, session).is_none() => {
-                format!("it has no `{METADATA}`")
-            }
-            Ok(EntryKind::Folder) => {
-                let package = Reader { folder: Some(folder), named_at, session }.package()?;
-                validate::run(&package, session);
-                return Ok(package);
-            }
-            Ok(_) => "it is not a folder".into(),
-            Err(error) if error.kind() == ErrorKind::NotFound => "there is no such folder".into(),
-            Err(error) => error.to_string(),
-        };
-        let message = format!("cannot read the plugin `{}`: {problem}", folder.display());
-        let help = "name a plugin's unpacked folder, or start one with `rackc plugin new`";
-        Err(session.report(UNREADABLE_FILE.at(named_at, message).help(help)))
+        let package = Reader { folder: Some(folder), named_at, session }.package()?;
+        validate::run(&package, session);
+        Ok(package)
     }
 
     pub fn name(&self) -> &Text {
@@ -128,9 +151,18 @@ impl Package {
 }
 
 /// The file under its own name, or else with `.yml`.
-fn find(folder: &Path, name: &str, session: &Session<'_>) -> Option<PathBuf> {
-    let path = folder.join(name);
-    [path.clone(), path.with_extension("yml")].into_iter().find(|path| !session.is_missing(path))
+pub fn find_file(folder: &Path, name: &str, inputs: &dyn Inputs) -> Option<PathBuf> {
+    let is_missing = |path: &Path| {
+        let kind = inputs.kind(path).map_err(|error| error.kind());
+        matches!(kind, Err(ErrorKind::NotFound | ErrorKind::NotADirectory))
+    };
+    spellings(name).map(|name| folder.join(name)).into_iter().find(|path| !is_missing(path))
+}
+
+/// Whether the name is that of a packed plugin, where a project could be meant too.
+pub fn is_archive(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["fp", "rpm", "tar", "tgz", "gz"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 struct Reader<'a, 's, 'i> {
@@ -151,7 +183,7 @@ impl Reader<'_, '_, '_> {
         if let Some((version, folder)) = version.zip(self.folder) {
             let tasks = if version.value < V3 { LEGACY_TASKS } else { DEPLOYMENT_TASKS };
             for name in [ENVIRONMENT_CONFIG, tasks] {
-                if find(folder, name, self.session).is_none() {
+                if find_file(folder, name, self.session.inputs).is_none() {
                     let message = format!("a plugin of format {version} needs `{name}`");
                     let help = "add the file, which may be empty";
                     self.session.report(MISSING_KEY.at(version.span, message).help(help));
@@ -192,7 +224,7 @@ impl Reader<'_, '_, '_> {
 
     fn tree(&mut self, name: &str) -> Option<Node> {
         let Some(folder) = self.folder else { return built_in_file(name, self.session) };
-        let path = find(folder, name, self.session)?;
+        let path = find_file(folder, name, self.session.inputs)?;
         Some(resolve::file(self.session, &path, self.named_at))
     }
 
@@ -204,7 +236,7 @@ impl Reader<'_, '_, '_> {
         version: Option<decode::At<PackageVersion>>,
     ) -> Option<T> {
         if let Some((version, folder)) = version.filter(|it| it.value < since).zip(self.folder) {
-            if find(folder, name, self.session).is_some() {
+            if find_file(folder, name, self.session.inputs).is_some() {
                 let message = format!("`{name}` is not read in a plugin of format {version}");
                 let help = format!("raise `package_version` to {since}, or remove the file");
                 self.session.report(

@@ -67,7 +67,7 @@ fn repeated<'a>(
 }
 
 /// The keys that `format` requires and the plugin lacks.
-fn missing_keys(metadata: &Metadata, format: PackageVersion) -> Vec<&'static str> {
+pub fn missing_keys(metadata: &Metadata, format: PackageVersion) -> Vec<&'static str> {
     let keys = [
         ("licenses", V2, metadata.licenses.is_some()),
         ("authors", V2, metadata.authors.is_some()),
@@ -79,7 +79,7 @@ fn missing_keys(metadata: &Metadata, format: PackageVersion) -> Vec<&'static str
 }
 
 /// The entries of `fuel_version` that cannot read `format`.
-fn outdated_fuel(metadata: &Metadata, format: PackageVersion) -> Vec<&At<Text>> {
+pub fn outdated_fuel(metadata: &Metadata, format: PackageVersion) -> Vec<&At<Text>> {
     let is_outdated = |version: &&At<Text>| {
         let mut numbers = version.split('.').map(str::parse::<u32>);
         let (major, minor) = (numbers.next(), numbers.next().unwrap_or(Ok(0)));
@@ -298,10 +298,7 @@ fn advise_upgrade(package: &Package, session: &mut Session<'_>) {
         changes.push(format!("add `{DEPLOYMENT_TASKS}`"));
     }
     if !package.legacy_tasks.is_empty() {
-        changes.push(format!(
-            "move the tasks of `{LEGACY_TASKS}` to `{DEPLOYMENT_TASKS}`, \
-             between a stage's `_start` and `_end`"
-        ));
+        changes.push(format!("move the tasks of `{LEGACY_TASKS}` to `{DEPLOYMENT_TASKS}`"));
         if format.value == V1 {
             changes.push("name `primary-controller` wherever a task names `controller`".into());
         }
@@ -310,6 +307,6 @@ fn advise_upgrade(package: &Package, session: &mut Session<'_>) {
         let tasks = words::listed(&unversioned);
         changes.push(format!("give `version: 2.0.0` and any `cross-depends` to {tasks}"));
     }
-    let lead = if diagnostic.notes.is_empty() { "just" } else { "then" };
-    session.report(diagnostic.help(format!("{lead} set `package_version: '{V5}'`")));
+    changes.push(format!("set `package_version: '{V5}'`"));
+    session.report(diagnostic.help("run `rackc rewrite` on the plugin's folder"));
 }

@@ -4,7 +4,7 @@ mod interfaces;
 mod networks;
 mod node;
 mod profiles;
-mod setup;
+pub mod setup;
 mod storage;
 mod wanted;
 

@@ -9,6 +9,7 @@ use crate::load::{Kind, Node};
 pub enum Data {
     Text(String),
     Number(i128),
+    Flag(bool),
     List(Vec<Data>),
     Map(Vec<(&'static str, Data)>),
 }
@@ -59,6 +60,7 @@ impl Data {
         match (self, &node.kind) {
             (Data::Text(text), Kind::Scalar(written, _)) => text == written,
             (Data::Number(number), Kind::Scalar(written, _)) => number.to_string() == *written,
+            (Data::Flag(flag), Kind::Scalar(written, _)) => flag.to_string() == *written,
             (Data::List(items), Kind::List(written)) => {
                 items.len() == written.len() && items.iter().zip(&**written).all(|(a, b)| a.is(b))
             }
@@ -76,6 +78,7 @@ impl Data {
         match self {
             Data::Text(text) => manner.scalar(text),
             Data::Number(number) => number.to_string(),
+            Data::Flag(flag) => flag.to_string(),
             Data::List(items) => {
                 let items: Vec<_> = items.iter().map(|item| item.inline(inner)).collect();
                 format!("[{}]", items.join(", "))
@@ -90,7 +93,9 @@ impl Data {
     /// `key: value`. In block style, `margin` is the line break and indentation of the key.
     pub fn under(&self, key: &str, manner: Manner, margin: &str) -> String {
         let key = manner.scalar(key);
-        if manner.in_flow || matches!(self, Data::Text(_) | Data::Number(_)) {
+        let has_children =
+            matches!(self, Data::Map(_)) || matches!(self, Data::List(items) if !items.is_empty());
+        if manner.in_flow || !has_children {
             return format!("{key}: {}", self.inline(manner));
         }
         let margin = format!("{margin}  ");

@@ -87,8 +87,16 @@ impl FileEditor {
                     }
                 }
             }
-            _ => self.splice(node.span.range(), data.inline(manner)),
+            _ => self.replace_value(node.span.range(), &data.inline(manner)),
         }
+    }
+
+    /// The comments inside the old value go before the new one.
+    fn replace_value(&mut self, range: Range<usize>, new: &str) {
+        let margin = self.syntax.aligned_with(range.start);
+        let comments = self.syntax.comments(range.clone()).into_iter();
+        let comments: String = comments.map(|comment| format!("{comment}{margin}")).collect();
+        self.splice(range, comments + new);
     }
 
     pub fn push(&mut self, list: &Collection, items: &[Data]) {
@@ -195,6 +203,11 @@ impl FileEditor {
         let entry = self.syntax.text[range].to_owned();
         self.prepend(to, &entry);
         Some(())
+    }
+
+    pub fn prepend_all(&mut self, map: &Collection, entries: &[(&str, Data)]) {
+        let manner = self.manner_in(map);
+        entries.iter().for_each(|(key, data)| self.prepend(map, &data.under(key, manner, "")));
     }
 
     fn prepend(&mut self, map: &Collection, entry: &str) {

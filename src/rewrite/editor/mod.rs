@@ -67,6 +67,10 @@ impl<'s> Editor<'s> {
             let help = format!("in the variable and its default, {wish}");
             return self.leave(span, "this value", &reason, &help);
         }
+        if self.sources.is_rendered(span.file) {
+            let help = format!("in the template, {wish}");
+            return self.leave(span, "this value", "it is rendered by Jinja", &help);
+        }
         match self.file(span).and_then(edit) {
             Some(()) => self.changes.push(span),
             None => {
@@ -145,6 +149,26 @@ impl<'s> Editor<'s> {
     pub fn set(&mut self, map: Span, key: &str, data: &Data) {
         self.edit(map, &format!("set `{key}` to `{}`", data.inline(Manner::default())), |file| {
             file.set(&file.syntax.map(map)?.clone(), key, data);
+            Some(())
+        });
+    }
+
+    /// Gives `key` this value where it is written, so that all who merge it get the new one.
+    pub fn overwrite(&mut self, map: &Node, key: &str, data: &Data) {
+        let wish = format!("set `{key}` to `{}`", data.inline(Manner::default()));
+        for entry in map.entries().iter().filter(|entry| entry.name() == key) {
+            self.edit(entry.key.span, &wish, |file| {
+                file.set(&file.syntax.holder(entry.key.span)?.0.clone(), key, data);
+                Some(())
+            });
+        }
+    }
+
+    /// Adds keys with values of one line at the start of a mapping.
+    pub fn prepend(&mut self, map: Span, entries: &[(&'static str, Data)]) {
+        let wish = format!("add `{}`", Data::Map(entries.to_vec()).inline(Manner::default()));
+        self.edit(map, &wish, |file| {
+            file.prepend_all(&file.syntax.map(map)?.clone(), entries);
             Some(())
         });
     }

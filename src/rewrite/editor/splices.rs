@@ -6,13 +6,21 @@ use std::path::PathBuf;
 
 use super::file::{FileEditor, Splice};
 use super::syntax::Syntax;
-use crate::source::{Encoding, FileId, Sources, encode};
+use crate::source::{Encoding, FileId, SourceFile, Sources, encode};
 
 /// A text, and the same lines with their secrets hidden.
 #[derive(Clone, Default)]
 pub struct Version {
     pub text: String,
     pub masked: String,
+}
+
+impl Version {
+    fn of(text: String) -> Version {
+        let mut sources = Sources::default();
+        let file = sources.add_text("", &text);
+        Version { masked: sources.masked_text(file), text }
+    }
 }
 
 /// New content for one file.
@@ -22,13 +30,26 @@ pub struct Revision {
     /// A file that does not exist yet has none.
     pub old: Option<Version>,
     pub new: Version,
+    /// The file is to be deleted.
+    pub is_removal: bool,
     encoding: Encoding,
 }
 
 impl Revision {
-    pub(super) fn of_new(path: PathBuf, text: String) -> Revision {
-        let new = Version { masked: text.clone(), text };
-        Revision { path, old: None, new, encoding: None }
+    pub fn of_new(path: PathBuf, text: String) -> Revision {
+        let new = Version::of(text);
+        Revision { path, old: None, new, is_removal: false, encoding: None }
+    }
+
+    /// Gives the file a whole new text, or without one removes it.
+    pub fn replacing(file: &SourceFile, text: Option<String>) -> Revision {
+        Revision {
+            path: file.path.clone(),
+            old: Some(Version::of(file.text.to_string())),
+            is_removal: text.is_none(),
+            new: Version::of(text.unwrap_or_default()),
+            encoding: file.encoding,
+        }
     }
 
     /// The new content, in the encoding that the file has.
@@ -60,7 +81,13 @@ pub fn apply(file: FileEditor, id: FileId, sources: &Sources) -> Result<Option<R
     let source = sources.file(id);
     let old = Version { text: source.text.to_string(), masked: sources.masked_text(id) };
     let new = Version { text, masked: spliced(&old.masked, &splices) };
-    Ok(Some(Revision { path: source.path.clone(), old: Some(old), new, encoding: source.encoding }))
+    Ok(Some(Revision {
+        path: source.path.clone(),
+        old: Some(old),
+        new,
+        is_removal: false,
+        encoding: source.encoding,
+    }))
 }
 
 fn spliced(old: &str, splices: &[Splice]) -> String {

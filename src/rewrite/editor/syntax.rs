@@ -187,6 +187,7 @@ impl Syntax {
         for leaf in inside.take_while(|it| it.end <= range.end).chain(last) {
             let lines = self.text.get(from..leaf.start).unwrap_or_default().split(['\r', '\n']);
             comments.extend(lines.filter_map(|line| Some(&line[line.find('#')?..])));
+            comments.extend(comments_after_tag(&self.text[leaf.clone()]));
             from = leaf.end;
         }
         comments
@@ -223,6 +224,24 @@ impl Syntax {
     pub fn aligned_with(&self, at: usize) -> String {
         format!("{}{}", line_break(&self.text, at), " ".repeat(self.column(at)))
     }
+}
+
+/// A tag and its scalar are one leaf, and comments can stand between them.
+fn comments_after_tag(leaf: &str) -> Vec<&str> {
+    let mut comments = Vec::new();
+    for line in leaf.split(['\r', '\n']).take_while(|_| leaf.starts_with('!')) {
+        let (mut rest, mut opens_block) = (line.trim_start(), false);
+        while rest.starts_with(['!', '&', '|', '>']) {
+            opens_block |= rest.starts_with(['|', '>']);
+            rest = rest.trim_start_matches(|next: char| !next.is_whitespace()).trim_start();
+        }
+        let is_comment = rest.starts_with('#');
+        comments.extend(is_comment.then_some(rest));
+        if opens_block || !(is_comment || rest.is_empty()) {
+            break;
+        }
+    }
+    comments
 }
 
 /// The line break that ends the line before `at`, or else the first in the text.

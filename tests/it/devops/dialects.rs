@@ -98,3 +98,28 @@ fn unknown_keys_are_errors_only_where_fuel_devops_refused_them() {
         assert_eq!(with(place), "", "{place}");
     }
 }
+
+#[test]
+fn nodes_can_be_a_mapping_by_name() {
+    let listed = super::lab("", "", "{name: b, role: r}, {name: a, role: s, params: {vcpu: 2}}");
+    let mapped = listed.clone().edit(
+        "lab.yaml",
+        "[{name: b, role: r}, {name: a, role: s, params: {vcpu: 2}}]",
+        "{b: {role: r}, a: {role: s, params: {vcpu: 2}}}",
+    );
+    assert_eq!(mapped.emit("ir").ir(), listed.emit("ir").ir());
+    assert_eq!(
+        mapped.edit("lab.yaml", "{role: r", "{name: c, role: r").emit("ir").codes(),
+        ["conflict"]
+    );
+}
+
+#[test]
+fn a_fixed_pool_without_a_gateway_draws_a_note() {
+    let pools = "a: {net: 10.1.0.0/26}, b: {net: 10.2.0.0/26, params: {gateway: 10.2.0.9}}, c: {net: '10.3.0.0/16:24'}";
+    let run = super::lab(pools, "", "").emit("ir");
+    assert_eq!(
+        run.short(),
+        "lab.yaml:2:26: note[incomplete]: the fixed pool `a` names no gateway\n"
+    );
+}

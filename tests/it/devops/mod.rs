@@ -2,6 +2,7 @@
 
 mod defects;
 mod dialects;
+mod jinja;
 mod keys;
 mod legacy;
 mod network_config;

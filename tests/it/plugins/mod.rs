@@ -1,5 +1,6 @@
 //! Fuel plugins as roles, and the `deploy` target.
 
+mod archives;
 mod commands;
 mod loading;
 mod order;

@@ -89,3 +89,29 @@ fn a_missing_network_is_named_with_its_remedy() {
     let mapped = fixture.set("cluster.networks", "{management: back, public: front}").emit("ir");
     assert_eq!(mapped.codes(), [""; 0]);
 }
+
+#[test]
+fn a_role_brings_packages_files_and_commands_below_the_node_s_own() {
+    let fixture = site(
+        "
+        plugins: [a]
+        nodes: {one: {role: x, packages: [vim, redis], files: {/etc/motd: own}, run: [echo own]}, two: {}}
+        #> a/node_roles.yaml
+        x:
+          name: X
+          description: X
+          packages: [redis]
+          files: {/etc/motd: role, /etc/redis.conf: {source: redis.conf}}
+          run: [echo role]
+        #> a/redis.conf
+        port 1
+        ",
+    );
+    let ir = fixture.set("lint.allow", "[volumes-do-not-fit]").emit("ir").ir();
+    let (one, two) = (&ir["nodes"][0], &ir["nodes"][1]);
+    assert_eq!(super::words(&one["packages"]), ["redis", "vim"]);
+    assert_eq!(super::words(&one["run"]), ["echo role", "echo own"]);
+    let contents: Vec<_> = super::items(&one["files"]).map(|file| &file["content"]).collect();
+    assert_eq!(contents, ["port 1\n", "own"]);
+    assert!(two["packages"].as_array().is_none_or(Vec::is_empty));
+}

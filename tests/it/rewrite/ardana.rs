@@ -385,3 +385,14 @@ fn a_port_with_virtual_functions_keeps_its_device_type() {
     checkout.settle("rewrite");
     assert_eq!(checkout.text(MAPPINGS).matches("nic-device-type").count(), 1);
 }
+
+#[test]
+fn a_comment_between_a_tag_and_its_scalar_stays() {
+    let sections = [
+        "cloud:\n  name: demo\n  ntp-servers: !include # why\n    # and how\n    ntp.txt # last",
+        "cloud: {name: demo, ntp-servers: !include # why\n  ntp.txt}",
+    ];
+    let rewritten = sections.map(|text| cloud_section(&format!("{text}\n#> ntp.txt\n[old.test]")));
+    assert!(rewritten.iter().all(|text| text.contains("# why\n") && text.contains("[time.test]")));
+    assert!(rewritten[0].contains("# and how\n") && rewritten[0].contains("[time.test] # last"));
+}

@@ -5,6 +5,7 @@ mod ardana;
 mod devops;
 mod files;
 mod fix;
+mod plugins;
 mod properties;
 mod restyle;
 mod review;

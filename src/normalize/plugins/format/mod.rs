@@ -7,6 +7,8 @@ mod tasks;
 mod values;
 mod volumes;
 
+use std::path::Path;
+
 pub use metadata::*;
 pub use roles::*;
 pub use settings::*;
@@ -33,6 +35,15 @@ pub const BOND_CONFIG: &str = "bond_config.yaml";
 pub type Roles = Map<At<Id>, Role>;
 pub type Sections = Map<At<Text>, Section>;
 
+/// The names that the file can have: its own, and then that with `.yml`.
+pub fn spellings(name: &str) -> [String; 2] {
+    [name.to_owned(), name.replace(".yaml", ".yml")]
+}
+
+pub fn is_metadata_file(path: &Path) -> bool {
+    spellings(METADATA).iter().any(|name| path.ends_with(name))
+}
+
 /// Many tools have a `metadata.yaml` or a `tasks.yaml`, so the plugin's metadata decides.
 pub fn file_kinds() -> impl Iterator<Item = FileKind> {
     let is_metadata: fn(&dyn Glimpse) -> bool =
@@ -40,10 +51,10 @@ pub fn file_kinds() -> impl Iterator<Item = FileKind> {
     file_shapes().into_iter().map(move |(name, shape)| {
         let schema = format!("plugin-{}", name.trim_end_matches(".yaml").replace('_', "-"));
         let title = format!("A Fuel plugin's {name}");
-        FileKind::new(&schema, &title, shape, Part::OfPlugin, move |file| match file.file_name() {
-            other if other != name => false,
+        FileKind::new(&schema, &title, shape, Part::OfPlugin, move |file| match name {
+            _ if spellings(name).iter().all(|own| own != file.file_name()) => false,
             METADATA => is_metadata(file),
-            _ => file.neighbour(METADATA, is_metadata),
+            _ => spellings(METADATA).iter().any(|other| file.neighbour(other, is_metadata)),
         })
     })
 }

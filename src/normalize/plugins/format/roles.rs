@@ -3,6 +3,7 @@
 use super::{Lenient, LowerId, Restriction};
 use crate::decode::{At, Ignored, Lines, List, OneOrMany, name_kinds, record};
 use crate::normalize::plugins::condition::Condition;
+use crate::project::setup::{Files, PackageName};
 use crate::source::Text;
 
 name_kinds! {
@@ -30,6 +31,12 @@ record! {
         restrictions: Vec<Restriction>,
         /// Further names by which tasks find the role's nodes.
         tags: Lenient<Vec<Text>>,
+        /// Packages that its nodes get when they are installed. Fuel ignores this key.
+        packages: Lenient<Vec<PackageName>>,
+        /// Files that its nodes get, by absolute path. Fuel ignores this key.
+        files: Lenient<Files>,
+        /// Shell commands that its nodes run once, before their own. Fuel ignores this key.
+        run: Lenient<Vec<At<Lines>>>,
         /// Roles that Fuel deploys again when this one is added.
         _update_required: Ignored,
         /// Roles that Fuel deploys again when this one is first added.

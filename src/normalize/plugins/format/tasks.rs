@@ -171,6 +171,28 @@ impl Decode for CrossEdge {
     }
 }
 
+impl Hook {
+    /// The stages after and before which its tasks run.
+    pub fn between(self) -> (&'static str, Option<&'static str>) {
+        match self {
+            Hook::Before => ("pre_deployment_end", Some("deploy_start")),
+            Hook::After => ("post_deployment_end", None),
+        }
+    }
+}
+
+impl LegacyTask {
+    /// Its name in the plan. `number` is its place in its file, from 1.
+    pub fn id(&self, plugin: &str, number: usize) -> Text {
+        smol_str::format_smolstr!("{plugin}/{}/{number}", self.stage.hook)
+    }
+
+    /// Adding zero makes `-0` sort as 0 does.
+    pub fn priority(&self) -> f64 {
+        self.stage.priority.unwrap_or(0.0) + 0.0
+    }
+}
+
 impl CrossRule {
     pub fn roles(&self) -> &[At<Pattern>] {
         self.role.as_ref().and_then(OrYaql::known).map_or(&[], |roles| roles)

@@ -32,8 +32,8 @@ pub fn collect(
             edges.found[earlier..].iter_mut().for_each(|edge| edge.yields = true);
         }
     }
-    edges.add_queue(Hook::Before, "pre_deployment_end", Some(DEPLOY_START));
-    edges.add_queue(Hook::After, "post_deployment_end", None);
+    edges.add_queue(Hook::Before);
+    edges.add_queue(Hook::After);
     edges.found
 }
 
@@ -104,8 +104,9 @@ impl Edges<'_> {
         }
     }
 
-    /// Legacy tasks run one at a time, once the stage `after` is passed.
-    fn add_queue(&mut self, hook: Hook, after: &str, before: Option<&str>) {
+    /// Legacy tasks run one at a time, between two stages.
+    fn add_queue(&mut self, hook: Hook) {
+        let (after, before) = hook.between();
         let queue = self.catalogue.legacy_tasks.iter().zip(self.catalogue.tasks.len()..);
         let queue = queue.filter(|((.., task), own)| {
             task.stage.hook == hook && !self.placements[*own].is_empty()

@@ -6,7 +6,6 @@ mod preparation;
 mod review;
 
 use serde_json::{Map, Value as Json};
-use smol_str::format_smolstr;
 
 pub use preparation::add as prepare;
 pub use review::review;
@@ -46,7 +45,7 @@ pub fn request(
     }
     for &(package, number, task) in &catalogue.legacy_tasks {
         deployment.tasks.push(Task {
-            id: format_smolstr!("{}/{}/{number}", package.name(), task.stage.hook),
+            id: task.id(package.name(), number),
             kind: task.kind.value,
             plugin: package.plugin_name(),
             parameters: parameters(Some(&task.parameters), task.kind.value, package),

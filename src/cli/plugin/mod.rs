@@ -1,5 +1,7 @@
 //! `rackc plugin`
 
+mod build;
+
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, DirEntry, include_dir};
@@ -44,6 +46,8 @@ enum Command {
         #[arg(long)]
         deny_warnings: bool,
     },
+    /// Check a plugin and pack it as an .fp file, the same bytes each time
+    Build(build::Args),
     /// Show each plugin's version, roles, releases and state
     List {
         #[command(flatten)]
@@ -56,7 +60,7 @@ enum Command {
 
 #[derive(clap::Args)]
 struct Chosen {
-    /// Plugin folders, or projects whose plugins are meant
+    /// Plugin folders or archives, or projects whose plugins are meant
     #[arg(value_name = "DIR", default_value = ".")]
     folders: Vec<PathBuf>,
     /// How to print diagnostics
@@ -69,6 +73,7 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
     match &args.command {
         Command::New { folder } => new(folder),
         Command::Check { chosen, deny_warnings } => check(chosen, *deny_warnings, &inputs),
+        Command::Build(args) => build::run(args, &inputs),
         Command::List { chosen, release } => list(chosen, release.as_deref(), &inputs),
     }
 }
@@ -116,7 +121,9 @@ struct Found {
 
 fn find(path: &Path, format: Format, inputs: &DiskInputs) -> Result<Found, Failure> {
     let kind = std::fs::metadata(path).map_err(|error| Failure::io("open", path, &error))?;
-    if path.join(METADATA).exists() {
+    if plugins::find_file(path, METADATA, inputs).is_some()
+        || (kind.is_file() && plugins::is_archive(path))
+    {
         return Ok(Found { project: None, plugins: vec![(tidy_path(path), None)] });
     }
     if kind.is_dir() && !FILE_NAMES.iter().any(|name| path.join(name).exists()) {
