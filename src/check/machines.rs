@@ -1,5 +1,7 @@
 //! NUMA cells, disks and what is laid out on them.
 
+mod logins;
+
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -12,6 +14,7 @@ use crate::ir::{ByteSize, CpuSet, Layout, Node, Site};
 use crate::rules::{overlapping, repeats};
 
 pub fn check(node: &Node, diagnostics: &mut Diagnostics) {
+    logins::check(node, diagnostics);
     let disks = node.disks.iter().map(|disk| (disk.name.as_str(), disk.span));
     have_own_names("disk", disks, node, diagnostics);
     check_memory(node, diagnostics);

@@ -16,6 +16,7 @@ mod lab_script;
 mod lifecycle;
 mod loading;
 mod lsp;
+mod machines;
 mod manual;
 mod plan;
 mod plugins;
