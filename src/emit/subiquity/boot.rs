@@ -11,11 +11,11 @@ use crate::emit::installer::{BootEntry, Booting};
 use crate::emit::views::guest::real_mac;
 use crate::emit::{cannot_express, gap};
 use crate::ir::names::file_name;
-use crate::ir::{BondMode, Port};
+use crate::ir::{BondMode, Port, Site};
 
 pub fn entry(booting: &Booting<'_>) -> Option<BootEntry> {
     let Booting { node, site, .. } = booting;
-    let folder = format!("{}/autoinstall/{}/", site.installer.url.as_ref()?, file_name(&node.name));
+    let folder = format!("{}/autoinstall/{}/", served_at(site)?, file_name(&node.name));
     let mut arguments = vec!["autoinstall".to_owned(), format!("ds=nocloud-net;s={folder}")];
     // cloud-init would take `url` for its own configuration, and load the ISO a second time.
     arguments.push("cloud-config-url=/dev/null".into());
@@ -27,6 +27,16 @@ pub fn entry(booting: &Booting<'_>) -> Option<BootEntry> {
         initrd: format!("/images/{system}/initrd"),
         arguments,
     })
+}
+
+/// Where the output folder is served. Without `url`, the kickstart folder is taken to be in it.
+fn served_at(site: &Site) -> Option<&str> {
+    let above_kickstart = || {
+        let url = site.installer.kickstart_url.as_deref()?;
+        let parent = url.rsplit_once('/').map(|(parent, _)| parent);
+        Some(parent.filter(|parent| parent.contains("://")).unwrap_or(url))
+    };
+    site.installer.url.as_deref().or_else(above_kickstart)
 }
 
 /// The port that carries the link. Of a bond's, the one that has just booted is known to work.
@@ -73,12 +83,11 @@ pub fn check(booting: &Booting<'_>, diagnostics: &mut Diagnostics) {
     };
     if site.installer.url.is_none() {
         let help = "set `install.url` to where the output folder is served";
-        warn(
-            gap!("autoinstall-without-url"),
-            node.span,
-            "could not find its user-data, so it is not offered the installer",
-            help,
-        );
+        let problem = match served_at(site) {
+            Some(url) => format!("looks for its user-data under {url}/autoinstall"),
+            None => "could not find its user-data, so it is not offered the installer".into(),
+        };
+        warn(gap!("autoinstall-without-url"), node.span, &problem, help);
     }
     if !node.os.url.as_ref().is_some_and(|url| url.ends_with(".iso")) {
         let help = "set `os_url` to the URL of the live server ISO, which must end in `.iso`";
