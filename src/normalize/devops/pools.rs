@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::format::{Pool, Ranges, Settings};
+use super::format::{Mode, Pool, Ranges, Settings};
+use super::group::LIBVIRT_DRIVERS;
 use super::pins::Pins;
 use crate::decode::{At, span_of};
 use crate::diagnostic::{INCOMPLETE, OUT_OF_RANGE};
@@ -46,7 +47,7 @@ pub fn add(settings: &Settings, draft: &mut Draft, session: &mut Session<'_>) ->
             }
             request.reserved.push((key.clone(), place));
         }
-        note_guessed_gateway(name, &request, session);
+        note_guessed_gateway(name, &request, settings, session);
         request.gateway = Some(reservation(&request, GATEWAY));
         request.ranges = named_ranges(pool, request.gateway);
         request.pool = vec![dhcp_range(&request)];
@@ -79,10 +80,36 @@ pub fn add(settings: &Settings, draft: &mut Draft, session: &mut Session<'_>) ->
     pins
 }
 
+/// Whether the pool is in use, but on no bridge that libvirt makes and gives the first address.
+fn is_routed_elsewhere(pool: &str, settings: &Settings) -> bool {
+    let mut is_used = false;
+    for group in settings.groups.iter() {
+        is_used |= group.network_pools.iter().any(|(_, named)| **named == *pool);
+        let devices =
+            group.l2_network_devices.iter().filter_map(|(_, device)| device.value.as_ref());
+        for device in devices.filter(|device| device.address_pool.as_deref() == Some(pool)) {
+            let mode = device.forward.mode.map_or(Mode::HostOnly, |mode| mode.value);
+            let has_own_bridge =
+                matches!(mode, Mode::HostOnly | Mode::Nat | Mode::Route | Mode::Open);
+            if has_own_bridge && LIBVIRT_DRIVERS.contains(&group.driver.name.as_str()) {
+                return false;
+            }
+            is_used = true;
+        }
+    }
+    is_used
+}
+
 /// A fixed subnet is somebody else's, so its gateway can be anywhere.
-fn note_guessed_gateway(name: &str, request: &NetworkRequest, session: &mut Session<'_>) {
+fn note_guessed_gateway(
+    name: &str,
+    request: &NetworkRequest,
+    settings: &Settings,
+    session: &mut Session<'_>,
+) {
     if let Some(At { value: Subnet::Given(subnet), span }) = &request.subnet
         && request.reserved.iter().all(|(key, _)| key != GATEWAY)
+        && is_routed_elsewhere(name, settings)
     {
         let diagnostic = INCOMPLETE
             .at(*span, format!("the fixed pool `{name}` names no gateway"))

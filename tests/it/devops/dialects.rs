@@ -115,9 +115,15 @@ fn nodes_can_be_a_mapping_by_name() {
 }
 
 #[test]
-fn a_fixed_pool_without_a_gateway_draws_a_note() {
+fn a_fixed_pool_of_hardware_without_a_gateway_draws_a_note() {
     let pools = "a: {net: 10.1.0.0/26}, b: {net: 10.2.0.0/26, params: {gateway: 10.2.0.9}}, c: {net: '10.3.0.0/16:24'}";
-    let run = super::lab(pools, "", "").emit("ir");
+    let lab =
+        super::lab(pools, "a: {address_pool: a}, b: {address_pool: b}, c: {address_pool: c}", "");
+    assert!(!lab.emit("ir").codes().contains(&"incomplete"));
+    let run = lab
+        .edit("lab.yaml", "devops.driver.libvirt", "ipmi")
+        .set("lint.allow", "[unused]")
+        .emit("ir");
     assert_eq!(
         run.short(),
         "lab.yaml:2:26: note[incomplete]: the fixed pool `a` names no gateway\n"

@@ -83,9 +83,22 @@ fn mistakes_are_shown_in_the_template() {
         edited("lab/seed.yaml", "other/seed.yaml").option(|options| options.confine = true),
         templated().edit("lab/seed.yaml", "{{ domain }}", "{{ domain | nonsense }}"),
     ];
-    let first_lines =
-        cases.map(|case| case.emit("ir").short().lines().take(2).collect::<Vec<_>>().join("\n"));
-    assert_snapshot!(first_lines.join("\n"));
+    let expected = [
+        ("lab/lab.yaml:18:", "unknown-key"),
+        ("lab/lab.yaml:6:", "invalid-value"),
+        ("lab/lab.yaml:1:", "unset-variable"),
+        ("lab/lab.yaml:21:", "jinja-error"),
+        ("lab/lab.yaml:2:", "unreadable-file"),
+        ("lab/lab.yaml:2:", "outside-confinement"),
+        ("lab/seed.yaml:3:", "jinja-error"),
+    ];
+    for (case, (place, code)) in cases.iter().zip(expected) {
+        let report = case.emit("ir").short();
+        assert!(
+            report.lines().any(|line| line.starts_with(place) && line.contains(code)),
+            "{report}"
+        );
+    }
 }
 
 #[test]
