@@ -1,6 +1,7 @@
 //! NUMA cells, disks and what is laid out on them.
 
 mod logins;
+mod schemes;
 
 use std::sync::Arc;
 
@@ -95,13 +96,7 @@ pub fn check_layouts(site: &Site, diagnostics: &mut Diagnostics) {
             check_layout(layout, node, diagnostics);
         }
     }
-}
-
-/// The most that a volume group can hold, if the sizes of its disks are known.
-fn room_of(group: &str, layout: &Layout, node: &Node) -> Option<ByteSize> {
-    let parts = layout.partitions.iter().filter(|it| it.volume_group.as_deref() == Some(group));
-    let size_of = |name: &str| node.disks.iter().find(|disk| disk.name == name)?.volume.size;
-    parts.map(|part| part.size.or_else(|| size_of(&part.disk))).sum()
+    schemes::check(site, diagnostics);
 }
 
 fn check_layout(layout: &Layout, node: &Node, diagnostics: &mut Diagnostics) {
@@ -119,15 +114,6 @@ fn check_layout(layout: &Layout, node: &Node, diagnostics: &mut Diagnostics) {
             let message = format!("the logical volumes of `{name}` take {share}% of the group");
             let help = format!("shrink them by {}% in all", share - 100);
             diagnostics.push(OUT_OF_RANGE.at(place_of(name), message).help(help));
-        }
-        let needed: ByteSize = group.volumes.iter().filter_map(|it| it.size).sum();
-        if let Some(room) = room_of(name, layout, node).filter(|room| *room < needed) {
-            let message =
-                format!("the logical volumes of `{name}` need {needed}, but its disks have {room}");
-            let help = "make a disk larger, or a volume smaller";
-            diagnostics.push(
-                cause!(INCONSISTENT, "volumes-exceed-disks").at(place_of(name), message).help(help),
-            );
         }
         for (_, volume) in repeats(&group.volumes, |volume| &volume.name) {
             let message = format!("`{name}` has two logical volumes named `{}`", volume.name);

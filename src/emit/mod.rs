@@ -6,6 +6,7 @@ mod composed;
 mod deploy;
 mod descriptor;
 mod dhcp;
+mod disks;
 mod graph;
 mod heat;
 mod installer;

@@ -1,6 +1,8 @@
 //! Disks, and what is laid out on them.
 
-use super::{ByteSize, HostId, ImageId, ir};
+pub mod scheme;
+
+use super::{ByteSize, HostId, ImageId, Node, ir};
 use crate::decode::choice;
 use crate::source::{Span, Text};
 
@@ -34,6 +36,10 @@ ir! {
         pub device: Text,
         /// A path or pattern, such as `/dev/disk/by-id/wwn-0x5000*`, that finds it on real hardware.
         pub selector: Option<Text>,
+        /// What else the real disk must be like.
+        pub criteria: Option<Criteria>,
+        /// Set if the disk is a member of a software RAID set.
+        pub raid: Option<Raid>,
         /// A disk or a CD-ROM.
         pub media: Media,
         /// How it is attached.
@@ -50,6 +56,28 @@ ir! {
         pub multipath: Option<Multipath>,
         #[serde(skip)]
         pub span: Span,
+    }
+
+    /// How a real disk is told from the others. All that is given must hold.
+    pub struct Criteria {
+        /// In bytes, to within 1%.
+        pub size: Option<ByteSize>,
+        /// A pattern for its model.
+        pub model: Option<Text>,
+        /// Patterns, one of which its serial number matches.
+        pub serials: Vec<Text>,
+        /// Whether it spins.
+        pub rotational: Option<bool>,
+        /// Its `selector`, or else its `device`, names it, and the rest only confirms that.
+        pub has_device_name: bool,
+    }
+
+    /// Each partition of a RAID set is an array across all of its members.
+    pub struct Raid {
+        /// The name of the first member, on which the layout puts the partitions.
+        pub set: Text,
+        /// How data is spread over the members.
+        pub level: RaidLevel,
     }
 
     pub struct Multipath {
@@ -113,6 +141,16 @@ ir! {
 }
 
 choice! {
+    #[derive(Default)]
+    pub enum RaidLevel {
+        Stripe = "0",
+        #[default]
+        Mirror = "1",
+        Parity = "5",
+        DoubleParity = "6",
+        StripedMirrors = "10",
+    }
+
     #[derive(Default)]
     pub enum VolumeFormat {
         #[default]
@@ -187,5 +225,65 @@ impl Disk {
             span,
             ..Disk::default()
         }
+    }
+}
+
+impl RaidLevel {
+    pub fn fewest_disks(self) -> usize {
+        match self {
+            RaidLevel::Stripe | RaidLevel::Mirror => 2,
+            RaidLevel::Parity => 3,
+            RaidLevel::DoubleParity | RaidLevel::StripedMirrors => 4,
+        }
+    }
+
+    /// Installers miscount the size of a RAID 10 on an odd number of disks.
+    pub fn takes(self, disks: usize) -> bool {
+        disks >= self.fewest_disks()
+            && (self != RaidLevel::StripedMirrors || disks.is_multiple_of(2))
+    }
+
+    /// How many disks' worth of data an array of so many holds.
+    pub fn data_disks(self, disks: usize) -> u64 {
+        let count = match self {
+            RaidLevel::Stripe => disks,
+            RaidLevel::Mirror => 1,
+            RaidLevel::Parity => disks.saturating_sub(1),
+            RaidLevel::DoubleParity => disks.saturating_sub(2),
+            RaidLevel::StripedMirrors => disks / 2,
+        };
+        count.max(1) as u64
+    }
+}
+
+impl Content {
+    /// The words for `fstype` that some installer knows.
+    pub const FILE_SYSTEMS: [&str; 12] = [
+        "xfs", "ext4", "ext3", "ext2", "btrfs", "f2fs", "jfs", "ntfs", "vfat", "efi", "biosboot",
+        "swap",
+    ];
+
+    /// Other tools ask for RAID with such an `fstype`.
+    pub fn is_raid_member(fstype: &str) -> bool {
+        let words = ["raid", "mdraid", "mdmember", "linux_raid_member", "software raid"];
+        words.iter().any(|word| word.eq_ignore_ascii_case(fstype))
+    }
+
+    /// The least that its file system can be made on.
+    pub fn smallest_mib(&self) -> u64 {
+        match self.fstype.as_deref() {
+            Some("xfs") => 300,
+            Some("btrfs") => 256,
+            Some("efi") => 50,
+            Some("swap" | "biosboot") | None => 1,
+            Some(_) => 2,
+        }
+    }
+}
+
+impl Node {
+    /// Its system is on its first disk from the start, and no installer divides that disk.
+    pub fn starts_from_image(&self) -> bool {
+        self.seed.is_some() && self.system_disk().is_some_and(|disk| disk.backing.is_some())
     }
 }

@@ -102,6 +102,14 @@ pub fn is_emulated(node: &Node, diagnostics: &mut Diagnostics) -> bool {
             "choose a flavor that has `hw:numa_nodes`",
         );
     }
+    if let Some(disk) = node.system_disk().filter(|disk| disk.raid.is_some() && node.install) {
+        leave_out(
+            gap!("heat-raid"),
+            disk.span,
+            "the first RAID member of NODE has its flavor's size, and may not be found",
+            "choose a flavor whose disk has the member's size, or use libvirt to test RAID",
+        );
+    }
     if let Some(disk) = node.disks.iter().find(|disk| disk.multipath.is_some()) {
         leave_out(
             gap!("heat-multipath"),

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::emit::composed::{Revealed, content_of};
+use crate::emit::disks::further_disks;
 use crate::emit::pack::shell;
 use crate::emit::setup_script::script_lines;
 use crate::ir::{File, Node, Site, User};
@@ -30,6 +31,9 @@ pub struct CloudConfig<'a> {
     ntp: Option<Ntp<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     growpart: Option<Growpart>,
+    /// Runs before any file or package is written, so that those land on the further disks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bootcmd: Option<[[String; 3]; 1]>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     packages: &'a [Text],
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -98,6 +102,7 @@ pub fn cloud_config<'a>(node: &'a Node, site: &'a Site) -> CloudConfig<'a> {
         ntp: (!site.ntp_servers.is_empty())
             .then_some(Ntp { enabled: true, servers: &site.ntp_servers }),
         growpart: Some(Growpart { mode: "auto", devices: ["/"] }),
+        bootcmd: further_disks(node).map(|script| [["bash".into(), "-c".into(), script]]),
         packages: &node.packages,
         write_files: node.files.iter().filter_map(plain_file).collect(),
         runcmd: node
@@ -124,8 +129,14 @@ impl<'a> CloudConfig<'a> {
 
     /// What is left for the first boot once an installer has done its part.
     pub fn after_installer(self, node: &'a Node) -> Self {
-        let (write_files, runcmd) = Default::default();
-        CloudConfig { packages: &[], write_files, runcmd, ..self.with_listed_accounts(node) }
+        let (bootcmd, write_files, runcmd) = Default::default();
+        CloudConfig {
+            packages: &[],
+            bootcmd,
+            write_files,
+            runcmd,
+            ..self.with_listed_accounts(node)
+        }
     }
 }
 

@@ -75,6 +75,31 @@ record! {
     }
 }
 
+/// Collins passes hardware through a hash map, so from this many on a list's order means nothing.
+pub const SHUFFLED_FROM: usize = 6;
+
+impl Hardware {
+    /// The ports of a card have rising MACs.
+    pub fn nics(&self) -> Vec<&Nic> {
+        let mut nics: Vec<_> = self.nic.iter().collect();
+        if nics.len() >= SHUFFLED_FROM {
+            nics.sort_by_key(|nic| (nic.mac_address.0.is_none(), nic.mac_address.get()));
+        }
+        nics
+    }
+}
+
+impl Lldp {
+    /// In the order of [`Hardware::nics`], as far as that can be told.
+    pub fn names(&self) -> Vec<Text> {
+        let mut names: Vec<_> = self.interfaces.iter().filter_map(|seen| seen.name.get()).collect();
+        if names.len() >= SHUFFLED_FROM {
+            names.sort_by_key(|name| (name.len(), name.clone()));
+        }
+        names
+    }
+}
+
 crate::decode::scalars! {
     Ipv4Addr: Text, "an IPv4 address", "write an address such as 192.0.2.7",
         |text| text.trim().parse().ok();

@@ -6,13 +6,14 @@ use indexmap::IndexMap;
 use ipnet::IpNet;
 use rustc_hash::FxHashSet;
 
-use super::format::{Address, Hardware};
+use super::format::{Address, Hardware, SHUFFLED_FROM};
 use super::{Asset, Assets, UNTIDY_ASSET};
 use crate::decode::At;
 use crate::diagnostic::{Code, Diagnostics, Severity, cause};
 use crate::ir::{
-    AddressRequest, Assigner, ByteSize, Cloud, DeviceNames, Disk, Draft, Host, IpRange, Link,
-    Network, NetworkId, NetworkRequest, Node, NodeId, Place, Port, Site, Subnet, Vlan, names,
+    AddressRequest, Assigner, ByteSize, Cloud, Criteria, DeviceNames, Disk, Draft, Host, Ip,
+    IpRange, Link, Network, NetworkId, NetworkRequest, Node, NodeId, Place, Port, Route, Site,
+    Subnet, Vlan, names,
 };
 use crate::source::{Span, Text};
 
@@ -23,6 +24,12 @@ struct Usable<'a> {
     ip: At<IpAddr>,
     subnet: IpNet,
     source: &'a Address,
+}
+
+impl Usable<'_> {
+    fn is_private(&self) -> bool {
+        matches!(self.ip.value, IpAddr::V4(ip) if ip.is_private())
+    }
 }
 
 pub fn normalize(assets: &Assets, diagnostics: &mut Diagnostics) -> Draft {
@@ -46,6 +53,9 @@ pub fn normalize(assets: &Assets, diagnostics: &mut Diagnostics) -> Draft {
         check_gateways(asset, addresses, &networks, &draft, diagnostics);
         let mut node = node(asset, !addresses.is_empty(), diagnostics);
         connect(&mut node, addresses, &networks, &mut draft, diagnostics);
+        if addresses.iter().any(Usable::is_private) {
+            node.routes.extend(public_route(&node, addresses, &networks, &draft));
+        }
         draft.site.nodes.insert(node);
     }
     draft.site.connect_routers();
@@ -220,11 +230,10 @@ fn node(asset: &Asset, has_address: bool, diagnostics: &mut Diagnostics) -> Node
     let bytes = hardware.memory.iter().filter_map(|bank| bank.size.get()).sum();
     node.machine.memory = ByteSize::of(bytes, ByteSize(1)).unwrap_or(node.machine.memory);
     node.disks = disks(hardware, tag.span);
-    let seen_names: Vec<Text> =
-        asset.record.lldp.interfaces.iter().filter_map(|it| it.name.get()).collect();
+    let seen_names = asset.record.lldp.names();
     let are_names_usable = seen_names.len() == hardware.nic.len()
         && seen_names.iter().collect::<FxHashSet<_>>().len() == seen_names.len();
-    for (index, nic) in hardware.nic.iter().enumerate() {
+    for (index, nic) in hardware.nics().into_iter().enumerate() {
         let name =
             if are_names_usable { seen_names[index].clone() } else { format!("eth{index}").into() };
         let mac = nic.mac_address.0.unwrap_or(At::new(Default::default(), tag.span));
@@ -236,16 +245,59 @@ fn node(asset: &Asset, has_address: bool, diagnostics: &mut Diagnostics) -> Node
 /// CD drives and the members of a RAID set have size 0.
 fn disks(hardware: &Hardware, span: Span) -> Vec<Disk> {
     let real = hardware.disk.iter().filter(|disk| disk.kind.as_deref() != Some("CD-ROM"));
-    let (mut names, mut disks) = (DeviceNames::default(), Vec::<Disk>::new());
-    for (source, size) in
-        real.filter_map(|disk| Some((disk, ByteSize::of(disk.size.get()?, ByteSize(1))?)))
-    {
+    let sized = real.filter_map(|disk| {
+        let name = disk.logicalname.get().filter(|name| name.starts_with("/dev/"));
+        Some((name, ByteSize::of(disk.size.get()?, ByteSize(1))?))
+    });
+    let mut sized: Vec<_> = sized.collect();
+    let is_shuffled = hardware.disk.len() >= SHUFFLED_FROM;
+    put_system_disk_first(&mut sized, is_shuffled);
+    let mut names = DeviceNames::default();
+    let disks = sized.into_iter().map(|(name, size)| {
         let device = names.next(&Disk::blank("sd", None, span));
-        let real_name =
-            source.logicalname.get().filter(|name| name.starts_with("/dev/") && *name != device);
-        disks.push(Disk { selector: real_name, ..Disk::blank(&device, Some(size), span) });
+        // Names can change between boots, so the size must agree too.
+        let criteria = Criteria { size: Some(size), has_device_name: true, ..Criteria::default() };
+        Disk {
+            selector: name.filter(|name| *name != device),
+            criteria: Some(criteria),
+            ..Disk::blank(&device, Some(size), span)
+        }
+    });
+    disks.collect()
+}
+
+/// Disks go by name. Where that does not settle it, the system is on a small one.
+fn put_system_disk_first(disks: &mut [(Option<Text>, ByteSize)], is_shuffled: bool) {
+    if disks.iter().any(|(name, _)| name.is_none()) {
+        if is_shuffled {
+            disks.sort_by_key(|(name, size)| (name.as_deref() != Some("/dev/sda"), *size));
+        }
+        return;
     }
-    disks
+    let is_nvme = |name: &Option<Text>| name.as_ref().is_some_and(|name| name.contains("nvme"));
+    disks.sort_by_key(|(name, _)| (is_nvme(name), name.as_ref().map(Text::len), name.clone()));
+    if let Some(nvme) = disks.iter().position(|(name, _)| is_nvme(name))
+        && disks[nvme].1 < disks[0].1
+    {
+        disks.rotate_left(nvme);
+    }
+}
+
+/// A server with a public address answers from it, so its default route goes that way.
+fn public_route(
+    node: &Node,
+    addresses: &[Usable<'_>],
+    networks: &IndexMap<IpNet, NetworkId>,
+    draft: &Draft,
+) -> Option<Route> {
+    addresses.iter().filter(|address| !address.is_private()).find_map(|address| {
+        let network = &networks[&address.subnet];
+        let gateway = draft.networks[draft.site.networks.position(network)?].gateway?;
+        let Place::Address(via) = gateway.value else { return None };
+        let link = node.links.iter().find(|link| link.network == *network)?;
+        let route = Route { to: IpNet::default(), via: Ip(via), link: link.name.clone() };
+        addresses.iter().all(|own| own.ip.value != via).then_some(route)
+    })
 }
 
 /// Collins does not say which NIC has an address, so they are paired in order.
@@ -266,9 +318,7 @@ fn connect(
             code.at(node.span, message).severity(Severity::Note).help(help)
         });
     }
-    let is_private =
-        |address: &Usable<'_>| matches!(address.ip.value, IpAddr::V4(ip) if ip.is_private());
-    let primary = addresses.iter().position(is_private).unwrap_or(0);
+    let primary = addresses.iter().position(Usable::is_private).unwrap_or(0);
     for (position, address) in addresses.iter().enumerate() {
         let network = &networks[&address.subnet];
         let known = node.links.iter().position(|link| link.network == *network);

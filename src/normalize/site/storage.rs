@@ -1,15 +1,17 @@
 //! A node's `disks`, `volume_groups` and `image`.
 
+mod layout;
+
 use std::sync::Arc;
 
 use crate::decode::At;
-use crate::diagnostic::{INVALID_VALUE, OUT_OF_RANGE, unknown};
+use crate::diagnostic::INVALID_VALUE;
 use crate::ir::{
-    BootDevice, Bus, ByteSize, Content, DeviceNames, Disk, Image, ImageId, Layout, LogicalVolume,
-    Media, Node, Partition, Seed, Site, Volume, VolumeFormat, VolumeGroup, derive,
+    BootDevice, Bus, ByteSize, Criteria, DeviceNames, Disk, Image, ImageId, Media, Node, Raid,
+    Seed, Site, Volume, VolumeFormat, derive,
 };
 use crate::project::site::NodeSpec;
-use crate::project::storage::{DiskSpec, Extent, VolumeSpec};
+use crate::project::storage::DiskSpec;
 use crate::session::Session;
 use crate::source::{Span, Text};
 
@@ -24,11 +26,13 @@ pub fn default_disks(span: Span) -> Vec<Disk> {
 pub fn apply(spec: &NodeSpec, node: &mut Node, site: &mut Site, session: &mut Session<'_>) {
     let count = node.disks.len();
     if let Some(disks) = &spec.disks {
-        let disks = disks.iter().enumerate().map(|(index, it)| disk(index, it, it.span, session));
+        let disks = disks.iter().enumerate();
+        let disks = disks.flat_map(|(index, disk)| members(index, disk, disk.span, session));
         (node.disks, node.seed) = (disks.collect(), None);
     }
     if spec.disks.is_some() || !spec.volume_groups.is_empty() {
-        node.layout = layout(spec, node, session).map(Arc::new);
+        node.layout = layout::layout(spec, node, session).map(Arc::new);
+        layout::check_shares_have_basis(spec, node, session);
     }
     let is_cloud_image = spec.image.as_ref().is_some_and(|image| add_image(image, node, site));
     if (is_cloud_image || spec.user_data.is_some()) && node.seed.is_none() {
@@ -52,25 +56,64 @@ pub fn apply(spec: &NodeSpec, node: &mut Node, site: &mut Site, session: &mut Se
     }
 }
 
-fn disk(index: usize, spec: &DiskSpec, span: Span, session: &mut Session<'_>) -> Disk {
-    let name = match &spec.name {
+fn disk_name(index: usize, spec: &DiskSpec) -> Text {
+    match &spec.name {
         Some(name) => name.value.clone(),
         None if index == 0 => SYSTEM_DISK.into(),
         None => format!("disk{}", index + 1).into(),
-    };
-    let path = spec.find.as_ref().filter(|it| is_device_path(it, session));
-    Disk {
-        name,
-        selector: path.map(|it| it.value.clone()),
-        bus: spec.bus,
-        volume: Volume { size: Some(spec.size.unwrap_or(DEFAULT_SIZE)), ..Volume::default() },
-        span,
-        ..Disk::default()
     }
 }
 
+fn stated_size(spec: &DiskSpec) -> Option<ByteSize> {
+    spec.size.or_else(|| spec.find.as_ref()?.size)
+}
+
+/// The disk, or each member of a RAID set.
+fn members(index: usize, spec: &DiskSpec, span: Span, session: &mut Session<'_>) -> Vec<Disk> {
+    let name = disk_name(index, spec);
+    let path = spec.find.as_ref().and_then(|find| find.path.as_ref());
+    let size = stated_size(spec).unwrap_or(DEFAULT_SIZE);
+    let first = Disk {
+        name: name.clone(),
+        selector: path.filter(|path| is_device_path(path, session)).map(|path| path.value.clone()),
+        criteria: criteria(spec, size, session),
+        raid: spec.raid.as_ref().map(|raid| Raid { set: name.clone(), level: raid.level }),
+        bus: spec.bus,
+        volume: Volume { size: Some(size), ..Volume::default() },
+        span,
+        ..Disk::default()
+    };
+    let count = spec
+        .raid
+        .as_ref()
+        .map_or(1, |raid| raid.count.map_or(raid.level.fewest_disks(), |count| count.0 as usize));
+    let others =
+        (2..=count).map(|nth| Disk { name: format!("{name}-{nth}").into(), ..first.clone() });
+    std::iter::once(first.clone()).chain(others).collect()
+}
+
+fn criteria(spec: &DiskSpec, size: ByteSize, session: &mut Session<'_>) -> Option<Criteria> {
+    let Some(find) = &spec.find else {
+        // No one device name can stand for a set, so its members are known by their size.
+        return spec.raid.as_ref().map(|_| Criteria { size: Some(size), ..Criteria::default() });
+    };
+    let criteria = Criteria {
+        size: find.size,
+        model: find.model.clone(),
+        serials: find.serial.iter().flat_map(|serials| serials.0.clone()).collect(),
+        rotational: find.rotational,
+        has_device_name: false,
+    };
+    let says_more = criteria != Criteria::default();
+    if !says_more && find.path.is_none() {
+        let diagnostic = INVALID_VALUE.at(find.span, "`find` says nothing about the disk");
+        session.report(diagnostic.help("give a `path`, `size`, `model`, `serial` or `rotational`"));
+    }
+    says_more.then_some(criteria)
+}
+
 fn is_device_path(path: &At<Text>, session: &mut Session<'_>) -> bool {
-    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "/_.:+@=-*?".contains(c);
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "/_.:+@=-*?[]".contains(c);
     let is_valid =
         path.starts_with("/dev/") && path.chars().all(is_allowed) && !path.contains("..");
     if !is_valid {
@@ -115,87 +158,4 @@ fn add_image(path: &At<Text>, node: &mut Node, site: &mut Site) -> bool {
         (Some(name.clone()), None, VolumeFormat::Qcow2);
     site.images.insert(Image { name, host, volume, span: path.span });
     true
-}
-
-fn layout(spec: &NodeSpec, node: &Node, session: &mut Session<'_>) -> Option<Layout> {
-    let groups = || spec.volume_groups.iter().map(|(name, _)| name.as_str());
-    let mut layout = Layout::default();
-    for (source, disk) in spec.disks.iter().flatten().zip(&node.disks) {
-        let needed: ByteSize = source.partitions.iter().filter_map(size).sum();
-        if let Some(size) = source.size.filter(|size| *size < needed) {
-            let diagnostic = OUT_OF_RANGE.at(
-                source.span,
-                format!("the partitions of `{}` need {needed}, but it has {size}", disk.name),
-            );
-            session.report(diagnostic.help("make the disk larger, or a partition smaller"));
-        }
-        for partition in &source.partitions {
-            if let Some(group) = partition
-                .volume_group
-                .as_ref()
-                .filter(|it| groups().all(|known| known != it.as_str()))
-            {
-                session.report(unknown("volume group", group, group.span, groups()));
-            }
-            if let Some(At { value: Extent::Percent(_), span }) = partition.size {
-                session.report(
-                    INVALID_VALUE
-                        .at(span, "a partition's size cannot be a percentage")
-                        .help("give a size, or none for the rest of the disk"),
-                );
-            }
-            layout.partitions.push(Partition {
-                disk: disk.name.clone(),
-                size: size(partition),
-                volume_group: partition.volume_group.as_ref().map(|group| group.value.clone()),
-                content: content(partition, session),
-                type_guid: None,
-            });
-        }
-    }
-    for (name, volumes) in spec.volume_groups.iter() {
-        if layout.partitions.iter().all(|it| it.volume_group.as_ref() != Some(name)) {
-            let disk = node.system_disk()?.name.clone();
-            layout.partitions.push(Partition {
-                disk,
-                volume_group: Some(name.value.clone()),
-                ..Partition::default()
-            });
-        }
-        let volumes = volumes.iter().map(|(name, volume)| LogicalVolume {
-            name: name.value.clone(),
-            size: size(volume),
-            percent: volume.size.and_then(|size| {
-                if let Extent::Percent(share) = size.value { Some(share) } else { None }
-            }),
-            content: content(volume, session),
-        });
-        layout
-            .volume_groups
-            .push(VolumeGroup { name: name.value.clone(), volumes: volumes.collect() });
-    }
-    (!layout.partitions.is_empty()).then_some(layout)
-}
-
-fn size(spec: &VolumeSpec) -> Option<ByteSize> {
-    spec.size.and_then(|size| if let Extent::Size(size) = size.value { Some(size) } else { None })
-}
-
-fn content(spec: &VolumeSpec, session: &mut Session<'_>) -> Content {
-    let is_swap = spec.mount.as_ref().is_some_and(|mount| mount.value == "swap");
-    let mount = spec.mount.as_ref().filter(|_| !is_swap);
-    if let Some(mount) = mount.filter(|mount| !mount.starts_with('/')) {
-        session.report(
-            INVALID_VALUE
-                .at(mount.span, format!("`{mount}` is not a mount point"))
-                .help("write an absolute path, or `swap`"),
-        );
-    }
-    let default = if is_swap { Some("swap") } else { mount.map(|_| "xfs") };
-    Content {
-        fstype: spec.fstype.clone().or(default.map(Text::new)),
-        mount: mount.map(|mount| mount.value.clone()),
-        mkfs_options: spec.mkfs_options.clone(),
-        mode: spec.mode.as_ref().map(|mode| mode.0.clone()),
-    }
 }

@@ -1,5 +1,6 @@
 //! rackc's own format.
 
+mod disks;
 mod spreadsheet;
 
 use insta::assert_snapshot;

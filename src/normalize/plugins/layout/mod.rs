@@ -126,6 +126,9 @@ impl Hardware {
     /// The system disk, then the others by device name. One of unknown size ends the list.
     fn of(node: &Node) -> Hardware {
         let disks = node.disks.iter().filter(|it| it.media == Media::Disk && !node.is_seed(it));
+        // The first member of a RAID set stands for it.
+        let disks =
+            disks.filter(|disk| disk.raid.as_ref().is_none_or(|raid| raid.set == disk.name));
         let mut disks: Vec<_> = disks.collect();
         if let Some((_, others)) = disks.split_first_mut() {
             others.sort_by_key(|disk| (disk.device.len(), &disk.device));
