@@ -92,6 +92,7 @@ def cloud_init(text: str, own_packages: list[str]) -> Builder:
 
     paths = helpers.Paths({})
     merger = CloudConfigPartHandler(paths)
+    merger.cloud_buf = {}
     for part in user_data.UserDataProcessor(paths).process(text.encode()).walk():
         if part.get_content_type() == "text/cloud-config":
             merger._merge_part(util.fully_decoded_payload(part), {})
