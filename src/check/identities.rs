@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Diagnostics, codes, words};
 use crate::ir::{Node, Site, Status};
-use crate::rules::{LONGEST_INTERFACE_NAME, repeats};
+use crate::rules::{NAME_TOO_LONG, repeats};
 
 codes! {
     /// Two nodes have the same name in DNS. Names are put in lower case, characters that DNS cannot
@@ -12,16 +12,6 @@ codes! {
         servers:
           - {id: web1, ip-addr: 10.78.0.31, role: WORKER-ROLE, hostname: web_a}
           - {id: web2, ip-addr: 10.78.0.32, role: WORKER-ROLE, hostname: WEB-A}
-    ");
-
-    /// A name is longer than what must hold it. DNS takes 63 characters in a label and 253 in all,
-    /// and Linux takes 15 in the name of an interface, its `.VLAN` included.
-    NAME_TOO_LONG: Warning = "name-too-long" => Ardana("
-        servers:
-          - id: web
-            ip-addr: 10.78.0.31
-            role: WORKER-ROLE
-            hostname: the-web-server-that-stands-in-the-third-rack-from-the-loading-bay
     ");
 
     /// Two nodes have the same BMC address and port, so a command that is meant for one of them
@@ -84,18 +74,6 @@ fn check_lengths(node: &Node, diagnostics: &mut Diagnostics) {
             code.at(node.span, format!("`{}` is too long for DNS", words::excerpt(hostname)))
                 .label(limit)
                 .help("shorten the name, or the parts that it is made from")
-        });
-    }
-    if let Some(link) =
-        node.links.iter().find(|it| it.configured && it.name.len() > LONGEST_INTERFACE_NAME)
-    {
-        diagnostics.push_shared(&NAME_TOO_LONG, &link.device, |code| {
-            code.at(
-                link.span.or(node.span),
-                format!("`{}` is too long for a Linux interface", link.name),
-            )
-            .label(format!("at most {LONGEST_INTERFACE_NAME} characters fit"))
-            .help(format!("give `{}` a shorter name", link.device))
         });
     }
 }

@@ -5,6 +5,7 @@
 mod addresses;
 mod balancers;
 mod identities;
+mod interfaces;
 mod machines;
 mod networks;
 mod ports;
@@ -18,6 +19,7 @@ use crate::source::Span;
 pub fn run(site: &Site, diagnostics: &mut Diagnostics) {
     for node in &site.nodes {
         ports::check(node, site, diagnostics);
+        interfaces::check(node, site, diagnostics);
         machines::check(node, diagnostics);
         routes::check_node(node, site, diagnostics);
     }

@@ -116,6 +116,9 @@ ir! {
         pub model: Text,
         /// Where the model puts the card.
         pub pci: Option<PciAddress>,
+        /// Which port of the card it is, where several share one PCI address.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub pci_port: Option<u32>,
         /// Free labels, such as `sriov`.
         pub features: Vec<Text>,
         #[serde(skip)]
@@ -136,12 +139,15 @@ ir! {
         /// Further options of the Linux bonding driver.
         pub options: Attributes,
         #[serde(skip)]
+        pub option_spans: Vec<Span>,
+        #[serde(skip)]
         pub span: Span,
     }
 
     /// A network that reaches the node on a port or bond.
     pub struct Link {
-        /// The interface in the guest: the device's name, with `.VLAN` if tagged.
+        /// The interface in the guest: the device's name, with `.VLAN` if tagged, or a shorter name if
+        /// that is too long.
         pub name: Text,
         /// A port or a bond.
         pub device: Text,
@@ -322,18 +328,17 @@ impl Port {
 
 impl Link {
     pub fn new(device: &Text, vlan: Vlan, network: &NetworkId, span: Span) -> Link {
-        let name = if vlan.is_tagged() {
-            smol_str::format_smolstr!("{device}.{vlan}")
+        let (device, network) = (device.clone(), network.clone());
+        let link = Link { name: Text::default(), device, vlan, network, configured: true, span };
+        Link { name: link.usual_name(), ..link }
+    }
+
+    /// Its name, unless that is too long.
+    pub fn usual_name(&self) -> Text {
+        if self.vlan.is_tagged() {
+            smol_str::format_smolstr!("{}.{}", self.device, self.vlan)
         } else {
-            device.clone()
-        };
-        Link {
-            name,
-            device: device.clone(),
-            vlan,
-            network: network.clone(),
-            configured: true,
-            span,
+            self.device.clone()
         }
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::{FOOTER, HEADER, Lock, Marks, USUAL_PORT, VERSION, ZoneVersion};
-use crate::ir::{Node, Site, Vlan};
+use crate::ir::{Link, Node, Site, Vlan};
 use crate::output::yaml;
 use crate::source::Text;
 
@@ -102,7 +102,10 @@ impl<'a> WrittenNode<'a> {
         let (mut addresses, mut ports) = (BTreeMap::new(), BTreeMap::new());
         for address in &node.addresses {
             let network = &address.network;
-            let key = match address.place().filter(|_| addresses.contains_key(&network.0)) {
+            // The planner asks for an address before it shortens the link's name.
+            let link = node.links.iter().find(|link| Some(&link.name) == address.link.as_ref());
+            let place = address.port.clone().or(link.map(Link::usual_name));
+            let key = match place.filter(|_| addresses.contains_key(&network.0)) {
                 Some(place) => smol_str::format_smolstr!("{network}@{place}"),
                 None => {
                     let unusual = address.port.as_ref().filter(|port| *port != USUAL_PORT);

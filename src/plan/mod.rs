@@ -18,6 +18,7 @@ mod routes;
 mod seeds;
 mod segments;
 mod subnets;
+mod vlan_names;
 
 use crate::diagnostic::Diagnostics;
 use crate::ir::{Draft, Network, Site};
@@ -52,6 +53,7 @@ pub fn plan(draft: Draft, lock: &Lock, diagnostics: &mut Diagnostics) -> Site {
         segments::compute(&mut site, diagnostics);
     }
     routes::add_to_nodes(&mut site);
+    vlan_names::shorten(&mut site, diagnostics);
     identity::complete(&mut site, &draft.hosted_bmcs, diagnostics);
     marks::identify(&mut site, lock);
     balancers::wire(&mut site, draft.balancers);

@@ -61,6 +61,17 @@ codes! {
                   cloud_init_volume_name: seed
                   volumes: [{name: seed, capacity: 1, cloudinit_meta_data: 'ip: {address}'}]
     ");
+
+    /// A name is longer than what must hold it. DNS takes 63 characters in a label and 253 in all,
+    /// and Linux takes 15 in the name of an interface. A VLAN whose usual name, `DEVICE.TAG`, is too
+    /// long is called `vlanTAG`, which is only a note.
+    pub NAME_TOO_LONG: Warning = "name-too-long" => Ardana("
+        servers:
+          - id: web
+            ip-addr: 10.78.0.31
+            role: WORKER-ROLE
+            hostname: the-web-server-that-stands-in-the-third-rack-from-the-loading-bay
+    ");
 }
 
 pub const LONGEST_INTERFACE_NAME: usize = 15;

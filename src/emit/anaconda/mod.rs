@@ -3,6 +3,7 @@
 mod boot;
 mod dracut;
 mod network;
+mod profiles;
 mod storage;
 
 use super::composed::{Composed, has_secret_file};
@@ -16,6 +17,9 @@ pub static TARGET: Descriptor = Descriptor {
     name: "kickstart",
     views: &[
         View::OfNode("interfaces", |node, site| value(&network::interfaces(node, site))),
+        View::OfNode("cards", |node, _| value(&network::cards(node))),
+        View::OfNode("network_lines", |node, site| value(&network::lines(node, site))),
+        View::OfNode("profiles", |node, site| value(&profiles::profiles(node, site))),
         View::OfNode("storage", |node, _| value(&storage::storage(node))),
         View::OfNode("setup", |node, _| value(&setup(node))),
     ],

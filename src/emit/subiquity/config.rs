@@ -9,7 +9,7 @@ use crate::emit::pack::shell;
 use crate::emit::views::netplan::{self, Document, Network, Reader};
 use crate::emit::views::{CloudConfig, cloud_config};
 use crate::emit::{cannot_express, gap, setup_script};
-use crate::ir::{Node, Site};
+use crate::ir::{Node, Port, Site};
 use crate::source::Text;
 
 /// Linux passes no argument of 128 KiB or more to a program.
@@ -105,6 +105,21 @@ fn network<'a>(node: &'a Node, site: &'a Site, diagnostics: &mut Diagnostics) ->
                 (node.span, problem, "set the bonding option with `files` or `run`".into())
             },
         );
+    }
+    let is_used = |port: &&Port| node.links_of(port).any(|link| link.configured);
+    let mut used = node.ports.iter().filter(is_used);
+    if let Some(port) = used.find(|port| port.mac_is_derived && port.pci.is_some()) {
+        cannot_express(diagnostics, "autoinstall", gap!("autoinstall-pci-address"), (), || {
+            let problem = format!(
+                "netplan cannot find `{}` of `{}` by its PCI address, so the file fits only a lab",
+                port.name, node.name
+            );
+            (
+                port.pci_span.or(node.span),
+                problem,
+                "give the port's MAC under the node's `macs`".into(),
+            )
+        });
     }
     document
 }

@@ -1,5 +1,6 @@
 //! What a node's operating system configures on its interfaces.
 
+use std::fmt::{self, Display};
 use std::net::IpAddr;
 
 use indexmap::IndexSet;
@@ -9,6 +10,8 @@ use serde::Serialize;
 use crate::ir::{Address, Bond, Mac, Node, Port, Site, Vlan};
 use crate::rules::bonding;
 use crate::source::Text;
+
+pub const DEFAULT_MTU: u32 = 1500;
 
 /// An interface as the guest has it. Ports come first, then bonds, then VLANs.
 #[derive(Serialize)]
@@ -21,7 +24,7 @@ pub struct Interface<'a> {
     pub parent: Option<&'a Text>,
     pub bond: Option<&'a Bond>,
     /// The bond's mode, primary and options, as `KEY=VALUE`.
-    pub bond_options: Vec<String>,
+    bond_options: Vec<String>,
     pub vlan: Vlan,
     pub mtu: Option<u32>,
     /// The node boots through this port or bond.
@@ -34,6 +37,12 @@ pub struct Interface<'a> {
     pub search: Vec<&'a Text>,
     pub ipv4: Family,
     pub ipv6: Family,
+}
+
+impl Interface<'_> {
+    pub fn has_addresses(&self) -> bool {
+        !self.ipv4.addresses.is_empty() || !self.ipv6.addresses.is_empty()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -56,8 +65,14 @@ pub struct Family {
 #[derive(Serialize)]
 pub struct Assigned {
     pub ip: IpAddr,
-    pub prefix: u8,
-    netmask: Option<IpAddr>,
+    prefix: u8,
+    pub netmask: Option<IpAddr>,
+}
+
+impl Display for Assigned {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}/{}", self.ip, self.prefix)
+    }
 }
 
 #[derive(Serialize)]
@@ -120,8 +135,6 @@ pub fn interfaces<'a>(node: &'a Node, site: &'a Site) -> Vec<Interface<'a>> {
     ports.chain(bonds).chain(vlans).collect()
 }
 
-const DEFAULT_MTU: u32 = 1500;
-
 fn primary_address(node: &Node) -> Option<&Address> {
     node.addresses.iter().find(|address| Some(address.ip.0) == node.address)
 }
@@ -144,7 +157,7 @@ pub fn bond_options(bond: &Bond) -> Vec<String> {
 }
 
 /// Without resolvers in the model, a guest made from an image asks the host, which answers on its networks.
-pub fn resolvers(node: &Node, link: &Text, site: &Site) -> Vec<IpAddr> {
+fn resolvers(node: &Node, link: &Text, site: &Site) -> Vec<IpAddr> {
     let Some(primary) = primary_address(node) else { return Vec::new() };
     let network = &site.networks[&primary.network];
     let host = network.router.filter(|_| network.external && node.seed.is_some());

@@ -139,28 +139,35 @@ fn device<'a>(
     identity: Option<Identity<'a>>,
     may_be_converted: bool,
 ) -> Device<'a> {
-    // Older versions of cloud-init file every route under the first address's family, and so lose
-    // the IPv6 default route of a dual stack. Netplan still takes the deprecated key.
-    let needs_own_key = may_be_converted && !ipv4.addresses.is_empty();
-    let gateway6 = ipv6.gateway.take_if(|gateway| needs_own_key && !ipv6.on_link.contains(gateway));
+    // Older versions of cloud-init convert `::/0` to `::/64`. Netplan still takes the deprecated key.
+    let gateway6 = ipv6.gateway.take_if(|_| may_be_converted);
     let addresses = ipv4.addresses.iter().chain(&ipv6.addresses);
     Device {
         identity,
         dhcp4: false,
         mtu,
-        addresses: addresses.map(|address| format!("{}/{}", address.ip, address.prefix)).collect(),
+        addresses: addresses.map(ToString::to_string).collect(),
         gateway6,
-        routes: routes(&ipv4, Ipv4Net::default().into())
-            .chain(routes(&ipv6, Ipv6Net::default().into()))
+        routes: routes(&ipv4, Ipv4Net::default().into(), may_be_converted)
+            .chain(routes(&ipv6, Ipv6Net::default().into(), may_be_converted))
             .collect(),
         nameservers: (!resolvers.is_empty())
             .then_some(Nameservers { addresses: resolvers, search }),
     }
 }
 
-fn routes(family: &Family, everywhere: IpNet) -> impl Iterator<Item = Route> {
+fn routes(
+    family: &Family,
+    everywhere: IpNet,
+    may_be_converted: bool,
+) -> impl Iterator<Item = Route> {
+    // A converter drops `on-link`, and NetworkManager makes up for that only on a default route.
+    let is_stranded = move |via: &&IpAddr| may_be_converted && family.gateway != Some(**via);
+    let to_gateways = family.on_link.iter().filter(is_stranded);
+    let to_gateways = to_gateways.map(move |via| (IpNet::from(*via), everywhere.addr()));
     let default = family.gateway.map(|via| (everywhere, via));
-    let all = default.into_iter().chain(family.routes.iter().map(|route| (route.to, route.via)));
+    let all =
+        to_gateways.chain(default).chain(family.routes.iter().map(|route| (route.to, route.via)));
     all.map(|(to, via)| Route { to, via, on_link: family.on_link.contains(&via) })
 }
 

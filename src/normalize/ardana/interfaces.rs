@@ -100,6 +100,7 @@ fn add_ports(node: &mut Node, interface: &Interface, server: &Server, index: &In
         if let Some(physical) = mapping.and_then(|mapping| mapping.port(name)) {
             (port.pci, port.pci_span) =
                 (Some(physical.bus_address.value), physical.bus_address.span);
+            port.pci_port = physical.port_attributes.port_num.map(|number| number.value);
         }
         let device = &interface.device;
         let features = [("sriov", device.vf_count.is_some()), ("pci-pt", device.pci_pt)];
@@ -121,6 +122,7 @@ fn add_ports(node: &mut Node, interface: &Interface, server: &Server, index: &In
                 .find("primary")
                 .map(|it| it.value.clone())
                 .filter(|it| ports.contains(it)),
+            option_spans: others.clone().map(|(_, value)| value.span).collect(),
             options: others.map(|(key, value)| (key.clone(), value.value.clone())).collect(),
             ports,
             span: interface.device.name.span,

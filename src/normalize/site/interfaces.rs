@@ -117,6 +117,7 @@ impl Cabler<'_, '_, '_> {
                 .iter()
                 .map(|(key, value)| (key.value.clone(), value.value.clone()))
                 .collect(),
+            option_spans: spec.options.iter().map(|(key, _)| key.span).collect(),
             ports,
             span: name.span,
         });

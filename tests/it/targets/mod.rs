@@ -2,6 +2,7 @@
 
 mod conditions;
 mod dns;
+mod interfaces;
 mod packs;
 mod selection;
 mod settings;

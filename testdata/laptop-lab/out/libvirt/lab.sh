@@ -20,7 +20,7 @@ declare -A host_uri=() host_pool=() host_folder=() host_ssh=()
 declare -A network_host=() filter_host=() image_host=() router_host=() router_legs=()
 declare -A link_host=() link_kind=() link_name=() link_parent=() link_vlan=() link_bridge=() link_mtu=()
 declare -A volume_format=() volume_size=() volume_source=() volume_backing=() volume_seed=() volume_keys=() volume_multipath=()
-declare -A node_uefi=() node_install=() node_address=() node_alias=() node_opens=()
+declare -A node_uefi=() node_arch=() node_install=() node_address=() node_alias=() node_opens=()
 declare -A guest_host=() guest_domain=() guest_hypervisor=() guest_system=() guest_volumes=() guest_filters=()
 declare -A bmc_address=() bmc_port=() bmc_user=() bmc_variable=() bmc_interface=() bmc_privilege=()
 
@@ -152,7 +152,7 @@ survey() {
 # ---- Checks, which all run before anything changes
 
 declare -a problems=()
-# What each hypervisor can do, by "URI TYPE".
+# What each hypervisor can do, by "URI TYPE ARCHITECTURE".
 declare -A capabilities=()
 
 problem() { is_among "$1" "${problems[@]}" || problems+=("$1"); }
@@ -190,18 +190,20 @@ check_networks() {
 }
 
 check_hypervisor() {
-    local type=${guest_hypervisor[$1]} key
-    key="$uri $type"
+    local type=${guest_hypervisor[$1]} arch=${node_arch[$1]-x86_64} key
+    key="$uri $type $arch"
     [[ $type != test ]] || return 0
     if [[ ! ${capabilities[$key]+known} ]]; then
-        capabilities[$key]=$(virsh domcapabilities --virttype "$type" --arch x86_64 2>/dev/null) || true
+        capabilities[$key]=$(virsh domcapabilities --virttype "$type" --arch "$arch" 2>/dev/null) || true
     fi
-    if [[ ! ${capabilities[$key]} && $type == kvm ]]; then
+    if [[ ! ${capabilities[$key]} && $arch == aarch64 ]]; then
+        problem "$uri cannot run ARM guests; on another processor, install QEMU for ARM and compile with --set libvirt.hypervisor=qemu"
+    elif [[ ! ${capabilities[$key]} && $type == kvm ]]; then
         problem "$uri cannot run KVM guests; enable /dev/kvm there, or compile with --set libvirt.hypervisor=qemu to emulate them in software"
     elif [[ ! ${capabilities[$key]} ]]; then
         problem "$uri cannot run x86 guests; install QEMU there"
     elif [[ ${node_uefi[$1]-} && ${capabilities[$key]} != *'<value>efi</value>'* ]]; then
-        problem "$uri has no UEFI firmware; install OVMF there"
+        problem "$uri has no UEFI firmware; install OVMF there, or AAVMF for ARM"
     fi
 }
 
@@ -721,7 +723,8 @@ domain_xml() {
     printf '%s\n' "${lines[@]}"
 }
 
-checksum() { say "<source checksum=\"$(cksum <"$1")\"/>"; }
+# A guest keeps the chipset that it was made with, which is no reason to rebuild it.
+checksum() { say "<source checksum=\"$(sed 's/ machine="q35"//' "$1" | cksum)\"/>"; }
 
 create_guest() {
     local node=$1 domain=${guest_domain[$1]} name file

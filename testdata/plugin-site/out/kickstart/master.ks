@@ -39,20 +39,62 @@ claim_disk() {
 }
 claim_disk /dev/vda
 
-# Bonds and VLANs name their ports, so each port that the installer is not using gets its name in the model.
-name_port() {
-    local device
-    for device in /sys/class/net/*; do
-        if [ -e "$device/device" ] && [ "$(cat "$device/address")" = "$1" ] && [ -z "$(ip -o address show dev "${device##*/}" scope global)" ]; then
-            [ "${device##*/}" = "$2" ] || ip link set dev "${device##*/}" down name "$2" || true
-        fi
-    done
+# Bonds and VLANs name their ports, so each card that the installer is not using gets its name in the model.
+port_names=( eth0 )
+port_macs=( 52:5c:18:3d:6e:04 )
+cards=()
+declare -A card_by=()
+mac_of() { cat "/sys/class/net/$1/bonding_slave/perm_hwaddr" 2>/dev/null || cat "/sys/class/net/$1/address"; }
+for device in /sys/class/net/*; do
+    [ ! -e "$device/device" ] || card_by["mac $(mac_of "${device##*/}")"]=${device##*/}
+done
+for port in "${!port_names[@]}"; do
+    cards[port]=${card_by["mac ${port_macs[port]:-none}"]-}
+done
+is_in_use() {
+    [ -e "/sys/class/net/$1/master" ] || compgen -G "/sys/class/net/$1/upper_*" >/dev/null ||
+        [ -n "$(ip -o address show dev "$1" scope global)" ]
 }
-name_port 52:5c:18:3d:6e:04 eth0
+# Two cards may have each other's names, so all step aside first.
+aside=()
+for port in "${!port_names[@]}"; do
+    card=${cards[port]}
+    if [ -z "$card" ]; then
+        echo "No card was found for the port ${port_names[port]}." >&2
+    elif [ "$card" != "${port_names[port]}" ] && ! is_in_use "$card"; then
+        ip link set dev "$card" down && ip link set dev "$card" name "rackc$port" && aside+=("$port") || true
+    fi
+done
+for port in "${aside[@]}"; do
+    ip link set dev "rackc$port" name "${port_names[port]}" && ip link set dev "${port_names[port]}" up || true
+done
 %end
 
 %post --erroronfail --interpreter=/usr/bin/bash
 set -e
-mkdir -p /etc/systemd/network
-printf '[Match]\nMACAddress=%s\nType=ether\n[Link]\nName=%s\n' 52:5c:18:3d:6e:04 eth0 >/etc/systemd/network/70-rackc-1.link
+mkdir -p /etc/systemd/network /etc/NetworkManager/system-connections
+# A bond or VLAN has the MAC of its port. The udev of RHEL 8 gives the port itself no type.
+name_card() {
+    printf '[Match]\n%s\nType=!bond vlan\n[Link]\nName=%s\n' "$2" "$3" >"/etc/systemd/network/70-rackc-$1.link"
+}
+name_card 0 MACAddress=52:5c:18:3d:6e:04 eth0
+
+# A `network` line cannot say all that the model does, so each interface gets a whole profile, in
+# place of any that the installer left for it.
+write_profile() {
+    { grep -rlsxF -e "interface-name=$2" -e "DEVICE=$2" -e "DEVICE=\"$2\"" \
+        /etc/NetworkManager/system-connections /etc/sysconfig/network-scripts || true; } | xargs -r -d '\n' rm --
+    install -m 600 /dev/stdin "/etc/NetworkManager/system-connections/rackc-$1.nmconnection"
+}
+write_profile 1 eth0 <<'END_OF_PROFILE'
+[connection]
+id=eth0
+type=ethernet
+interface-name=eth0
+[ipv4]
+method=manual
+address1=10.60.0.2/24
+[ipv6]
+method=disabled
+END_OF_PROFILE
 %end

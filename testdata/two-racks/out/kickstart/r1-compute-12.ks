@@ -44,55 +44,112 @@ claim_disk() {
 }
 claim_disk '/dev/disk/by-path/pci-*-ata-1'
 
-# Bonds and VLANs name their ports, so each port that the installer is not using gets its name in the model.
-name_port() {
-    local device
-    for device in /sys/class/net/*; do
-        if [ -e "$device/device" ] && [ "$(cat "$device/address")" = "$1" ] && [ -z "$(ip -o address show dev "${device##*/}" scope global)" ]; then
-            [ "${device##*/}" = "$2" ] || ip link set dev "${device##*/}" down name "$2" || true
-        fi
-    done
+# Bonds and VLANs name their ports, so each card that the installer is not using gets its name in the model.
+port_names=( ens1f0 ens1f1 )
+port_macs=( 02:00:00:01:0f:00 02:00:00:01:0f:01 )
+cards=()
+declare -A card_by=()
+mac_of() { cat "/sys/class/net/$1/bonding_slave/perm_hwaddr" 2>/dev/null || cat "/sys/class/net/$1/address"; }
+for device in /sys/class/net/*; do
+    [ ! -e "$device/device" ] || card_by["mac $(mac_of "${device##*/}")"]=${device##*/}
+done
+for port in "${!port_names[@]}"; do
+    cards[port]=${card_by["mac ${port_macs[port]:-none}"]-}
+done
+is_in_use() {
+    [ -e "/sys/class/net/$1/master" ] || compgen -G "/sys/class/net/$1/upper_*" >/dev/null ||
+        [ -n "$(ip -o address show dev "$1" scope global)" ]
 }
-name_port 02:00:00:01:0f:00 ens1f0
-name_port 02:00:00:01:0f:01 ens1f1
+# Two cards may have each other's names, so all step aside first.
+aside=()
+for port in "${!port_names[@]}"; do
+    card=${cards[port]}
+    if [ -z "$card" ]; then
+        echo "No card was found for the port ${port_names[port]}." >&2
+    elif [ "$card" != "${port_names[port]}" ] && ! is_in_use "$card"; then
+        ip link set dev "$card" down && ip link set dev "$card" name "rackc$port" && aside+=("$port") || true
+    fi
+done
+for port in "${aside[@]}"; do
+    ip link set dev "rackc$port" name "${port_names[port]}" && ip link set dev "${port_names[port]}" up || true
+done
 %end
 
 %post --erroronfail --interpreter=/usr/bin/bash
 set -e
-mkdir -p /etc/systemd/network
-printf '[Match]\nMACAddress=%s\nType=ether\n[Link]\nName=%s\n' 02:00:00:01:0f:00 ens1f0 >/etc/systemd/network/70-rackc-1.link
-printf '[Match]\nMACAddress=%s\nType=ether\n[Link]\nName=%s\n' 02:00:00:01:0f:01 ens1f1 >/etc/systemd/network/70-rackc-2.link
+mkdir -p /etc/systemd/network /etc/NetworkManager/system-connections
+# A bond or VLAN has the MAC of its port. The udev of RHEL 8 gives the port itself no type.
+name_card() {
+    printf '[Match]\n%s\nType=!bond vlan\n[Link]\nName=%s\n' "$2" "$3" >"/etc/systemd/network/70-rackc-$1.link"
+}
+name_card 0 MACAddress=02:00:00:01:0f:00 ens1f0
+name_card 1 MACAddress=02:00:00:01:0f:01 ens1f1
 
-# Kickstart takes one `network` line for each device, so bond0.30 gets a profile of its own.
-mkdir -p /etc/NetworkManager/system-connections
-install -m 600 /dev/stdin /etc/NetworkManager/system-connections/rackc-4.nmconnection <<'END_OF_PROFILE'
+# A `network` line cannot say all that the model does, so each interface gets a whole profile, in
+# place of any that the installer left for it.
+write_profile() {
+    { grep -rlsxF -e "interface-name=$2" -e "DEVICE=$2" -e "DEVICE=\"$2\"" \
+        /etc/NetworkManager/system-connections /etc/sysconfig/network-scripts || true; } | xargs -r -d '\n' rm --
+    install -m 600 /dev/stdin "/etc/NetworkManager/system-connections/rackc-$1.nmconnection"
+}
+write_profile 1 ens1f0 <<'END_OF_PROFILE'
 [connection]
-id=bond0.30
-interface-name=bond0.30
-type=vlan
-[vlan]
-id=30
-parent=bond0
+id=ens1f0
+type=ethernet
+interface-name=ens1f0
+master=bond0
+slave-type=bond
 [ethernet]
 mtu=9000
+END_OF_PROFILE
+write_profile 2 ens1f1 <<'END_OF_PROFILE'
+[connection]
+id=ens1f1
+type=ethernet
+interface-name=ens1f1
+master=bond0
+slave-type=bond
+[ethernet]
+mtu=9000
+END_OF_PROFILE
+write_profile 3 bond0 <<'END_OF_PROFILE'
+[connection]
+id=bond0
+type=bond
+interface-name=bond0
+[ethernet]
+mtu=9000
+[bond]
+mode=802.3ad
+miimon=100
+lacp_rate=fast
+xmit_hash_policy=layer3+4
 [ipv4]
 method=manual
-address1=10.30.1.16/24
+address1=10.10.1.24/24
+gateway=10.10.1.1
+route1=10.10.2.0/24,10.10.1.1
+dns=192.0.2.53;
+dns-search=ams1.example.net;
 [ipv6]
 method=disabled
 END_OF_PROFILE
-
-# Kickstart has no words for routes or further addresses, so they are added as a link comes up.
-mkdir -p /etc/NetworkManager/dispatcher.d
-install -m 755 /dev/stdin /etc/NetworkManager/dispatcher.d/50-rackc <<'END_OF_SCRIPT'
-#!/bin/sh
-[ "$2" = up ] || exit 0
-if [ "$1" = bond0 ]; then
-    ip route replace 10.10.2.0/24 via 10.10.1.1 dev "$1"
-fi
-if [ "$1" = bond0.30 ]; then
-    ip route replace 10.30.2.0/24 via 10.30.1.1 dev "$1"
-fi
-END_OF_SCRIPT
+write_profile 4 bond0.30 <<'END_OF_PROFILE'
+[connection]
+id=bond0.30
+type=vlan
+interface-name=bond0.30
+[ethernet]
+mtu=9000
+[vlan]
+id=30
+parent=bond0
+[ipv4]
+method=manual
+address1=10.30.1.16/24
+route1=10.30.2.0/24,10.30.1.1
+[ipv6]
+method=disabled
+END_OF_PROFILE
 printf '%s ALL=(ALL) NOPASSWD: ALL\n' rackc | install -m 440 /dev/stdin /etc/sudoers.d/rackc-1
 %end
