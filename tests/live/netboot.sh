@@ -74,7 +74,7 @@ stop_guest() { kill "$guest" && { wait "$guest" || true; }; }
 
 # Usage: prints TEXT, which the guest must print on its console soon.
 prints() {
-    local deadline=$((SECONDS + ${patience:-300}))
+    local deadline=$((SECONDS + 600))
     until grep -qaF -- "$1" console.log; do
         ((SECONDS < deadline)) || fail "the guest did not print '$1': $(tail -n 40 dnsmasq.log console.log | cat -v)"
         sleep 1

@@ -10,7 +10,7 @@ pub mod guest;
 pub mod leases;
 pub mod netboot;
 pub mod netplan;
-mod stamp;
+pub mod stamp;
 mod zones;
 
 use tera::Value;

@@ -137,7 +137,7 @@ pub fn check(job: Job<'_>, diagnostics: &mut Diagnostics) -> bool {
             (
                 gap!("install-guessed-url"),
                 "looks for its kickstart file under /kickstart on the boot server or gateway",
-                "set `install.kickstart_url`",
+                "set `install.url` to where the output folder is served",
             )
         } else if node.os.url.is_none() {
             (

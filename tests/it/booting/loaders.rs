@@ -68,3 +68,11 @@ fn a_marked_node_that_cannot_boot_is_reported_under_its_own_code() {
         );
     }
 }
+
+#[test]
+fn http_boot_fetches_the_loader_from_the_output_folder() {
+    let run = marked().set("install.url", "http://files.example/site").emit("dhcp");
+    assert!(
+        run.file("dhcp/dnsmasq.conf").contains("http://files.example/site/dhcp/tftp/shimx64.efi")
+    );
+}

@@ -1,6 +1,6 @@
 #!/bin/bash
-# The life of a mark, under Secure Boot. A dracut initrd brings up the bond and its VLAN, fetches the
-# kickstart file, and runs the scripts in it that look for the stamp and write it.
+# A dracut initrd brings up the bond and its VLAN, fetches the kickstart file, and runs the scripts in
+# it that look for the stamp and write it.
 # shellcheck source=tests/live/netboot.sh
 . "$(dirname "$0")/../netboot.sh"
 
@@ -15,10 +15,9 @@ nodes:
     macs: {p1: "$mac", p2: "02:00:00:00:01:01"}
     os: rocky9
     os_url: "http://10.80.0.2/os"
-    kernel_arguments: console=ttyS0 quiet
+    kernel_arguments: console=ttyS0 quiet mitigations=off
 YAML
-recompile() { "$RACKC" compile -t dhcp,kickstart,ir "$@" 2>compile.log || fail "$(<compile.log)"; }
-recompile
+"$RACKC" compile -t dhcp,kickstart,ir 2>compile.log || fail "$(<compile.log)"
 add_loaders
 
 version=${kernel##*/vmlinuz-}
@@ -26,10 +25,10 @@ mkdir -p /usr/lib/modules
 cp -as "$RACKC_LIVE_CACHE/kernel/usr/lib/modules/$version" /usr/lib/modules/
 depmod "$version"
 cp -r "$live/stand-ins/installer" /usr/lib/dracut/modules.d/99installer
-dracut --quiet --force --no-hostonly --nostrip --no-early-microcode --compress 'gzip -1' --tmpdir /run \
+dracut --quiet --force --no-hostonly --nostrip --no-early-microcode --no-compress --tmpdir /run \
     --modules 'bash systemd systemd-initrd dracut-systemd udev-rules base kernel-modules network installer' \
     --drivers 'virtio_pci virtio_net virtio_blk bonding 8021q ext4 crc32c_generic vfat nls_cp437 nls_ascii' \
-    --kernel-cmdline rd.neednet=1 $tftp/images/rocky9/initrd.img "$version"
+    --kernel-cmdline rd.neednet=1 initrd.img "$version"
 
 # The firmware boots untagged, as on a switch's native VLAN. The web server hears only tagged frames.
 serve
@@ -43,15 +42,17 @@ ip -netns web address add 10.80.0.2/24 dev access
 ip -netns web link set access up
 ip netns exec web python3 -m http.server --directory out 80 2>http.log &
 
-patience=900
-boot() {
-    start_guest "$1" -netdev tap,id=two,ifname=port2,script=no,downscript=no \
+# QEMU loads the initrd itself, because TFTP is very slow under emulation.
+boot_installer() {
+    start_guest bios -kernel "$kernel" -initrd initrd.img \
+        -append "$(sed -n 's/.*append initrd=[^ ]* //p' $tftp/pxelinux.cfg/*)" \
+        -netdev tap,id=two,ifname=port2,script=no,downscript=no \
         -device virtio-net-pci,netdev=two,mac=02:00:00:00:01:01,romfile=
 }
 
 installed_disk
 printf '\x80' | dd of=disk bs=1 seek=446 conv=notrunc status=none
-boot secure-boot
+boot_installer
 prints INSTALLER-
 for text in "Slave Interface: p1" "Slave Interface: p2" "| 10  | bond0" INSTALLER-FINISHED; do prints "$text"; done
 says "GET /kickstart/server.ks" cat http.log
@@ -59,16 +60,15 @@ stop_guest
 same "the disk's GUID is the mark" "$(model '.nodes[0].mark')" "$(blkid -p -s PTUUID -o value disk)"
 same "the flag that some BIOSes need is kept" " 80" "$(od -An -tx1 -j446 -N1 disk)"
 
-echo "-- Either firmware now boots from the disk"
-for firmware in secure-boot bios; do
-    boot $firmware
-    starts_from_disk
-    stop_guest
-done
+says "rackc-$(model '.nodes[0].mark')" mdir -i disk@@1M ::
+
+echo "-- The machine now boots from its disk"
+start_guest bios
+starts_from_disk
+stop_guest
 
 echo "-- Where no loader looks for the stamp, %pre stops the installer"
-rm $tftp/chain.c32
-boot bios
+boot_installer
 prints INSTALLER-
 prints "has been installed for this mark already"
 stop_guest

@@ -14,9 +14,9 @@ pub struct Stamp {
     /// Its path on the EFI partition.
     file: String,
     /// A script that fails if a disk has the stamp.
-    look: String,
+    pub look: String,
     /// A script that stamps the system that is mounted at `$root`.
-    write: String,
+    pub write: String,
 }
 
 pub fn stamp(node: &Node) -> Option<Stamp> {

@@ -6,7 +6,7 @@ check() { return 255; }
 depends() { echo network-manager; }
 
 install() {
-    inst_multiple awk blkid curl findmnt lsblk mkfs.ext4 sfdisk sort sync
+    inst_multiple awk blkid curl dd findmnt head lsblk mkfs.ext4 mktemp sfdisk sort sync
     inst_script "$moddir/install.sh" /bin/stand-in-installer
     inst_hook cmdline 99 "$moddir/claim-root.sh"
     inst_hook pre-mount 99 "$moddir/start.sh"
