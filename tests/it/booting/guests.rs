@@ -28,7 +28,7 @@ fn each_guest_has_a_board_that_its_firmware_runs_on() {
 fn arm_has_no_bios() {
     let run = project("nodes: {a: {arch: aarch64, firmware: bios}}").compile();
     assert!(
-        run.short().contains("error[inconsistent]: an ARM machine has no BIOS"),
+        run.short().contains("warning[inconsistent]: an ARM machine has no BIOS"),
         "{}",
         run.short()
     );
