@@ -130,7 +130,8 @@ def main() -> None:
         read = {file.stem: yaml.safe_load(file.read_text()) for file in Path(folder).glob("*.yaml")}
         tasks, name = read.get("deployment_tasks") or [], read["metadata"]["name"]
         tally["tasks"] += len(tasks)
-        conditions = [task["condition"]["yaql_exp"] for task in tasks if isinstance(task.get("condition"), dict)]
+        conditions = [task["condition"]["yaql_exp"] for task in tasks
+                      if isinstance(task.get("condition"), dict)]
         if not conditions:
             continue
         attributes, roles = read["environment_config"]["attributes"], list(read.get("node_roles") or {})
@@ -140,8 +141,8 @@ def main() -> None:
             left_open |= compare(nodes, name, conditions, tally)
         tally["conditions"] += len(conditions)
         tally["open"] += len(left_open)
-    print(f"{tally['agree']} verdicts agree with yaql and {tally['differ']} differ. Of {tally['tasks']} tasks, "
-          f"{tally['conditions']} have YAQL and {tally['open']} stay conditional.")
+    print(f"{tally['agree']} verdicts agree with yaql and {tally['differ']} differ.")
+    print(f"Of {tally['tasks']} tasks, {tally['conditions']} have YAQL and {tally['open']} stay conditional.")
     sys.exit(tally["differ"] > 0 or tally["open"] > tally["tasks"] * MOST_LEFT_CONDITIONAL)
 
 
