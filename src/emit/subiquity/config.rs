@@ -7,6 +7,7 @@ use crate::diagnostic::{Diagnostics, words};
 use crate::emit::composed::Revealed;
 use crate::emit::pack::shell;
 use crate::emit::views::netplan::{self, Document, Network, Reader};
+use crate::emit::views::stamp::stamp;
 use crate::emit::views::{CloudConfig, cloud_config};
 use crate::emit::{cannot_express, gap, setup_script};
 use crate::ir::{Node, Port, Site};
@@ -71,11 +72,17 @@ pub fn autoinstall<'a>(
     let storage = storage(node, diagnostics);
     let mut late_commands: Vec<_> = storage.late_commands.into_iter().map(Command::Shell).collect();
     late_commands.extend(in_target(setup_steps(node)?));
+    let (look, write) = stamp(node).map(|stamp| (stamp.look, stamp.write)).unzip();
+    late_commands.extend(write.map(|script| Command::Shell(format!("root=/target\n{script}"))));
     let autoinstall = Autoinstall {
         version: 1,
         // Left to itself, the installer would clear the largest disk.
         interactive_sections: storage.section.is_none().then_some("storage").into_iter().collect(),
-        early_commands: storage.early_commands.into_iter().map(Command::Shell).collect(),
+        early_commands: look
+            .into_iter()
+            .chain(storage.early_commands)
+            .map(Command::Shell)
+            .collect(),
         locale: "en_US.UTF-8",
         keyboard: Keyboard { layout: "us" },
         timezone: site.installer.timezone.as_deref().unwrap_or("Etc/UTC"),

@@ -91,3 +91,13 @@ fn show_and_check_list_the_marked_nodes() {
             && !rackc(&idle, "check").stderr.contains("Marked")
     );
 }
+
+#[test]
+fn autoinstall_looks_for_the_stamp_first_and_writes_it_last() {
+    let run = marked().set("nodes.db.os", "ubuntu24.04").emit("autoinstall,ir");
+    let mark = format!("mark={}\n", run.ir()["nodes"][0]["mark"].as_str().unwrap());
+    let answers = &run.data("autoinstall/db/user-data")["autoinstall"];
+    assert!(answers["early-commands"][0].as_str().unwrap().starts_with(&mark));
+    let last = answers["late-commands"].as_array().unwrap().last().unwrap();
+    assert!(last.as_str().unwrap().starts_with(&format!("root=/target\n{mark}")));
+}
