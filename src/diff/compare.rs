@@ -81,6 +81,7 @@ pub fn compare(old: &Site, new: &Site, losses: Vec<Loss>) -> Vec<Change> {
     changes.extend(context.each(&old.vips, &new.vips));
     changes.extend(context.each(&old.balancers, &new.balancers));
     add_losses(&mut changes, losses, new);
+    super::obstacles::mark(&mut changes, old, new);
     changes.sort_by(|one, other| (one.kind, &one.name).cmp(&(other.kind, &other.name)));
     changes
 }
@@ -127,6 +128,7 @@ impl Change {
             misses_guests: false,
             details,
             forbidden: None,
+            obstacle: None,
             span,
         }
     }

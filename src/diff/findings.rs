@@ -32,6 +32,7 @@ pub fn diagnostics(change: &Change, fallback: Span) -> impl Iterator<Item = Diag
     let cost = change.cost();
     let mut main = code.at(span, format!("{kind} `{name}` is {verb} ({cost})"));
     main.notes.extend(change.details.iter().map(render::detail));
+    main.notes.extend(change.obstacle.clone());
     if *impact == Impact::Destructive {
         main = main.help("save what is needed before the change is applied");
     }

@@ -6,6 +6,7 @@
 mod compare;
 mod findings;
 mod grade;
+mod obstacles;
 mod pairs;
 pub mod render;
 mod tree;
@@ -57,6 +58,8 @@ pub struct Change {
     pub details: Vec<Detail>,
     /// Why the lifecycle does not allow the node's change of status.
     pub forbidden: Option<String>,
+    /// What a plain update of a Heat stack fails at, and what to do instead.
+    pub obstacle: Option<String>,
     /// In the new model, or in the old one for a removal.
     #[serde(skip)]
     pub span: Span,

@@ -80,7 +80,7 @@ pub fn plain(changes: &[Change], with_details: bool) -> String {
             }
             text.push('\n');
         }
-        if let Some(objection) = &change.forbidden {
+        for objection in change.forbidden.iter().chain(&change.obstacle) {
             _ = writeln!(text, "    ! {objection}");
         }
     }
@@ -117,6 +117,7 @@ fn markdown_row(change: &Change) -> String {
         lines.push(format!("and {} more", details.len() - MOST_DETAILS));
     }
     lines.extend(change.forbidden.iter().map(|objection| format!("**Not allowed:** {objection}")));
+    lines.extend(change.obstacle.clone());
     let impact = match &change.reason {
         Some(reason) => format!("**destroys data:** {reason}"),
         None => change.cost(),

@@ -1,6 +1,6 @@
 //! The grades that depend on the values, other than those of disks.
 
-use super::{Case, Grade, LIVE, REBOOT, REBOOT_BY_HAND, destroys};
+use super::{Case, Grade, LIVE, LIVE_BY_HAND, REBOOT, REBOOT_BY_HAND, destroys};
 use crate::diff::Action;
 use crate::ir::{Node, Status};
 
@@ -17,6 +17,30 @@ pub fn status(case: &Case<'_>) -> Grade {
             destroys("Triton destroys the VM of a decommissioned node")
         }
         _ => LIVE,
+    }
+}
+
+/// A site that is not divided has all its nodes in the first part.
+pub fn cloud_part(case: &Case<'_>) -> Grade {
+    let part = |node: &Node| node.cloud_part.unwrap_or(1);
+    match case.nodes() {
+        Some((old, new)) if part(old) == part(new) || old.host.is_none() => LIVE,
+        _ => destroys("the node is made anew in another stack"),
+    }
+}
+
+/// Without a seed, a server has user data only while there is something to set up.
+pub fn setup(case: &Case<'_>) -> Grade {
+    let has_user_data = |node: &Node| node.seed.is_some() || node.has_setup();
+    match case.nodes() {
+        Some((old, new))
+            if old.host.is_some()
+                && !old.ports.is_empty()
+                && has_user_data(old) != has_user_data(new) =>
+        {
+            REPLACES_SERVER
+        }
+        _ => LIVE_BY_HAND,
     }
 }
 

@@ -21,12 +21,14 @@ fn for_people() {
     + node api  [live]
         + addresses.lan: ip 10.0.0.11, port eth0
         + disks.system: device /dev/vda, size 20GiB
+        ! Heat cannot use 10.0.0.11 while `db` has it: use `heat/stack.py apply`
     - node db  [destroys data: the node goes, with its disks]
         - addresses.lan: ip 10.0.0.11, port eth0
         - disks.system: device /dev/vda, size 20GiB
     ~ node web
         ~ attributes.tier: gold -> a|`b`<c>  [live]
         ~ disks.data.volume.size: 50GiB -> 40GiB  [destroys data: the disk shrinks]
+        ! Heat cannot shrink `data`: remove it in an update of its own
     ~ balancer front
         + listeners.front.backends.api: ip 10.0.0.11, port 8080  [live]
     ");
@@ -42,8 +44,8 @@ fn for_people() {
     | Impact | Action | What | Details |
     |---|---|---|---|
     | **destroys data:** the node goes, with its disks | remove | node `db` | `- addresses.lan: ip 10.0.0.11, port eth0`<br>`- disks.system: device /dev/vda, size 20GiB` |
-    | **destroys data:** the disk shrinks | change | node `web` | `~ disks.data.volume.size: 50GiB -> 40GiB`<br>`` ~ attributes.tier: gold -> a\|`b`<c> `` |
-    | live | add | node `api` | `+ addresses.lan: ip 10.0.0.11, port eth0`<br>`+ disks.system: device /dev/vda, size 20GiB` |
+    | **destroys data:** the disk shrinks | change | node `web` | `~ disks.data.volume.size: 50GiB -> 40GiB`<br>`` ~ attributes.tier: gold -> a\|`b`<c> ``<br>Heat cannot shrink `data`: remove it in an update of its own |
+    | live | add | node `api` | `+ addresses.lan: ip 10.0.0.11, port eth0`<br>`+ disks.system: device /dev/vda, size 20GiB`<br>Heat cannot use 10.0.0.11 while `db` has it: use `heat/stack.py apply` |
     | live | change | balancer `front` | `+ listeners.front.backends.api: ip 10.0.0.11, port 8080` |
     ");
 }
@@ -58,6 +60,7 @@ fn json_has_the_values_of_the_ir() {
     let change = json!({
         "kind": "node", "name": "web", "action": "change", "impact": "destructive",
         "reason": "the disk shrinks", "details": [detail], "forbidden": null,
+        "obstacle": "Heat cannot shrink `data`: remove it in an update of its own",
     });
     assert_eq!(found, [change]);
 }
