@@ -12,6 +12,7 @@ mod diff;
 mod examples;
 mod golden;
 mod graph;
+mod heat;
 mod lab_script;
 mod lifecycle;
 mod loading;

@@ -1,0 +1,75 @@
+"""Runs the scenarios, or many models, and sees that nothing is left."""
+
+import os
+import shlex
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import yaml
+
+from . import scenarios, stacks
+from .api import api, heat
+from .deployment import listed, run
+from .state import RUN
+
+
+def scenario(rackc: Path, name: str) -> None:
+    scenarios.ALL[name](rackc)
+
+
+def check(rackc: Path, names: list[str]) -> None:
+    """Each scenario has a process, because most of its time is spent waiting."""
+
+    def passes(name: str) -> bool:
+        began = time.monotonic()
+        done = subprocess.run([sys.executable, "-u", "-m", "cloud", "scenario", rackc, name], text=True,
+                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        verdict = "FAILED" if done.returncode else "passed"
+        print(f"{done.stdout}== {name} {verdict} in {time.monotonic() - began:.0f} s", flush=True)
+        return not done.returncode
+
+    with ThreadPoolExecutor(len(scenarios.ALL)) as pool:
+        results = list(pool.map(passes, names or scenarios.ALL))
+    if not all(results):
+        sys.exit(f"{results.count(False)} of {len(results)} scenarios failed. The logs are in {RUN / 'log'}.")
+    check_nothing_is_left()
+
+
+def check_nothing_is_left() -> None:
+    left = {kind: listed(kind) for kind in ("ports", "routers", "floatingips", "trunks")}
+    left["networks"] = [network for network in listed("networks") if not network["router:external"]]
+    left["servers"] = api("compute", "GET", "/servers", user="demo")["servers"]
+    left["volumes"] = api("volumev3", "GET", "/volumes", user="demo")["volumes"]
+    left["stacks"] = heat("GET", "/stacks")["stacks"]
+    if any(left.values()):
+        sys.exit(f"The stacks left these behind: {left}")
+
+
+def survey(rackc: Path, models: list[str]) -> None:
+    """The smallest first. No model is begun after an hour, or after CLOUD_SURVEY_SECONDS."""
+    deadline = time.monotonic() + int(os.environ.get("CLOUD_SURVEY_SECONDS", "3600"))
+    sized = []
+    for number, model in enumerate(models):
+        out = RUN / "survey" / str(number)
+        run(rackc, "compile", *shlex.split(model), "-t", "heat", "-o", out)
+        template = out / "heat/heat.yaml"
+        sized.append((len(yaml.load(template.read_text(), yaml.CSafeLoader)["resources"]), model, template))
+    failed = []
+    for size, model, template in sorted(sized):
+        name = f"survey-{template.parent.parent.name}"
+        if time.monotonic() > deadline:
+            print(f"== {model}: {size} resources, not begun")
+            continue
+        print(f"== {model}: {size} resources", flush=True)
+        try:
+            stacks.change("create", name, template)
+            stacks.change("delete", name)
+        except SystemExit as failure:
+            print(f"{name}: FAILED: {failure}", flush=True)
+            failed.append(model)
+    if failed:
+        sys.exit(f"These failed: {', '.join(failed)}")
+    check_nothing_is_left()
