@@ -147,7 +147,7 @@ fn baremetal_may_be_a_cidr() {
 #[test]
 fn a_conf_bond_without_a_primary_has_its_address_once() {
     let run = racks().edit("data/servers.yml", "primary: hed1, ", "").emit("heat");
-    assert_eq!(run.file("heat/heat.yaml").matches("10.20.0.11").count(), 1);
+    assert_eq!(run.file("heat/heat.yaml").matches(r#"ip_address: "10.20.0.11""#).count(), 1);
 }
 
 #[test]

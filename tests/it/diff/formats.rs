@@ -34,8 +34,10 @@ fn for_people() {
     ");
     insta::assert_snapshot!(printed("short"), @r"
     + node api  [live]
+        ! Heat cannot use 10.0.0.11 while `db` has it: use `heat/stack.py apply`
     - node db  [destroys data: the node goes, with its disks]
     ~ node web  [destroys data: the disk shrinks]
+        ! Heat cannot shrink `data`: remove it in an update of its own
     ~ balancer front  [live]
     ");
     insta::assert_snapshot!(printed("markdown"), @r"
@@ -56,10 +58,12 @@ fn json_has_the_values_of_the_ir() {
     let detail = json!({
         "path": ["disks", "data", "volume", "size"], "old": 50u64 << 30, "new": 40u64 << 30,
         "action": "change", "impact": "destructive", "reason": "the disk shrinks",
+        "misses_guests": false,
     });
     let change = json!({
         "kind": "node", "name": "web", "action": "change", "impact": "destructive",
         "reason": "the disk shrinks", "details": [detail], "forbidden": null,
+        "misses_guests": false,
         "obstacle": "Heat cannot shrink `data`: remove it in an update of its own",
     });
     assert_eq!(found, [change]);

@@ -40,7 +40,7 @@ fn every_node_has_its_addresses_in_an_output_and_a_login_through_the_first() {
         "
         networks: {back: {cidr: 10.1.0.0/24}, lan: {cidr: [10.0.0.0/24, 'fd00::/64'], nat: true}}
         ssh_keys: [ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIFirstFirstFirstFirstFirstFirstFirstFirstFir]
-        nodes: {db: {networks: [back]}, web: {networks: [back, lan], image: a.qcow2}}
+        nodes: {db: {networks: [back]}, web: {networks: [lan, back], image: a.qcow2}}
         ",
     )
     .emit("heat");
