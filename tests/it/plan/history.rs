@@ -72,9 +72,10 @@ fn a_freed_address_is_given_out_last_and_the_oldest_first() {
     };
     assert_eq!(after(&["a b", "a c"]), "a=10.0.0.2 c=10.0.0.4");
     assert_eq!(after(&["a b", "a", "a", "a c"]), "a=10.0.0.2 c=10.0.0.4");
+    // Only the address that a cloud would take, .6, comes after the freed ones.
     assert_eq!(
         after(&["a b c d", "a b d", "a d", "a d e f g"]),
-        "a=10.0.0.2 d=10.0.0.5 e=10.0.0.6 f=10.0.0.4 g=10.0.0.3"
+        "a=10.0.0.2 d=10.0.0.5 e=10.0.0.4 f=10.0.0.3 g=10.0.0.6"
     );
 }
 
