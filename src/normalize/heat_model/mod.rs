@@ -7,13 +7,15 @@ mod servers;
 use super::format::{Claim, Context, FileKind, Format, Part, Reader};
 use crate::decode::{self, At, Decode, Shape, Value};
 use crate::diagnostic::{NO_EFFECT, Reported, cause};
-use crate::ir::{Cloud, Draft, Host, Site, names};
+use crate::ir::{Cloud, Draft, Host, Site};
 use crate::load::Node;
 use crate::session::Session;
 use crate::source::Text;
 use format::{Document, HeatModel};
 
 const WRAPPER: &str = "heat_template";
+/// The format has none, and a project can give one.
+const NAME: &str = "site";
 /// The generator's default, so that its stacks keep their names.
 const PREFIX: &str = "localhost-cloud";
 
@@ -44,9 +46,8 @@ impl super::Model for HeatModel {
     fn draft(&self, _: Context<'_>, session: &mut Session<'_>) -> Draft {
         check_names(self, session);
         let description = self.description.clone().unwrap_or("A site from a heat model".into());
-        let name = description.strip_prefix("Template for deploying Ardana ");
         let mut site = Site {
-            name: name.map_or("site".into(), names::dns_label).into(),
+            name: NAME.into(),
             description,
             cloud: Cloud { prefix: PREFIX.into(), ..Cloud::default() },
             span: self.span,
