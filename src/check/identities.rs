@@ -1,8 +1,11 @@
 //! Host names, interface names and BMC addresses, each of which must stand for one thing.
 
-use crate::diagnostic::{Diagnostics, codes, words};
+use rustc_hash::FxHashSet;
+
+use crate::diagnostic::{Diagnostics, codes, differs_in_case, words};
 use crate::ir::{Node, Site, Status};
 use crate::rules::{NAME_TOO_LONG, repeats};
+use crate::source::Span;
 
 codes! {
     /// Two nodes have the same name in DNS. Names are put in lower case, characters that DNS cannot
@@ -37,14 +40,16 @@ pub fn check(site: &Site, diagnostics: &mut Diagnostics) {
         diagnostics.push_shared(&NAME_COLLISION, fqdn, |code| {
             let called = |it: &Node| format!("named `{}`", it.hostname.as_ref().unwrap_or(fqdn));
             code.at(
-                node.span,
+                node.hostname_span.or(node.span),
                 format!("`{}` and `{}` are both {fqdn} in DNS", first.name, node.name),
             )
             .label(called(node))
-            .also(first.span, called(first))
+            .also(first.hostname_span.or(first.span), called(first))
             .help("give one of them another host name")
         });
     }
+
+    check_case(live(), diagnostics);
 
     let managed = live().filter_map(|node| Some((node, node.bmc.as_ref()?)));
     let same = repeats(managed, |(_, bmc)| (&bmc.address, bmc.port.unwrap_or(IPMI_PORT)));
@@ -62,6 +67,41 @@ pub fn check(site: &Site, diagnostics: &mut Diagnostics) {
     }
 }
 
+/// Names that the model defines are compared as they are read. Nodes and labels come from anywhere.
+fn check_case<'a>(nodes: impl Iterator<Item = &'a Node> + Clone, diagnostics: &mut Diagnostics) {
+    // Two that also meet in DNS have been reported.
+    let twins = repeats(nodes.clone(), |node| node.name.to_lowercase());
+    for (first, again) in twins.filter(|(first, again)| first.fqdn != again.fqdn) {
+        diagnostics.push(differs_in_case(
+            "node",
+            (&again.name, again.span),
+            (&first.name, first.span),
+        ));
+    }
+    check_labels(
+        "rack",
+        nodes.clone().filter_map(|node| Some((node.rack.as_deref()?, node.span))),
+        diagnostics,
+    );
+    check_labels(
+        "pool",
+        nodes.filter_map(|node| Some((node.pool.as_deref()?, node.span))),
+        diagnostics,
+    );
+}
+
+fn check_labels<'a>(
+    noun: &str,
+    labels: impl Iterator<Item = (&'a str, Span)>,
+    diagnostics: &mut Diagnostics,
+) {
+    let mut seen = FxHashSet::default();
+    let spellings = labels.filter(|(label, _)| seen.insert(*label));
+    for (first, again) in repeats(spellings, |(label, _)| label.to_lowercase()) {
+        diagnostics.push(differs_in_case(noun, again, first));
+    }
+}
+
 fn check_lengths(node: &Node, diagnostics: &mut Diagnostics) {
     let hostname = node.hostname.as_deref().unwrap_or_default();
     let has_long_label = hostname.split('.').any(|label| label.len() > LONGEST_LABEL);
@@ -71,9 +111,12 @@ fn check_lengths(node: &Node, diagnostics: &mut Diagnostics) {
                 true => format!("it is cut at {LONGEST_LABEL} characters"),
                 false => format!("with its domain it is over {LONGEST_DOMAIN_NAME} characters"),
             };
-            code.at(node.span, format!("`{}` is too long for DNS", words::excerpt(hostname)))
-                .label(limit)
-                .help("shorten the name, or the parts that it is made from")
+            code.at(
+                node.hostname_span.or(node.span),
+                format!("`{}` is too long for DNS", words::excerpt(hostname)),
+            )
+            .label(limit)
+            .help("shorten the name, or the parts that it is made from")
         });
     }
 }

@@ -25,7 +25,13 @@ pub fn check(site: &Site, diagnostics: &mut Diagnostics) {
     }
     check_bridges(site, diagnostics);
     // An error may be what keeps the nodes off a network.
-    if !site.nodes.is_empty() && !diagnostics.has_errors() {
+    if diagnostics.has_errors() {
+        return;
+    }
+    if site.nodes.is_empty() {
+        let diagnostic = cause!(INCONSISTENT, "no-nodes").at(site.span, "the model has no nodes");
+        diagnostics.push(diagnostic.help("add some, or check that the file or export is whole"));
+    } else {
         check_use(site, diagnostics);
     }
 }

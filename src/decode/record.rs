@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Decode, Record, Shape, Unknown, Value, lose};
 use crate::diagnostic::{MISSING_KEY, Reported, Severity, codes, words};
 use crate::session::Session;
-use crate::source::SECRET_WORDS;
+use crate::source::is_secret_key;
 
 codes! {
     /// The format has no such key, so its value has no effect. This is an error in rackc's own
@@ -223,7 +223,7 @@ fn place_stranger<'a>(
     if record.unknown == Unknown::Open && !is_slip && holder.is_none() {
         return;
     }
-    if meant.as_ref().is_some_and(|it| SECRET_WORDS.iter().any(|word| it.word.contains(word))) {
+    if meant.as_ref().is_some_and(|meant| is_secret_key(meant.word)) {
         session.sources.mark_secret(content.span);
     }
     let mut diagnostic =

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::allow::Allowances;
 use super::levels::misnamed;
 use super::{Allowance, Code, Diagnostic, Levels, Reported, Severity, words};
-use crate::source::{Sources, Span, Text};
+use crate::source::{Sources, Span, Text, redact_urls, url_credentials};
 
 #[derive(Debug, Default)]
 pub struct Diagnostics {
@@ -108,6 +108,7 @@ impl Diagnostics {
         found.retain_mut(|diagnostic| {
             diagnostic.primary.span = diagnostic.primary.span.or(fallback);
             trace(diagnostic, sources);
+            conceal(diagnostic, sources);
             point_at_template(diagnostic, sources);
             !allowances.cover(diagnostic) && levels.apply(diagnostic)
         });
@@ -154,4 +155,20 @@ fn point_at_template(diagnostic: &mut Diagnostic, sources: &Sources) {
         let label = origin.map(|span| super::Label { span, message: "it comes from here".into() });
         diagnostic.secondary.extend(label);
     }
+}
+
+/// Messages quote the user's values, which must not show what the excerpt hides.
+fn conceal(diagnostic: &mut Diagnostic, sources: &Sources) {
+    let Diagnostic { message, primary, secondary, notes, help, fix, .. } = diagnostic;
+    let secret = Some(primary.span).filter(|span| sources.is_secret(*span));
+    let quoted =
+        secret.map(|span| format!("`{}`", words::excerpt(sources.text(span).trim_matches('"'))));
+    let labels = secondary.iter_mut().chain([primary]).map(|label| &mut label.message);
+    for text in labels.chain(notes).chain(help).chain([message]) {
+        *text = redact_urls(text).into_owned();
+        if let Some(quoted) = &quoted {
+            *text = text.replace(quoted, "`***`");
+        }
+    }
+    fix.take_if(|fix| !url_credentials(&fix.replacement).is_empty());
 }

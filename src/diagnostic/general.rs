@@ -1,6 +1,6 @@
 //! The codes that any stage can report. Each other code is declared beside its check.
 
-use super::{Diagnostic, codes};
+use super::{Diagnostic, cause, codes};
 use crate::source::Span;
 
 codes! {
@@ -84,6 +84,15 @@ pub fn duplicate(noun: &str, name: &str, second: Span, first: Span) -> Diagnosti
         .label("defined again here")
         .also(first, "first defined here")
         .help("rename or remove one of them")
+}
+
+/// Each name comes with its place.
+pub fn differs_in_case(noun: &str, second: (&str, Span), first: (&str, Span)) -> Diagnostic {
+    cause!(INCONSISTENT, "names-differ-in-case")
+        .at(second.1, format!("the {noun} `{}` differs from `{}` only in case", second.0, first.0))
+        .label("rackc takes them for two, but DNS and some file systems do not")
+        .also(first.1, "the other one")
+        .help("spell them alike if they are one, and otherwise rename one")
 }
 
 pub fn unknown<'a>(

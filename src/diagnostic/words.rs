@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use crate::source::redact_urls;
+
 const MOST_LISTED: usize = 10;
 
 pub struct Match<'a> {
@@ -77,7 +79,8 @@ pub fn count(number: impl Display, noun: &str) -> String {
 /// A user's text, cut short and made safe for one line of a terminal.
 pub fn excerpt(text: &str) -> String {
     const LONGEST: usize = 60;
-    let mut shown = String::new();
+    // A URL that is cut short could no longer be told to have a password.
+    let (text, mut shown) = (redact_urls(text), String::new());
     for letter in text.chars().take(LONGEST) {
         if letter.is_control() { shown.extend(letter.escape_default()) } else { shown.push(letter) }
     }

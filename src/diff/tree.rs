@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{Action, Pair, pairs};
-use crate::source::Text;
+use crate::source::{Text, redact_urls};
 
 /// The lists of objects whose items have an identity, and the keys that make it up.
 /// A list without keys is a set. Any other object with a `name` is known by that.
@@ -116,8 +116,15 @@ impl Walk<'_> {
     }
 
     fn record(&mut self, old: Option<&Value>, new: Option<&Value>) {
-        let owned = |side: Option<&Value>| side.cloned().unwrap_or_default();
-        self.found.push(Difference { path: self.path.clone(), old: owned(old), new: owned(new) });
+        let [mut shown_old, mut shown_new] =
+            [old, new].map(|side| side.cloned().unwrap_or_default());
+        redact(&mut shown_old);
+        redact(&mut shown_new);
+        // An IR file does not hold a URL's password, so against one a change cannot be seen.
+        let one_is_redacted = (old == Some(&shown_old)) != (new == Some(&shown_new));
+        if shown_old != shown_new || !one_is_redacted {
+            self.found.push(Difference { path: self.path.clone(), old: shown_old, new: shown_new });
+        }
     }
 
     fn lists(&mut self, old: &[Value], new: &[Value]) {
@@ -180,4 +187,13 @@ fn unordered(value: &Value) -> String {
     };
     parts.sort_unstable();
     format!("[{}]", parts.join(","))
+}
+
+fn redact(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = redact_urls(text).into_owned(),
+        Value::Array(items) => items.iter_mut().for_each(redact),
+        Value::Object(fields) => fields.values_mut().for_each(redact),
+        _ => {}
+    }
 }

@@ -13,6 +13,7 @@ mod installer;
 mod libvirt;
 mod lifecycle;
 mod pack;
+mod privacy;
 mod registry;
 mod selection;
 mod settings;
@@ -34,7 +35,7 @@ use crate::diff::Loss;
 use crate::ir::{Network, Secret, Site};
 use crate::lock::ZoneVersion;
 use crate::output::OutputFile;
-use crate::source::{Span, Text};
+use crate::source::{Span, Text, redact_urls};
 
 /// The targets that have code. Every folder of `targets/` is a target too.
 static DESCRIPTORS: &[&Descriptor] = &[
@@ -143,7 +144,9 @@ static IR_FILE: Descriptor = Descriptor {
     is_default: Some(|_| true),
     files: |job, _| {
         let json = serde_json::to_string_pretty(&**job.site);
-        json.into_iter().map(|json| OutputFile::new("model.json", json + "\n")).collect()
+        json.into_iter()
+            .map(|json| OutputFile::new("model.json", format!("{}\n", redact_urls(&json))))
+            .collect()
     },
     ..Descriptor::BLANK
 };

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::descriptor::{Descriptor, Given, Job};
 use super::pack::{self, Pack};
 use super::selection::Selection;
-use super::{DESCRIPTORS, Emitted, views};
+use super::{DESCRIPTORS, Emitted, privacy, views};
 use crate::decode::Shape;
 use crate::diagnostic::Diagnostics;
 use crate::output::OutputFile;
@@ -144,6 +144,7 @@ impl Targets {
             names.extend(required);
         }
         files.sort_by(|one, other| one.path.as_os_str().cmp(other.path.as_os_str()));
+        privacy::protect(&mut files, given.site.span, sources, diagnostics);
         let zones = zones.get().map(|zones| views::zone_versions(zones, given.lock));
         Emitted { files, targets: names.into_iter().collect(), zones }
     }

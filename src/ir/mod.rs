@@ -3,6 +3,7 @@
 //! `model.json` is a [`Site`] written out, so the doc comments here are its schema's descriptions.
 
 mod balancer;
+mod credentials;
 mod deploy;
 pub mod derive;
 mod dns;
@@ -29,6 +30,7 @@ use std::net::IpAddr;
 use indexmap::IndexMap;
 
 pub use balancer::*;
+pub use credentials::ATTRIBUTE_PLACEHOLDER;
 pub use deploy::*;
 pub use dns::*;
 pub use draft::*;
@@ -104,6 +106,9 @@ ir! {
         pub installer: Installer,
         /// Settings for emulating the site in a cloud.
         pub cloud: Cloud,
+        /// The attributes that are secrets, by their placeholders.
+        #[serde(skip)]
+        pub credentials: IndexMap<Text, Secret>,
         #[serde(skip)]
         pub span: Span,
     }
@@ -184,7 +189,7 @@ impl Site {
         let user_data = self.nodes.iter().filter_map(|node| node.seed.as_ref()?.user_data.as_ref());
         let files = self.nodes.iter().flat_map(|node| &*node.files).flat_map(|file| &file.secret);
         let settings = self.deployment.iter().flat_map(Deployment::secrets);
-        passwords.chain(user_data).chain(files).chain(settings)
+        passwords.chain(user_data).chain(files).chain(settings).chain(self.credentials.values())
     }
 
     /// How many ports carry the network, counting each member of a bond.

@@ -87,6 +87,8 @@ ir! {
         /// Which of the site's stacks it is in, counted from 1, if the site is divided.
         pub cloud_part: Option<u32>,
         #[serde(skip)]
+        pub hostname_span: Span,
+        #[serde(skip)]
         pub span: Span,
     }
 

@@ -20,6 +20,13 @@ impl Secret {
         Secret { placeholder: format!("<redacted: {name}>"), text: Some(text) }
     }
 
+    /// The secret that an IR file names, if this is a placeholder.
+    pub fn without_text(placeholder: &str) -> Option<Secret> {
+        placeholder
+            .starts_with("<redacted: ")
+            .then(|| Secret { placeholder: placeholder.into(), text: None })
+    }
+
     pub fn placeholder(&self) -> &str {
         &self.placeholder
     }
@@ -43,13 +50,9 @@ impl Serialize for Secret {
 
 impl<'de> Deserialize<'de> for Secret {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let placeholder = String::deserialize(deserializer)?;
-        if !placeholder.starts_with("<redacted: ") {
-            return Err(serde::de::Error::custom(
-                "an IR file holds secrets only as `<redacted: NAME>`",
-            ));
-        }
-        Ok(Secret { placeholder, text: None })
+        Secret::without_text(&String::deserialize(deserializer)?).ok_or_else(|| {
+            serde::de::Error::custom("an IR file holds secrets only as `<redacted: NAME>`")
+        })
     }
 }
 

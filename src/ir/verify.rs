@@ -19,7 +19,7 @@ codes! {
     "#);
 }
 
-/// A site in which everything is allocated and every reference resolves.
+/// A site in which everything is allocated, every reference resolves, and no attribute is a credential.
 #[derive(Clone, Debug)]
 pub struct Planned(Site);
 
@@ -32,7 +32,8 @@ impl Deref for Planned {
 }
 
 impl Planned {
-    pub fn new(site: Site, diagnostics: &mut Diagnostics) -> Result<Planned, Reported> {
+    pub fn new(mut site: Site, diagnostics: &mut Diagnostics) -> Result<Planned, Reported> {
+        site.conceal_credentials();
         site.verify(|_, _| site.span, diagnostics).map(|()| Planned(site))
     }
 }

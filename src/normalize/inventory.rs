@@ -9,7 +9,7 @@ use super::spreadsheet::{self, Row};
 use super::{FORMATS, UNKNOWN_MODEL};
 use crate::decode::At;
 use crate::diagnostic::cause;
-use crate::ir::{Mac, Site, derive, names};
+use crate::ir::{Draft, Mac, Site, derive, names};
 use crate::project::Project;
 use crate::project::site::NodeSpec;
 use crate::session::Session;
@@ -90,16 +90,31 @@ impl Inventory {
         site: &Site,
         session: &mut Session<'_>,
     ) -> IndexMap<usize, Vec<&NodeSpec>> {
+        let matched = self.rows_by_node(site, Some(session));
+        matched.into_iter().map(|(position, row)| (position, vec![&row.spec])).collect()
+    }
+
+    /// Applies what of a row is no node key, and reports the cells that the site does not follow.
+    pub fn settle_rows(&self, project: &Project, draft: &mut Draft, session: &mut Session<'_>) {
+        let rows = self.rows_by_node(&draft.site, None);
+        if !rows.is_empty() {
+            spreadsheet::settle(&rows, project, draft, &mut session.diagnostics);
+        }
+    }
+
+    fn rows_by_node(
+        &self,
+        site: &Site,
+        mut complain: Option<&mut Session<'_>>,
+    ) -> Vec<(usize, &Row)> {
         if self.rows.is_empty() {
-            return IndexMap::new();
+            return Vec::new();
         }
         let mut finder = Finder::new(site);
-        let matched = self.rows.iter().filter_map(|Row { name, spec }| {
-            let (hostname, macs) = (
-                spec.hostname.as_ref().map(|it| it.0.as_str()),
-                spec.macs.iter().map(|(_, mac)| mac.value),
-            );
-            Some((finder.find(name, hostname, macs, Some(session))?, vec![spec]))
+        let matched = self.rows.iter().filter_map(|row| {
+            let hostname = row.spec.hostname.as_ref().map(|name| name.0.as_str());
+            let macs = row.spec.macs.iter().map(|(_, mac)| mac.value);
+            Some((finder.find(&row.name, hostname, macs, complain.as_deref_mut())?, row))
         });
         matched.collect()
     }

@@ -74,6 +74,7 @@ pub fn normalize(
     if model.of_type::<site::OwnModel>().is_none() {
         site::overlay(project, inventory, &mut draft, session);
     }
+    inventory.settle_rows(project, &mut draft, session);
     settings::apply(project, &mut draft, session);
     plugins::apply(plugins, project, model, lock, &mut draft, session);
     draft

@@ -18,6 +18,8 @@ pub enum FileMode {
     Executable,
     /// It holds a secret, so only its owner may read it.
     Private,
+    /// It is a script that holds a secret, so only its owner may read and run it.
+    PrivateExecutable,
 }
 
 /// A file that the compiler made.
@@ -38,11 +40,21 @@ impl OutputFile {
         OutputFile { path: path.into(), content, mode: FileMode::Plain }
     }
 
-    pub(crate) fn private_if(self, holds_secret: bool) -> OutputFile {
-        if holds_secret { OutputFile { mode: FileMode::Private, ..self } } else { self }
+    pub(crate) fn private_if(mut self, holds_secret: bool) -> OutputFile {
+        if holds_secret {
+            self.make_private();
+        }
+        self
+    }
+
+    pub(crate) fn make_private(&mut self) {
+        self.mode = match self.mode {
+            FileMode::Plain | FileMode::Private => FileMode::Private,
+            FileMode::Executable | FileMode::PrivateExecutable => FileMode::PrivateExecutable,
+        };
     }
 
     pub(crate) fn is_private(&self) -> bool {
-        self.mode == FileMode::Private
+        matches!(self.mode, FileMode::Private | FileMode::PrivateExecutable)
     }
 }

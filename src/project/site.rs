@@ -35,9 +35,9 @@ record! {
         /// Networks that are reached through the gateway.
         routes: Vec<Ref<NetworkName>>,
         /// The tag that the network has where an interface lists it under `vlans`.
-        vlan: Option<Vlan>,
+        vlan: Option<At<Vlan>>,
         /// The largest packet, in bytes.
-        mtu: Option<Ranged<68, 65535>>,
+        mtu: Option<At<Ranged<68, 65535>>>,
         /// The first and last address or index that nodes are given.
         pool: Option<Ends>,
         /// Whether an emulated network answers DHCP requests.
@@ -61,7 +61,7 @@ record! {
         /// The default is the network's.
         gateway: Option<OneOrMany<At<Place>>>,
         /// The default is the network's.
-        vlan: Option<Vlan>,
+        vlan: Option<At<Vlan>>,
     }
 
     pub struct InterfaceSpec(Snake, Error) {
@@ -133,7 +133,7 @@ layered! {
         /// The number of processors.
         cpus: Option<Ranged<1, 4096>>,
         /// A size, such as 4GiB.
-        memory: Option<ByteSize>,
+        memory: Option<At<ByteSize>>,
         /// Each is a size, or a mapping. The default is one disk of 20GiB.
         disks: Option<Vec<At<Short<DiskSpec>>>>,
         /// Logical volumes by group and name. A group that no partition names is on the first disk.

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use indexmap::map::Entry;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::diagnostic::{Diagnostics, duplicate, unknown};
+use crate::diagnostic::{Diagnostics, differs_in_case, duplicate, unknown};
 use crate::source::{Span, Text};
 
 /// Looking for a near miss reads every name of the kind, so only the first mistakes get one.
@@ -71,6 +71,14 @@ impl Symbols {
                 Entry::Occupied(first) => {
                     diagnostics.push(duplicate(kind.noun, name, *span, *first.get()));
                     diagnostics.mark_model_partial();
+                }
+            }
+        }
+        for (noun, names) in &defined {
+            let mut folded = FxHashMap::default();
+            for (&name, &span) in names {
+                if let Some(first) = folded.insert(name.to_lowercase(), (name, span)) {
+                    diagnostics.push(differs_in_case(noun, (name, span), first));
                 }
             }
         }

@@ -1,17 +1,30 @@
 //! Hides secrets in text that is about to be shown.
 //!
 //! The decoder knows which values are secret, but a file with a syntax error never reaches it.
-//! So anything under a key that sounds secret is hidden as well.
+//! So anything under a key that sounds secret is hidden as well, as is the password in a URL.
 
 use std::ops::Range;
 
-pub const SECRET_WORDS: [&str; 6] =
-    ["password", "passwd", "secret", "token", "user_data", "user-data"];
+use super::credential::{is_credential, url_credentials};
+
+/// Whether the value of this key is never shown.
+pub fn is_secret_key(key: &str) -> bool {
+    is_credential(key) || key.to_ascii_lowercase().replace('-', "_").contains("user_data")
+}
+
+/// Whether any word of the text is such a key, or any URL in it has a credential.
+pub fn mentions_secret(text: &str) -> bool {
+    text.split(|letter| !is_in_key(letter)).any(is_secret_key) || !url_credentials(text).is_empty()
+}
+
+fn is_in_key(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || "_-".contains(letter)
+}
 
 pub fn masked(text: &str, known: impl Iterator<Item = Range<usize>>) -> String {
     let mut bytes = text.as_bytes().to_vec();
     let known = known.map(|range| past_tag(text, range));
-    for range in known.chain(suspected(text)) {
+    for range in known.chain(suspected(text)).chain(url_credentials(text)) {
         let range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
         for byte in bytes.get_mut(range).unwrap_or_default() {
             if !matches!(byte, b'\n' | b'\r') {
@@ -56,18 +69,19 @@ fn suspected(text: &str) -> Vec<Range<usize>> {
 }
 
 fn secret_value_start(line: &str) -> Option<usize> {
-    let lower = line.to_ascii_lowercase();
-    let starts = SECRET_WORDS.iter().flat_map(|word| lower.match_indices(word));
-    starts
-        .filter_map(|(at, _)| {
-            let after_key = lower[at..]
-                .trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_-\"'".contains(c));
-            let value = after_key.trim_start_matches(' ').strip_prefix([':', '=']);
-            let is_first_word =
-                lower[..at].trim_start_matches([' ', '\t', '-']).find(' ').is_none();
-            // A forgotten colon is just the kind of mistake that puts the line on show.
-            let value = value.or(after_key.strip_prefix(' ').filter(|_| is_first_word))?;
-            Some(line.len() - value.trim_start_matches(' ').len())
-        })
-        .min()
+    let mut rest = line.trim_start_matches([' ', '\t', '-']);
+    let first_word_end = line.len() - rest.len() + rest.find(' ').unwrap_or(rest.len());
+    loop {
+        rest = &rest[rest.find(is_in_key)?..];
+        let key;
+        (key, rest) = rest.split_at(rest.find(|letter| !is_in_key(letter)).unwrap_or(rest.len()));
+        let after_key = rest.trim_start_matches(['"', '\'', '\\']);
+        let is_first_word = line.len() - after_key.len() <= first_word_end;
+        let value = after_key.trim_start_matches(' ').strip_prefix([':', '=']);
+        // A forgotten colon is just the kind of mistake that puts the line on show.
+        let value = value.or(after_key.strip_prefix(' ').filter(|_| is_first_word));
+        if let Some(value) = value.filter(|_| is_secret_key(key)) {
+            return Some(line.len() - value.trim_start_matches(' ').len());
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! The text that a model was read from, and positions in it.
 
+mod credential;
 mod encoding;
 mod inputs;
 mod mask;
@@ -11,11 +12,12 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use credential::{REDACTED, is_credential, redact_urls, url_credentials};
 pub use encoding::{Decoded, Encoding, decode, encode, text_of};
 pub use inputs::{EntryKind, Inputs, is_yaml, tidy_path};
-pub use mask::SECRET_WORDS;
+pub use mask::{is_secret_key, mentions_secret};
 pub use memory::MemoryInputs;
 pub use position::Position;
 pub use rendering::Piece;
@@ -117,7 +119,7 @@ pub struct Sources {
     files: Vec<SourceFile>,
     aliases: Vec<Span>,
     variables: FxHashMap<Span, VariableUse>,
-    secrets: Vec<Span>,
+    secrets: FxHashSet<Span>,
 }
 
 impl Default for Sources {
@@ -126,7 +128,7 @@ impl Default for Sources {
             files: Vec::new(),
             aliases: vec![Span::NONE],
             variables: FxHashMap::default(),
-            secrets: Vec::new(),
+            secrets: FxHashSet::default(),
         };
         sources.add_text("nowhere", "");
         sources
@@ -202,9 +204,14 @@ impl Sources {
     /// Keeps the text at `span` out of every excerpt.
     pub fn mark_secret(&mut self, span: Span) {
         self.secrets.extend(self.in_template(span.direct()));
-        if self.secrets.last() != Some(&span.direct()) {
-            self.secrets.push(span.direct());
-        }
+        self.secrets.insert(span.direct());
+    }
+
+    /// Every password or token that is written in a URL.
+    pub fn url_credentials(&self) -> impl Iterator<Item = Span> {
+        self.files.iter().zip(0..).flat_map(|(file, id)| {
+            url_credentials(&file.text).into_iter().map(move |range| Span::new(FileId(id), range))
+        })
     }
 
     /// The file's text with each byte of a secret replaced by `*`, so that offsets still hold.

@@ -17,6 +17,7 @@ fn permissions(mode: FileMode) -> fs::Permissions {
         FileMode::Plain => 0o666,
         FileMode::Executable => 0o777,
         FileMode::Private => 0o600,
+        FileMode::PrivateExecutable => 0o700,
     })
 }
 
@@ -33,6 +34,7 @@ pub fn has_mode(found: &fs::Metadata, mode: FileMode) -> bool {
         FileMode::Plain => true,
         FileMode::Executable => bits & 0o100 != 0,
         FileMode::Private => bits & 0o077 == 0,
+        FileMode::PrivateExecutable => bits & 0o177 == 0o100,
     }
 }
 

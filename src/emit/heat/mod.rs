@@ -5,6 +5,7 @@
 mod bmcs;
 mod layout;
 mod limits;
+mod login;
 mod manifest;
 mod networks;
 mod outputs;
@@ -67,6 +68,7 @@ fn files(job: Job<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
         sizes.push(size);
     }
     limits::check(site, &sizes, diagnostics);
+    login::check(site, diagnostics);
     let home = shared.as_ref().and_then(|fabric| fabric.home_subnet(site, entrance));
     files.push(manifest::file(site, parts.into_keys(), &nodes, entrance, home));
     files

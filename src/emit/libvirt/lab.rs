@@ -140,6 +140,9 @@ fn host<'a>(host: &'a ir::Host, names: &Names<'_>) -> Host<'a> {
 pub fn ssh_destination(uri: &str) -> Option<&str> {
     let (scheme, rest) = uri.split_once("://")?;
     let authority = rest.split(['/', '?']).next().filter(|it| !it.is_empty())?;
+    // A login with a password is libvirt's own: ssh takes none, and would show it.
+    let own_login = authority.rsplit_once('@').filter(|(login, _)| login.contains(':'));
+    let authority = own_login.map_or(authority, |(_, machine)| machine);
     if scheme.contains("ssh") {
         return Some(authority);
     }

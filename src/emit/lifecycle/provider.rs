@@ -8,7 +8,7 @@ use super::states::Agent::Reconciler;
 use super::step::{Action, Step, attribute};
 use crate::diagnostic::words;
 use crate::ir::{Node, Site, Status};
-use crate::source::Text;
+use crate::source::{Text, is_credential};
 
 /// What the provider says of an asset.
 #[derive(Clone, Copy)]
@@ -100,7 +100,7 @@ impl<'a> Provider<'a> {
         let names = self.settings.provider_attributes.iter().map(|name| name.to_uppercase());
         // Only the decommissioner may say how far a wipe has come.
         let attributes = names
-            .filter(|name| name != PHASE && name != PHASE_TIME)
+            .filter(|name| name != PHASE && name != PHASE_TIME && !is_credential(name))
             .map(|name| (Text::new(&name), attribute(node, &name).map(Text::new)));
         own.into_iter().map(|(name, value)| (name.into(), value)).chain(attributes).collect()
     }

@@ -128,6 +128,10 @@ pub fn register<'s>(tera: &mut Tera, secrets: impl Iterator<Item = &'s Secret>) 
         "reveal",
         move |placeholder: &str, _: Kwargs, _: &State| -> TeraResult<String> {
             if !placeholder.starts_with("<redacted: ") {
+                // A URL is given whole, and makes its file private if it has a password.
+                if placeholder.contains("://") {
+                    return Ok(placeholder.to_owned());
+                }
                 return Err(tera::Error::message(
                     "`reveal` takes a secret, and this value is none",
                 ));

@@ -67,7 +67,8 @@ fn tasks(job: Job<'_>, diagnostics: &mut Diagnostics) -> Option<OutputFile> {
     let mut requests = Requests { placed: &new, standing: &plan.standing, diagnostics };
     plan.steps.extend(settings.requests.iter().filter_map(|request| requests.step(request)));
     let content = wire::document(&job.site.name, settings, &plan.steps);
-    Some(OutputFile::new("tasks.json", content).private_if(plan.holds_secret))
+    let holds_secret = plan.holds_secret || !job.site.credentials.is_empty();
+    Some(OutputFile::new("tasks.json", content).private_if(holds_secret))
 }
 
 /// A new rack or a new setting can cost a VM, although the node is the same.

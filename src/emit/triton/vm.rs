@@ -6,7 +6,7 @@ use super::payload::{Brand, Flat, Machine};
 use super::placed::PlacedSite;
 use super::settings::Server;
 use crate::diagnostic::{Code, Diagnostics, words};
-use crate::emit::{cannot_express, gap};
+use crate::emit::{cannot_express, gap, revealed};
 use crate::ir::{Architecture, Firmware, Node, Secret, names};
 use crate::source::Text;
 
@@ -77,7 +77,12 @@ impl<'a> Builder<'a, '_> {
         let is_bhyve = self.brand == Brand::Bhyve;
         let cpu_type = if node.machine.host_cpu { "host" } else { "qemu64" };
         let total: Option<u64> = disks.iter().map(|disk| disk.size).sum();
-        let attributes = node.attributes.iter();
+        let attributes = node.attributes.iter().map(|(key, value)| {
+            let secret = placed.site.credential(value);
+            let text = secret.and_then(|secret| revealed(secret, node.span, self.diagnostics));
+            (key.clone(), text.unwrap_or(value).to_owned())
+        });
+        let internal_metadata = attributes.collect();
         let machine = Machine {
             uuid: placed.uuid(node),
             brand: self.brand,
@@ -96,7 +101,7 @@ impl<'a> Builder<'a, '_> {
             routes: self.routes(),
             tags: self.tags(),
             customer_metadata: self.customer_metadata(),
-            internal_metadata: attributes.map(|(key, it)| (key.clone(), it.to_string())).collect(),
+            internal_metadata,
         };
         Some(Vm { node, server: placed.server(node), machine, disk_names })
     }

@@ -12,10 +12,8 @@ use crate::diagnostic::words;
 use crate::lsp::syntax::View;
 use crate::lsp::text;
 use crate::session::ANCHOR;
-use crate::source::{SECRET_WORDS, Sources, Span, VariableUse};
+use crate::source::{Sources, Span, VariableUse, mentions_secret};
 
-/// Further signs of a secret, for a variable that no key of a format has marked as one.
-const SECRET_PARTS: [&str; 4] = ["pass", "pwd", "credential", "private_key"];
 const LONGEST_VALUE: usize = 1000;
 
 /// A paragraph of Markdown, and the text that it is about.
@@ -85,20 +83,14 @@ fn variable(context: &Context<'_>, cursor: usize) -> Option<Section> {
 /// A variable is secret everywhere if any use of it is. A broken model marks none, so the words
 /// around each use count too, as does a URL with a password in it.
 fn is_secret(sources: &Sources, variable: &VariableUse) -> bool {
-    let sounds_secret = |text: &str| {
-        let text = text.to_ascii_lowercase();
-        SECRET_WORDS.iter().chain(&SECRET_PARTS).any(|word| text.contains(word))
-    };
     let line_of = |span: Span| {
         let file = sources.file(span.file);
         &file.text[file.line_range(file.line_index(span.start as usize)).start..span.end as usize]
     };
     let value = variable.value.as_deref().unwrap_or_default();
-    let login = value.split_once("://").and_then(|(_, rest)| rest.split_once('@'));
     let mut uses = sources.variables().filter(|(_, other)| other.name == variable.name);
-    sounds_secret(value)
-        || login.is_some_and(|(login, _)| login.contains(':'))
-        || uses.any(|(span, _)| sources.is_secret(span) || sounds_secret(line_of(span)))
+    mentions_secret(value)
+        || uses.any(|(span, _)| sources.is_secret(span) || mentions_secret(line_of(span)))
 }
 
 fn name(context: &Context<'_>, cursor: usize) -> Option<Section> {

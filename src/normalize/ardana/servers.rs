@@ -12,6 +12,7 @@ use super::members::{Group, Member};
 use super::networks::Cabling;
 use super::virt::VirtConfig;
 use super::{disks, interfaces};
+use crate::decode::span_of;
 use crate::ir::{self, AddressRequest, Bmc, Draft, Duty, Host, Link, Node, NodeId, Os, Place};
 use crate::source::Text;
 
@@ -208,6 +209,7 @@ fn name_and_address(
     let generated = || {
         main.and_then(|main| name_on(addressed[main].1)).or(member_name.as_deref().map(Text::new))
     };
+    node.hostname_span = span_of(&server.hostname);
     node.hostname = own_name.or_else(generated).or(Some(server.id.name.clone()));
     node.member = member
         .map(|(group, member)| ir::Member { group: group.key.clone(), number: member.number });

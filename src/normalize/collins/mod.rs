@@ -12,7 +12,7 @@ use crate::diagnostic::{codes, words};
 use crate::ir::{Attributes, Bmc, Draft, Node, Status};
 use crate::load;
 use crate::session::Session;
-use crate::source::{Span, Text};
+use crate::source::{Span, Text, is_credential};
 use format::Record;
 
 codes! {
@@ -31,27 +31,6 @@ codes! {
         #> assets.json
         [{"ASSET": {"TAG": "srv1", "STATUS": "Allocated"}}]
     "#);
-}
-
-/// Attributes with one of these in their name are credentials, and never enter the IR.
-const CREDENTIAL_WORDS: [&str; 12] = [
-    "PASSWORD",
-    "PASSWD",
-    "PASSPHRASE",
-    "SECRET",
-    "TOKEN",
-    "CREDENTIAL",
-    "_PASS_",
-    "_PWD_",
-    "_PW_",
-    "_KEY_",
-    "APIKEY",
-    "SYSTEM_USERNAME",
-];
-
-pub fn is_credential(name: &str) -> bool {
-    let name = format!("_{}_", name.to_uppercase().replace('-', "_"));
-    CREDENTIAL_WORDS.iter().any(|word| name.contains(word))
 }
 
 pub struct Asset {
@@ -183,7 +162,6 @@ fn attributes(record: &mut Record, session: &mut Session<'_>) -> Attributes {
         };
         if is_credential(&name) {
             session.sources.mark_secret(value.span);
-            continue;
         }
         let text = one_line(text);
         let is_single =

@@ -10,6 +10,7 @@ mod cohorts;
 mod condition;
 pub mod format;
 mod layout;
+mod misnamed;
 mod networks;
 mod package;
 mod payload;

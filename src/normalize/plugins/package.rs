@@ -9,7 +9,7 @@ use super::archive::Archive;
 use super::format::*;
 use super::payload::{self, Payload};
 use super::release::Platform;
-use super::{stock, validate};
+use super::{misnamed, stock, validate};
 use crate::decode::{self, Decode};
 use crate::diagnostic::{MISSING_KEY, NO_EFFECT, Reported, cause, duplicate};
 use crate::load::Node;
@@ -112,6 +112,7 @@ impl Package {
     ) -> Result<Package, Reported> {
         let package = Reader { folder: Some(folder), named_at, session }.package()?;
         validate::run(&package, session);
+        misnamed::check(folder, session);
         Ok(package)
     }
 

@@ -22,6 +22,7 @@ use crate::source::Span;
 pub use interfaces::ANY_NETWORK;
 pub use node::{BOOT_PORT, NUMBERED_PORT};
 use profiles::Profiles;
+pub use storage::is_device_path;
 
 const DEFAULT_NAME: &str = "site";
 

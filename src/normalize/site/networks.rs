@@ -106,6 +106,7 @@ impl Builder<'_, '_, '_> {
         let spec = self.spec;
         let subnets = self.subnets(name, span, part);
         let is_dual = subnets.len() == 2;
+        let vlan = part.and_then(|part| part.vlan).or(spec.vlan);
         let mut ids: Vec<NetworkId> = Vec::new();
         for subnet in subnets {
             let is_ipv6 = subnet.as_deref().is_some_and(is_ipv6);
@@ -116,7 +117,7 @@ impl Builder<'_, '_, '_> {
             });
             let network = Network {
                 name: id.clone(),
-                vlan: part.and_then(|it| it.vlan).or(spec.vlan).unwrap_or_default(),
+                vlan: vlan.map(|vlan| vlan.value).unwrap_or_default(),
                 twin_of: ids.first().cloned(),
                 group: self.group.clone(),
                 assigned_by: if subnet.is_some() { Assigner::Platform } else { Assigner::Guest },
@@ -129,7 +130,8 @@ impl Builder<'_, '_, '_> {
                     subnet: span_of(&subnet),
                     pool: spec.pool.map_or(Span::NONE, |Ends([_, last])| last.span),
                     routes: spec.routes.first().map_or(Span::NONE, |route| route.span),
-                    ..NetworkSpans::default()
+                    vlan: span_of(&vlan),
+                    mtu: span_of(&spec.mtu),
                 },
                 ..Network::default()
             };

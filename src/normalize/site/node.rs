@@ -42,6 +42,7 @@ pub fn place(spec: &NodeSpec, node: &mut Node, project: &Project, session: &mut 
 pub fn apply(spec: &NodeSpec, node: &mut Node, site: &mut Site, session: &mut Session<'_>) {
     if let Some(hostname) = &spec.hostname {
         (node.hostname, node.fqdn) = (Some(hostname.0.clone()), None);
+        node.hostname_span = hostname.span;
     }
     set(&mut node.roles, spec.role.as_ref().map(|roles| roles.0.clone()));
     set_some(&mut node.secondary_role, spec.secondary_role.clone());
@@ -66,7 +67,7 @@ pub fn apply(spec: &NodeSpec, node: &mut Node, site: &mut Site, session: &mut Se
 fn machine(spec: &NodeSpec, node: &mut Node, session: &mut Session<'_>) {
     let machine = &mut node.machine;
     set(&mut machine.cpus, spec.cpus.map(|cpus| cpus.0));
-    set(&mut machine.memory, spec.memory);
+    spec.memory.into_iter().for_each(|size| machine.set_memory(size));
     if let Some(firmware) = spec.firmware {
         machine.set_firmware(firmware);
     }

@@ -13,7 +13,7 @@ use crate::ir::{
 use crate::project::site::NodeSpec;
 use crate::project::storage::DiskSpec;
 use crate::session::Session;
-use crate::source::{Span, Text};
+use crate::source::{Span, Text, redact_urls};
 
 const DEFAULT_SIZE: ByteSize = ByteSize::gib(20);
 const SYSTEM_DISK: &str = "system";
@@ -75,7 +75,7 @@ fn members(index: usize, spec: &DiskSpec, span: Span, session: &mut Session<'_>)
     let size = stated_size(spec).unwrap_or(DEFAULT_SIZE);
     let first = Disk {
         name: name.clone(),
-        selector: path.filter(|path| is_device_path(path, session)).map(|path| path.value.clone()),
+        selector: path.filter(|path| check_device_path(path, session)).map(|path| path.value.clone()),
         criteria: criteria(spec, size, session),
         raid: spec.raid.as_ref().map(|raid| Raid { set: name.clone(), level: raid.level }),
         bus: spec.bus,
@@ -112,10 +112,13 @@ fn criteria(spec: &DiskSpec, size: ByteSize, session: &mut Session<'_>) -> Optio
     says_more.then_some(criteria)
 }
 
-fn is_device_path(path: &At<Text>, session: &mut Session<'_>) -> bool {
+pub fn is_device_path(path: &str) -> bool {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || "/_.:+@=-*?[]".contains(c);
-    let is_valid =
-        path.starts_with("/dev/") && path.chars().all(is_allowed) && !path.contains("..");
+    path.starts_with("/dev/") && path.chars().all(is_allowed) && !path.contains("..")
+}
+
+fn check_device_path(path: &At<Text>, session: &mut Session<'_>) -> bool {
+    let is_valid = is_device_path(path);
     if !is_valid {
         let diagnostic = INVALID_VALUE.at(path.span, format!("`{path}` is not a device's path"));
         session.report(
@@ -127,7 +130,9 @@ fn is_device_path(path: &At<Text>, session: &mut Session<'_>) -> bool {
 
 /// Returns whether the image is a system that boots by itself, and not an installer.
 fn add_image(path: &At<Text>, node: &mut Node, site: &mut Site) -> bool {
-    let file = path.rsplit('/').next().unwrap_or_default();
+    // A token in a URL's query must not become part of the image's name.
+    let shown = redact_urls(path);
+    let file = shown.rsplit('/').next().unwrap_or_default();
     let (stem, extension) = file.rsplit_once('.').unwrap_or((file, ""));
     let is_installer = extension.eq_ignore_ascii_case("iso");
     let format = if is_installer || extension.eq_ignore_ascii_case("raw") {

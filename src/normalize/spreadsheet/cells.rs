@@ -9,8 +9,8 @@ pub struct Cell {
     pub span: Span,
 }
 
-pub fn filled(row: &[Cell]) -> usize {
-    row.iter().filter(|cell| !cell.text.is_empty()).count()
+pub fn filled(row: &[Cell]) -> impl Iterator<Item = &Cell> + Clone {
+    row.iter().filter(|cell| !cell.text.is_empty())
 }
 
 pub fn rows(text: &str, file: FileId, delimiter: u8) -> impl Iterator<Item = Vec<Cell>> {
@@ -31,23 +31,30 @@ pub fn rows(text: &str, file: FileId, delimiter: u8) -> impl Iterator<Item = Vec
     })
 }
 
+/// The length of a cell's quoted part with both quotes, or nothing if the quote is never closed.
+pub fn quoted_length(raw: &str) -> Option<usize> {
+    let mut length = 0;
+    // A doubled quote reads as the end of one part and the start of the next.
+    while raw[length..].starts_with('"') {
+        length += raw[length + 1..].find('"')? + 2;
+    }
+    Some(length)
+}
+
 /// The CSV reader gives only the place of a whole record.
 fn cell_ranges(
     text: &str,
     record: Range<usize>,
     delimiter: u8,
 ) -> impl Iterator<Item = Range<usize>> {
-    let raw = text.get(record.clone()).unwrap_or_default();
-    let content = raw.trim_start_matches(['\r', '\n']);
-    let (mut start, mut is_quoted) = (record.end - content.len(), false);
-    let cells = content.split(move |letter| {
-        is_quoted ^= letter == '"';
-        !is_quoted && letter == char::from(delimiter)
-    });
-    let ranges = cells.map(move |cell| {
-        let first = start + cell.len() - cell.trim_start().len();
-        start += cell.len() + 1;
+    let mut rest = text.get(record.clone()).unwrap_or_default().trim_start_matches(['\r', '\n']);
+    std::iter::repeat_with(move || {
+        let quoted = quoted_length(rest).unwrap_or(rest.len());
+        let length =
+            rest[quoted..].find(char::from(delimiter)).map_or(rest.len(), |at| quoted + at);
+        let cell = &rest[..length];
+        let first = record.end - rest.len() + length - cell.trim_start().len();
+        rest = rest.get(length + 1..).unwrap_or_default();
         first..first + cell.trim().len()
-    });
-    ranges.chain(std::iter::repeat(record.end..record.end))
+    })
 }

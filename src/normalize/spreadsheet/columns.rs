@@ -1,12 +1,15 @@
 //! What each header of a spreadsheet stands for.
 
 use super::cells::Cell;
-use crate::diagnostic::{NO_EFFECT, cause, duplicate, words};
-use crate::normalize::collins::is_credential;
+use super::sizes::{self, Unit};
+use crate::decode::{Decode, Shape};
+use crate::diagnostic::{NO_EFFECT, Severity, cause, duplicate, words};
 use crate::normalize::site::{ANY_NETWORK, BOOT_PORT, NUMBERED_PORT};
+use crate::project::site::NodeSpec;
 use crate::session::Session;
+use crate::source::{Span, is_credential};
 
-const NAME_HEADERS: [&str; 7] =
+pub const NAME_HEADERS: [&str; 7] =
     ["name", "node", "device", "server", "host", "hostname", "host_name"];
 const PLAIN_KEYS: [&str; 13] = [
     "rack",
@@ -23,8 +26,29 @@ const PLAIN_KEYS: [&str; 13] = [
     "nic_model",
     "virtual",
 ];
+const BMC_WORDS: [&str; 5] = ["bmc", "ipmi", "ilo", "idrac", "oob"];
+/// Headers whose cells are too varied to apply, and the column that would be.
+const LOOKALIKES: [(&str, &str); 9] = [
+    ("platform", "os"),
+    ("operating_system", "os"),
+    ("cores", "cpus"),
+    ("cpu_cores", "cpus"),
+    ("boot_mode", "firmware"),
+    ("storage", "disk"),
+    ("state", "status"),
+    ("management_ip", "bmc"),
+    ("mgmt_ip", "bmc"),
+];
 
-pub enum Column {
+pub struct Column {
+    pub meaning: Meaning,
+    /// The attribute that the cell is kept as, besides what it means.
+    pub attribute: Option<String>,
+    pub is_secret: bool,
+    pub span: Span,
+}
+
+pub enum Meaning {
     Name,
     Status,
     /// A key of a node that takes one value.
@@ -37,92 +61,158 @@ pub enum Column {
     Macs,
     /// The address on this network.
     Address(String),
-    BmcAddress,
-    BmcUser,
-    Attribute(String),
-    Secret,
+    /// A key of the BMC.
+    Bmc(&'static str),
+    Cpus,
+    Memory(Option<Unit>),
+    /// The system disk's device, or its size.
+    Disk(Option<Unit>),
+    /// Something about the node's network, which the model has to agree with.
+    Expected(Fact),
+    Nothing,
 }
 
-pub fn is_header(row: &[Cell]) -> bool {
-    row.iter().any(|cell| NAME_HEADERS.contains(&folded(&cell.text).as_str()))
+#[derive(Clone, Copy)]
+pub enum Fact {
+    Netmask,
+    Gateway,
+    Vlan,
+}
+
+/// Whether the header means anything to rackc.
+pub fn is_known(header: &str) -> bool {
+    let name = folded(header);
+    NAME_HEADERS.contains(&name.as_str())
+        || !matches!(column(&name, header, Span::NONE).meaning, Meaning::Nothing)
 }
 
 /// A column without a header stands for nothing.
 pub fn read(header: &[Cell], session: &mut Session<'_>) -> Vec<Option<Column>> {
     let names: Vec<String> = header.iter().map(|cell| folded(&cell.text)).collect();
-    let name_header = NAME_HEADERS.into_iter().find(|it| names.iter().any(|name| name == it));
+    let name_header = NAME_HEADERS.into_iter().find(|word| names.iter().any(|name| name == word));
     let columns = names.iter().zip(header).enumerate().map(|(index, (name, cell))| {
         if name.is_empty() {
             return None;
         }
-        if let Some(first) = names[..index].iter().position(|it| it == name) {
+        if let Some(first) = names[..index].iter().position(|earlier| earlier == name) {
             session.report(duplicate("column", &cell.text, cell.span, header[first].span));
         }
-        let is_name = Some(name.as_str()) == name_header;
-        let column = if is_name { Column::Name } else { column(name, &cell.text) };
-        warn_of_slip(cell, name, &names, session);
+        let mut column = column(name, &cell.text, cell.span);
+        if Some(name.as_str()) == name_header {
+            (column.meaning, column.attribute) = (Meaning::Name, None);
+        }
+        if let (Meaning::Nothing, Some(attribute)) = (&column.meaning, &column.attribute) {
+            report_lookalike(cell, attribute, &names, session);
+        }
         Some(column)
     });
     columns.collect()
 }
 
 /// Lower case, with one `_` for each run of other characters than letters and digits.
-fn folded(header: &str) -> String {
+pub fn folded(header: &str) -> String {
     let lower = header.to_lowercase();
     let words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("_")
 }
 
-fn warn_of_slip(cell: &Cell, name: &str, all: &[String], session: &mut Session<'_>) {
-    let known = PLAIN_KEYS.into_iter().chain(["profile", "hostname"]);
-    let absent = known.filter(|key| all.iter().all(|it| it != key));
+/// Says so if a free attribute looks as if it were meant to have an effect.
+fn report_lookalike(cell: &Cell, name: &str, all: &[String], session: &mut Session<'_>) {
+    let is_absent = |key: &&str| all.iter().all(|header| header != key);
+    let absent = PLAIN_KEYS.into_iter().chain(["profile", "hostname"]).filter(is_absent);
     let is_plural = |word: &str| word.strip_suffix('s') == Some(name);
-    if let Some(meant) = words::closest(name, absent).filter(|it| it.is_clear || is_plural(it.word))
-    {
-        let message = format!("the column `{}` is read as a free attribute", cell.text);
+    let message = format!("the column `{}` is read as a free attribute", cell.text);
+    let slip = words::closest(name, absent).filter(|meant| meant.is_clear || is_plural(meant.word));
+    if let Some(meant) = slip {
         let help = format!("did you mean `{}`?", meant.word);
         session.report(cause!(NO_EFFECT, "misspelt-column").at(cell.span, message).help(help));
+        return;
     }
+    let stem = sizes::split_unit(name).0.trim_end_matches(|c: char| c.is_numeric() || c == '_');
+    let help = match LOOKALIKES.iter().find(|(header, _)| *header == stem) {
+        Some((_, key)) if is_absent(key) => format!("to have it applied, name it `{key}`"),
+        Some(_) => return,
+        None => match node_key(stem) {
+            Some(key) => format!("set `{key}` in a profile, and name that in a `profile` column"),
+            None => return,
+        },
+    };
+    let diagnostic = cause!(NO_EFFECT, "column-not-applied").at(cell.span, message);
+    session.report(diagnostic.severity(Severity::Note).help(help));
 }
 
-fn column(name: &str, written: &str) -> Column {
+/// The node key that the name is, in the singular or the plural.
+fn node_key(name: &str) -> Option<String> {
+    let Shape::Record(record) = NodeSpec::shape() else { return None };
+    let mut keys = record.fields.iter().map(|field| field.key.as_str());
+    keys.find(|key| *key == name || key.strip_suffix('s') == Some(name)).map(String::from)
+}
+
+fn column(name: &str, written: &str, span: Span) -> Column {
     // NetBox puts this before a custom field.
     let name = name.strip_prefix("cf_").unwrap_or(name);
+    let is_secret = is_credential(name);
+    let (meaning, is_kept) = match strict_meaning(name, written) {
+        // No output needs a BMC's password: scripts take it from the environment.
+        _ if is_secret => (Meaning::Nothing, !BMC_WORDS.iter().any(|word| name.starts_with(word))),
+        Some(meaning) => (meaning, false),
+        None => (loose_meaning(name), true),
+    };
+    Column { meaning, attribute: is_kept.then(|| name.into()), is_secret, span }
+}
+
+/// A column whose every cell must be a value of its key.
+fn strict_meaning(name: &str, written: &str) -> Option<Meaning> {
     // Ports and networks keep their own punctuation.
     let after = |prefix: &str| {
         let rest = written.get(written.to_lowercase().find(prefix)? + prefix.len()..)?;
         Some(rest.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase())
     };
-    match name {
-        "status" => Column::Status,
-        "profile" | "profiles" => Column::List("profile"),
-        "role" | "roles" | "device_role" | "primary_role" => Column::List("role"),
+    Some(match name {
+        "status" => Meaning::Status,
+        "profile" | "profiles" => Meaning::List("profile"),
+        "role" | "roles" | "device_role" | "primary_role" => Meaning::List("role"),
         "bmc" | "bmc_address" | "bmc_ip" | "ipmi" | "ipmi_address" | "ipmi_ip" | "ilo"
-        | "ilo_ip" | "idrac" | "oob_ip" => Column::BmcAddress,
-        "hostname" | "host_name" | "fqdn" => Column::Key("hostname"),
-        "mac" | "macs" | "mac_address" | "mac_addresses" => Column::Macs,
-        "boot_mac" | "pxe_mac" => Column::Mac(BOOT_PORT.into()),
+        | "ilo_ip" | "idrac" | "oob_ip" => Meaning::Bmc("address"),
+        "hostname" | "host_name" | "fqdn" => Meaning::Key("hostname"),
+        "mac" | "macs" | "mac_address" | "mac_addresses" => Meaning::Macs,
+        "boot_mac" | "pxe_mac" => Meaning::Mac(BOOT_PORT.into()),
         "ip" | "ip_addr" | "ip_address" | "address" | "primary_ip" | "primary_ipv4"
-        | "ipv4_address" => Column::Address(ANY_NETWORK.into()),
-        "primary_ipv6" | "ipv6_address" => Column::Address(format!("{ANY_NETWORK} (v6)")),
-        "bmc_user" => Column::BmcUser,
-        "bmc_mac" | "ipmi_mac" => Column::Attribute(name.into()),
-        _ if is_credential(name) => Column::Secret,
+        | "ipv4_address" | "primary_ipv6" | "ipv6_address" => Meaning::Address(ANY_NETWORK.into()),
+        "bmc_user" => Meaning::Bmc("user"),
+        "bmc_mac" | "ipmi_mac" => return None,
         _ => {
             let key = PLAIN_KEYS.into_iter().find(|key| *key == name);
             let port = name
                 .strip_prefix("mac")
-                .map(|it| it.trim_start_matches("_address").trim_start_matches('_'));
+                .map(|rest| rest.trim_start_matches("_address").trim_start_matches('_'));
             match (key, port) {
-                (Some(key), _) => Column::Key(key),
+                (Some(key), _) => Meaning::Key(key),
                 (_, Some(number)) if number.parse::<usize>().is_ok() => {
-                    Column::Mac(format!("{NUMBERED_PORT}{number}"))
+                    Meaning::Mac(format!("{NUMBERED_PORT}{number}"))
                 }
-                _ if name.starts_with("mac_") => Column::Mac(after("mac").unwrap_or_default()),
-                _ if name.ends_with("_mac") => Column::Mac(name.trim_end_matches("_mac").into()),
-                _ if name.starts_with("ip_") => Column::Address(after("ip").unwrap_or_default()),
-                _ => Column::Attribute(name.into()),
+                _ if name.starts_with("mac_") => Meaning::Mac(after("mac").unwrap_or_default()),
+                _ if name.ends_with("_mac") => Meaning::Mac(name.trim_end_matches("_mac").into()),
+                _ if name.starts_with("ip_") => Meaning::Address(after("ip").unwrap_or_default()),
+                _ => return None,
             }
         }
+    })
+}
+
+/// A column that other tools fill in their own ways. It is an attribute as well, and a cell that
+/// cannot be applied is no error.
+fn loose_meaning(name: &str) -> Meaning {
+    let (stem, unit) = sizes::split_unit(name);
+    match stem.strip_suffix("_size").unwrap_or(stem) {
+        "vcpus" | "vcpu" | "cpu_count" => Meaning::Cpus,
+        "memory" | "ram" | "mem" => Meaning::Memory(unit),
+        "disk" | "install_disk" | "installation_disk" | "system_disk" | "boot_disk"
+        | "root_disk" | "os_disk" | "install_device" | "root_device" => Meaning::Disk(unit),
+        "bmc_username" | "ipmi_user" | "ipmi_username" | "ilo_user" => Meaning::Bmc("user"),
+        "netmask" | "subnet_mask" | "prefix_length" => Meaning::Expected(Fact::Netmask),
+        "gateway" | "default_gateway" => Meaning::Expected(Fact::Gateway),
+        "vlan" | "vlan_id" => Meaning::Expected(Fact::Vlan),
+        _ => Meaning::Nothing,
     }
 }

@@ -1,8 +1,9 @@
 # `rackc show` prints this site, and `rackc compile` writes everything for it to out/.
 name: demo
 
-# To log in to the lab, add your public key here.
+# To log in, add your public key here. lab.sh also makes one, but a Heat stack has only these.
 ssh_keys: []
+lint: {allow: [inconsistent/stack-without-login]}
 
 networks:
   lan: {cidr: 10.77.0.0/24, nat: true}

@@ -6,6 +6,8 @@ mod ardana_networks;
 mod ardana_output;
 mod ardana_services;
 mod causes;
+mod places;
+mod secrets;
 mod site;
 mod slips;
 

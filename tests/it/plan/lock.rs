@@ -118,7 +118,7 @@ fn a_subnet_gives_way_to_the_model_and_to_the_host() {
         (pools("a: {net: 10.9.0.0/24}"), "a=10.9.0.0/24"),
     ];
     let said = cases.map(|(after, expected)| {
-        let run = following(&before, after).emit("ir");
+        let run = following(&before, after).set("lint.allow", "[inconsistent/no-nodes]").emit("ir");
         assert_eq!(subnets(&run), expected);
         messages(&run)
     });

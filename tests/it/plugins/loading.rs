@@ -168,3 +168,14 @@ fn a_misspelt_conflict_is_noticed() {
     assert!(shown.contains("did you mean `controller`?"), "{shown}");
     assert!(!shown.contains("no role named `of-another-plugin`"), "{shown}");
 }
+
+#[test]
+fn a_file_that_is_nearly_one_of_a_plugins_own_is_reported() {
+    for name in ["node_role.yaml", "Node-Roles.yml"] {
+        let said = super::site("plugins: [a]\nnodes: {n: {}}")
+            .with(&format!("a/{name}"), "{}")
+            .compile()
+            .human();
+        assert!(said.contains("rename it to `node_roles.yaml`"), "{said}");
+    }
+}

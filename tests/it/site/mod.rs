@@ -2,6 +2,7 @@
 
 mod disks;
 mod spreadsheet;
+mod untidy_sheets;
 
 use insta::assert_snapshot;
 use serde_json::{Value, json};

@@ -70,9 +70,9 @@ fn an_address_finds_its_network_and_node_keys_apply() {
     let a = node(&ir, "a");
     assert_eq!(
         json!([a["addresses"][1]["ip"], a["machine"]["cpus"], a["bmc"]["user"], a["attributes"]]),
-        json!(["10.8.0.50", 4, "admin", {}])
+        json!(["10.8.0.50", 4, "admin", {"api_key": "<redacted: attribute api_key of a>"}])
     );
-    assert_eq!(fixture.emit("ir").codes(), ["no-effect", "incomplete"]);
+    assert_eq!(fixture.emit("ir").codes(), ["incomplete"]);
 }
 
 #[test]

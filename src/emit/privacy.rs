@@ -1,0 +1,93 @@
+//! The last look at every file, so that no target or template can give a credential away.
+//!
+//! A URL is of no use without its password, so it reaches targets whole, and is escaped as any text
+//! is. The file that holds it is then kept from other users.
+
+use rayon::prelude::*;
+
+use super::{REDACTED_SECRET, redacted};
+use crate::diagnostic::{Diagnostics, INCONSISTENT, cause, codes};
+use crate::ir::ATTRIBUTE_PLACEHOLDER;
+use crate::output::OutputFile;
+use crate::source::{REDACTED, Sources, Span, url_credentials};
+
+codes! {
+    /// A URL in the model has a password or a token in it, so each file that needs the URL can be
+    /// read only by its owner. A web or TFTP server that runs as another user cannot serve such a
+    /// file until you give it access, and whoever can fetch the file can read the password.
+    PRIVATE_OUTPUT: Note = "private-output" => Project("
+        networks: {lan: {}}
+        nodes: {web: {networks: [lan], image: 'https://me:hunter2@images.example.net/a.qcow2'}}
+    ");
+}
+
+/// The folders whose files are meant to hold placeholders.
+const IR_FOLDER: &str = "ir";
+const FACTS_FOLDER: &str = "inventory/facts";
+
+/// `start` is where to report what has no place of its own.
+pub fn protect(
+    files: &mut [OutputFile],
+    start: Span,
+    sources: &Sources,
+    diagnostics: &mut Diagnostics,
+) {
+    let scanned: Vec<_> = files
+        .par_iter_mut()
+        .filter(|file| !file.path.starts_with(IR_FOLDER))
+        .map(|file| (url_credentials(&file.content), unrevealed(file), file))
+        .collect();
+    let mut private = Vec::new();
+    for (credentials, placeholder, file) in scanned {
+        let path = file.path.display();
+        if let Some(placeholder) = placeholder {
+            let cause = cause!(INCONSISTENT, "placeholder-in-output");
+            diagnostics.push_shared(cause, file.path.iter().next(), |code| {
+                code.at(start, format!("`{path}` holds `{placeholder}` in place of the value"))
+                    .note("an attribute that is named like a credential is a secret")
+                    .help("print it with `| reveal` in the template, or rename the attribute")
+            });
+        }
+        let mut texts = credentials.into_iter().map(|range| &file.content[range]);
+        if texts.clone().any(|text| text == REDACTED) {
+            diagnostics.push_shared(&REDACTED_SECRET, (), |_| {
+                redacted(REDACTED, place_of(REDACTED, sources).or(start))
+                    .label(format!("the password of a URL in `{path}`"))
+            });
+        } else if let Some(text) = texts.next().filter(|_| !file.is_private()) {
+            private.push((file.path.display().to_string(), text.to_owned()));
+            file.make_private();
+        }
+    }
+    if let Some((_, text)) = private.first() {
+        let paths: Vec<_> = private.iter().map(|(path, _)| path).collect();
+        let message = "a URL has a credential, so only their owner can read the files that need it";
+        diagnostics.push(
+            PRIVATE_OUTPUT
+                .at(place_of(text, sources).or(start), message)
+                .note(format!("those are {}", crate::diagnostic::words::listed(&paths)))
+                .help("keep them out of version control, and give access to whatever serves them"),
+        );
+    }
+}
+
+/// The first placeholder of an attribute that a template printed as it is.
+fn unrevealed(file: &OutputFile) -> Option<String> {
+    if file.path.starts_with(FACTS_FOLDER) {
+        return None;
+    }
+    let rest = &file.content[file.content.find(ATTRIBUTE_PLACEHOLDER)?..];
+    Some(rest[..=rest.find('>')?].to_owned())
+}
+
+/// Where the model has a URL with this credential. Text in the IR keeps no place.
+fn place_of(credential: &str, sources: &Sources) -> Span {
+    let written = sources.url_credentials().find(|span| sources.text(*span) == credential);
+    let given = || {
+        let holders = sources.variables().filter(|(_, variable)| {
+            variable.value.as_ref().is_some_and(|value| value.contains(credential))
+        });
+        holders.map(|(span, _)| span).min()
+    };
+    written.or_else(given).unwrap_or_default()
+}

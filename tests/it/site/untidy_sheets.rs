@@ -1,0 +1,150 @@
+//! No spreadsheet is misread in silence.
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use super::node;
+use crate::support::{Fixture, Run, project};
+
+fn with_sheet(sheet: &str) -> Fixture {
+    let mut fixture = project(
+        "
+        inventory: nodes.csv
+        networks: {lan: {cidr: 10.0.0.0/24, nat: true, vlan: 7}}
+        defaults: {networks: [lan], disks: [{size: 500GB, bus: sata}, 1TB]}
+        ",
+    );
+    fixture.files.push(("nodes.csv".into(), sheet.into()));
+    fixture
+}
+
+fn names(run: &Run) -> Vec<String> {
+    let nodes = if run.0.has_errors() { json!([]) } else { run.ir()["nodes"].take() };
+    nodes.as_array().unwrap().iter().map(|node| node["name"].as_str().unwrap().into()).collect()
+}
+
+/// Each sheet, with the nodes that it gives and what is said about it.
+fn readings(sheets: &[&str]) -> String {
+    let each = sheets.iter().map(|sheet| {
+        let run = with_sheet(sheet).emit("ir");
+        format!("# {sheet:?}\n{:?}\n{}", names(&run), run.short())
+    });
+    each.collect()
+}
+
+fn only_node(sheet: &str) -> Value {
+    let run = with_sheet(sheet).emit("ir");
+    assert_eq!(run.short(), "");
+    node(&run.ir(), "a").clone()
+}
+
+#[test]
+fn a_node_is_never_taken_for_the_header() {
+    assert_snapshot!(readings(&[
+        "name,role\na,app\nb,server,bad PSU\nc,db",
+        "host,owner\na,\nb,server,pool",
+        "name,notes\na,x;server;y\nb,z",
+        "name,role,\na,app,\nb,host,",
+        "machine,kind\na,vm\nb,server\nc,vm",
+        "a,server,52:54:00:00:00:01\nb,server,52:54:00:00:00:02",
+        "Server\nhost,owner\na,ann",
+        "Name:,Rack survey\nname,role,rack\na,app,r1",
+        "name,role",
+    ]));
+}
+
+#[test]
+fn a_quote_never_swallows_rows_in_silence() {
+    assert_snapshot!(readings(&[
+        "name,notes\na,\"3.5 bay\nb,spare\nc,19\" rack\nd,new",
+        "name,notes\na,\"3.5 bay\nb,spare\nc,19\"\nd,new",
+        "name,notes,rack\na,\"3.5 bay,19\" rack\nb,,r1",
+        "name,notes,rack\na,19\" rack,r1\nb,\"two\nlines, \"\"quoted\"\"\",r1",
+    ]));
+}
+
+#[test]
+fn totals_and_headers_are_no_nodes() {
+    assert_snapshot!(readings(&[
+        "name,cpus\na,2\nSubtotal,2\nb,4\nGrand total:,6",
+        "rack,name,cpus\nr1,a,2\nTotal,,2",
+        "name,role\ntotal,app\ntotal-1,app",
+        "name,owner\na,ann\nName,Owner\nb,bob",
+        "name,role,rack\na,app,r1\nname,rack,role\nb,r1,app",
+        "name,role,rack\na,r1\nb,r2\nc",
+    ]));
+}
+
+#[test]
+fn a_cell_that_is_not_followed_is_reported() {
+    assert_snapshot!(readings(&[
+        "name,ip address,primary ipv4\na,10.0.0.9,10.0.0.8\nb,10.0.0.7/24,10.0.0.7",
+        "name,ip,ip lan\na,10.0.0.9,8\nb,10.0.0.7,7",
+        "name,mac,mac eth0\na,02:00:00:00:00:01,02:00:00:00:00:02",
+        "name,bmc,ilo,role,roles\na,10.9.0.1,10.9.0.2,app,db",
+        "name,memory,ram (gb)\na,4GiB,8\nb,4GiB,4",
+        "name,ip,gateway,vlan\na,10.0.0.9/16,10.0.0.254,8\nb,10.0.0.8/24,10.0.0.1,7",
+        "name,netmask\na,255.255.0.0\nb,255.255.255.0",
+        "name,disk,vcpus\na,2x SSD,many",
+        "name,platform,networks,disk 2,owner\na,Rocky 9,lan,1TB,ann",
+    ]));
+}
+
+#[test]
+fn the_project_beats_a_cell_and_says_so() {
+    let run = with_sheet("name,ip,disk\na,10.0.0.9,/dev/sdb")
+        .edit("rackc.yaml", "defaults", "nodes: {a: {addresses: {lan: 5}, disks: [9GB]}}\ndefaults")
+        .emit("ir");
+    assert_eq!(run.short().matches("does not get the value of this cell").count(), 2);
+    assert_eq!(node(&run.ir(), "a")["address"], "10.0.0.5");
+}
+
+#[test]
+fn the_install_disk_is_applied_and_the_other_disks_stay() {
+    for cell in ["/dev/nvme0n1", "nvme0n1"] {
+        let disks = &only_node(&format!("name,install disk\na,{cell}"))["disks"];
+        assert_eq!(
+            json!([disks[0]["selector"], disks[0]["volume"]["size"], disks[1]["volume"]["size"]]),
+            json!(["/dev/nvme0n1", 500_000_000_000_u64, 1_000_000_000_000_u64])
+        );
+    }
+}
+
+#[test]
+fn sizes_take_their_unit_from_the_header() {
+    for sheet in [
+        "Name,Status,VCPUs,Memory (MB),Disk (GB)\na,Active,4.00,8192,80",
+        "Name,vCPUs,Memory (MB),Disk\na,4,8192,80.00 GB",
+        "name,cpus,ram_gib,disk size [MB]\na,4,8,80000",
+    ] {
+        let node = only_node(sheet);
+        assert_eq!(
+            json!([
+                node["machine"]["cpus"],
+                node["machine"]["memory"],
+                node["disks"][0]["volume"]["size"]
+            ]),
+            json!([4, 8_u64 << 30, 80_000_000_000_u64]),
+            "{sheet}"
+        );
+    }
+}
+
+/// Whatever is typed into a sheet, every node is kept or something is said, and no password shows.
+#[test]
+fn a_slip_never_loses_a_node_in_silence() {
+    let clean = "name,role,notes,bmc password\na,server,x,SEKRIT\nb,host,y,SEKRIT\nc,db,z,SEKRIT\n";
+    let mut random = fastrand::Rng::with_seed(15);
+    for _ in 0..200 {
+        let mut sheet = clean.to_owned();
+        for _ in 0..2 {
+            let cell_starts: Vec<_> =
+                sheet.match_indices(',').skip(3).map(|(at, _)| at + 1).collect();
+            let slip = ["\"", ",", "19\" ", "name,"][random.usize(..4)];
+            sheet.insert_str(cell_starts[random.usize(..cell_starts.len())], slip);
+        }
+        let run = with_sheet(&sheet).emit("ir");
+        assert!(names(&run) == ["a", "b", "c"] || !run.codes().is_empty(), "{sheet}");
+        assert!(!run.human().contains("SEKRIT"), "{}", run.human());
+    }
+}
