@@ -47,7 +47,7 @@ fn kickstart_clears_only_the_disks_that_the_layout_uses() {
         "part",
         "volgroup",
         "logvol",
-        "claim_disk /",
+        "claim_disks 1",
         "lvcreate",
         "chmod",
         "id=",
