@@ -166,9 +166,11 @@ def main(rackc: str) -> int:
                  "-t", "kickstart,autoinstall,cloud-init,heat")
             for way in ["rocky", "ubuntu", "image", "own", "heat"]:
                 # The mounts end with the namespace, before the folder is removed.
-                done = subprocess.run(["unshare", "--mount", "--net", sys.executable, "-B", __file__, way, name],
-                                      text=True, capture_output=True, env={**os.environ, "LC_ALL": "C.UTF-8"})
-                has_stopped = (scratch / way / "etc/key").exists() and not (scratch / way / "etc/ran").exists()
+                command = ["unshare", "--mount", "--net", sys.executable, "-B", __file__, way, name]
+                environment = {**os.environ, "LC_ALL": "C.UTF-8"}
+                done = subprocess.run(command, text=True, capture_output=True, env=environment)
+                etc = scratch / way / "etc"
+                has_stopped = (etc / "key").exists() and not (etc / "ran").exists()
                 is_right = done.returncode == 0 if run is RUN else done.returncode != 0 and has_stopped
                 print(f"ok   {way} {title}" if is_right else f"FAIL {way} {title}\n{done.stderr[-1500:]}")
                 failed += not is_right

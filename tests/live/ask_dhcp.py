@@ -14,7 +14,8 @@ HTTP_TYPES = (16, 19)
 
 
 def exchange(family: socket.AddressFamily, device: str, request: bytes) -> bytes:
-    own_port, server = (68, ("255.255.255.255", 67)) if family == socket.AF_INET else (546, ("ff02::1:2", 547))
+    is_ipv4 = family == socket.AF_INET
+    own_port, server = (68, ("255.255.255.255", 67)) if is_ipv4 else (546, ("ff02::1:2", 547))
     with socket.socket(family, socket.SOCK_DGRAM) as client:
         client.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, device.encode())
         client.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)

@@ -1,5 +1,6 @@
 //! What keeps rackc, and the installations that it describes, from destroying a user's data.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::fs::symlink;
 
@@ -70,7 +71,7 @@ fn a_decommissioned_node_is_not_offered_an_installer() {
     let offers = |status| {
         let run = marked.clone().edit("rackc.yaml", "allocated", status).emit("dhcp");
         let has = |word| run.0.files().iter().any(|file| file.content.contains(word));
-        [has("old.ks"), has("set:install")]
+        [has("old.ks"), has(",set:install-")]
     };
     assert_eq!(offers("allocated"), [true; 2]);
     assert_eq!(offers("decommissioned"), [false; 2]);
@@ -80,8 +81,11 @@ fn a_decommissioned_node_is_not_offered_an_installer() {
 fn dnsmasq_gives_a_boot_file_only_to_a_tagged_host() {
     let run = project(SITE).set("install.nodes", "web").emit("dhcp");
     let boots = run.file("dhcp/dnsmasq.conf").lines().filter(|line| line.starts_with("dhcp-boot"));
-    let tags: Vec<_> = boots.filter_map(|line| line.split(',').next()).collect();
-    assert_eq!(tags, ["dhcp-boot=tag:install-bios", "dhcp-boot=tag:install-uefi"]);
+    let tags: BTreeSet<_> = boots.filter_map(|line| line.split(',').next()).collect();
+    assert_eq!(tags, BTreeSet::from(["dhcp-boot=tag:install"]));
+    let lines = run.file("dhcp/dnsmasq.conf").lines();
+    let tagged = lines.filter(|line| line.starts_with("dhcp-host") && line.contains("set:install"));
+    assert_eq!(tagged.map(|line| line.contains("web")).collect::<Vec<_>>(), [true]);
 }
 
 #[test]

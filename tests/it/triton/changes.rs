@@ -177,8 +177,12 @@ fn tasks_agree_with_the_diff_and_hold_no_empty_list() {
                 .collect();
             let change = found.iter().find(|it| it["kind"] == "node" && it["name"] == name);
             assert_eq!(change.is_some(), !own.is_empty(), "{name}: {old} -> {new}");
+            // Heat has no server without a port, which is a loss that Triton does not share.
+            let details = change.into_iter().flat_map(|it| it["details"].as_array().unwrap());
+            let is_lost = change.is_some_and(|it| it["action"] == "remove")
+                || details.filter(|detail| detail["path"][0] != "ports").any(|detail| detail["impact"] == "destructive");
             assert_eq!(
-                change.is_some_and(|it| it["impact"] == "destructive"),
+                is_lost,
                 own.iter().any(|task| task["loss"].is_string()),
                 "{name}: {old} -> {new}"
             );

@@ -31,6 +31,7 @@ dracut --quiet --force --no-hostonly --nostrip --no-early-microcode --no-compres
     --kernel-cmdline rd.neednet=1 initrd.img "$version"
 
 # The firmware boots untagged, as on a switch's native VLAN. The web server hears only tagged frames.
+# shellcheck disable=SC2119 # dnsmasq needs no further option here.
 serve
 for tap in trunk access; do ip tuntap add $tap mode tap; done
 ip link set trunk master lan up

@@ -14,6 +14,7 @@ nodes:
 YAML
 compile
 add_loaders
+# shellcheck disable=SC2119 # dnsmasq needs no further option here.
 serve
 
 stamp() {

@@ -30,6 +30,7 @@ ip link add name lan address 02:00:00:00:02:00 up type bridge
 ip address add 10.80.0.1/24 dev lan
 ip address add fd80::1/64 dev lan
 for node in $(model '.nodes[].name'); do
+    # shellcheck disable=SC2016 # $node is a variable of jq.
     mac=$(model --arg node "$node" '.nodes[] | select(.name == $node) | .ports[0].mac')
     ip netns add "$node"
     no_wait ip netns exec "$node"
