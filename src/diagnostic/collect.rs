@@ -105,14 +105,24 @@ impl Diagnostics {
         }
         let allowances = std::mem::take(&mut self.allowances);
         let mut found = self.into_counted();
+        let mut masked = rustc_hash::FxHashMap::default();
         found.retain_mut(|diagnostic| {
             diagnostic.primary.span = diagnostic.primary.span.or(fallback);
             trace(diagnostic, sources);
-            conceal(diagnostic, sources);
+            let file = diagnostic.primary.span.file;
+            conceal(
+                diagnostic,
+                sources,
+                masked.entry(file).or_insert_with(|| sources.masked_text(file)),
+            );
             point_at_template(diagnostic, sources);
             !allowances.cover(diagnostic) && levels.apply(diagnostic)
         });
         found.sort_by_key(|diagnostic| diagnostic.primary.span);
+        // A loop in a template repeats its mistakes.
+        found.dedup_by(|later, first| {
+            (later.primary.span, &later.message) == (first.primary.span, &first.message)
+        });
         found
     }
 }
@@ -158,15 +168,18 @@ fn point_at_template(diagnostic: &mut Diagnostic, sources: &Sources) {
 }
 
 /// Messages quote the user's values, which must not show what the excerpt hides.
-fn conceal(diagnostic: &mut Diagnostic, sources: &Sources) {
+fn conceal(diagnostic: &mut Diagnostic, sources: &Sources, masked_file: &str) {
     let Diagnostic { message, primary, secondary, notes, help, fix, .. } = diagnostic;
-    let secret = Some(primary.span).filter(|span| sources.is_secret(*span));
-    let quoted =
-        secret.map(|span| format!("`{}`", words::excerpt(sources.text(span).trim_matches('"'))));
+    let written = sources.text(primary.span).trim_matches('"');
+    let is_masked = masked_file.get(primary.span.range()).is_some_and(|shown| shown.ends_with('*'));
+    let is_secret = sources.is_secret(primary.span) || (is_masked && !written.ends_with('*'));
+    // A password that starts with `*` is read as an alias, whose message names the anchor.
+    let spellings = [written.to_owned(), written.replacen('*', "&", 1)];
+    let quoted = spellings.map(|text| format!("`{}`", words::excerpt(&text)));
     let labels = secondary.iter_mut().chain([primary]).map(|label| &mut label.message);
     for text in labels.chain(notes).chain(help).chain([message]) {
         *text = redact_urls(text).into_owned();
-        if let Some(quoted) = &quoted {
+        for quoted in quoted.iter().filter(|_| is_secret) {
             *text = text.replace(quoted, "`***`");
         }
     }

@@ -9,7 +9,7 @@ use crate::session::Session;
 use crate::source::{FileId, Span, Text};
 
 /// The keys whose text may run over several lines.
-const LONG_TEXTS: [&str; 2] = ["meta_data", "text"];
+const LONG_TEXTS: [&str; 4] = ["meta_data", "text", "content", "run"];
 
 /// rackc writes `format` first, so its own files are known without being parsed as YAML.
 pub fn starts_like_one(text: &str) -> bool {

@@ -21,6 +21,7 @@ pub fn addresses(draft: &Draft) -> FxHashSet<IpAddr> {
         .flat_map(|node| node.bmc.iter().map(|bmc| &bmc.address).chain(&node.os.url));
     let written = (site.ntp_servers.iter())
         .chain(&site.installer.kickstart_url)
+        .chain(&site.installer.url)
         .chain(site.hosts.iter().map(|host| &host.connection))
         .chain(site.images.iter().flat_map(|image| &image.volume.source))
         .chain(records)

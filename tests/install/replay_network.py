@@ -25,6 +25,7 @@ WIRINGS = int(os.environ.get("WIRINGS", 40))
 PACKS = {
     "kickstart/before.tera": '\n%pre\n{% include "ports.tera" %}\n%end\n',
     "kickstart/after.tera": '\n%post\nset -e\n{% include "links.tera" %}\n%end\n',
+    **{f"kickstart/{part}.tera": "\n" for part in ["storage", "unstamped", "stamp"]},
     "arguments/node.tera": "{{ (netboot?.arguments or []) | json }}",
     "arguments/target.yaml": json.dumps({
         "description": "Boot arguments",
@@ -103,14 +104,16 @@ def replays(node: Json, compiled: Compiled) -> Iterator[tuple[str, Replay]]:
         document = yaml.safe_load(answers.read_text())["autoinstall"]["network"]
         return model.differences(machine, images.netplan(document, scratch), compiled.excuses("autoinstall"))
 
-    if (whole := compiled.out / f"kickstart/{name}.ks").exists():
+    answers = compiled.out / f"autoinstall/{name}/user-data"
+    # The kickstart file of a node with another installer is only a comment.
+    if (whole := compiled.out / f"kickstart/{name}.ks").exists() and not answers.exists():
         for where, present in cards.machines(node):
             yield f"kickstart {where}", partial(install, present)
     if (image_file := compiled.out / f"cloud-init/{name}/network-config").exists():
         is_ubuntu = (node["os"]["name"] or "").startswith("ubuntu")
         for renderer in ["netplan"] if is_ubuntu else images.RENDERERS:
             yield f"cloud-init's {renderer} renderer", partial(boot_image, renderer)
-    if (answers := compiled.out / f"autoinstall/{name}/user-data").exists():
+    if answers.exists():
         yield "autoinstall", autoinstall
 
 

@@ -102,13 +102,19 @@ fn each_marked_node_is_offered_only_its_own_installer() {
         assert!(entry.contains("ds=nocloud-net;s=http://192.0.2.1/s/autoinstall/u/"), "{entry}");
         assert!(entry.contains("BOOTIF=01-") && !entry.contains("inst.ks"), "{entry}");
     }
-    assert_eq!(run.short().matches("rackc has no installer").count(), 1, "{}", run.short());
+    assert_eq!(
+        run.short().matches("for which rackc has no installer").count(),
+        1,
+        "{}",
+        run.short()
+    );
     assert!(!run.file("kickstart/u.ks").contains("clearpart"));
 }
 
 #[test]
 fn an_ardana_server_runs_sles_unless_it_says_otherwise() {
-    let said = ardana("").emit("kickstart").short();
+    let said =
+        ardana("").edit("rackc.yaml", "defaults: {os: rocky9}", "").emit("kickstart").short();
     assert_eq!(said.matches("is to run SLES").count(), 1, "{said}");
 }
 
@@ -117,4 +123,13 @@ fn an_installation_that_nobody_could_log_in_to_is_reported() {
     let marked = site("nodes: {n: {status: provisioning}}");
     assert!(marked.emit("ir").codes().is_empty());
     assert_eq!(marked.edit("rackc.yaml", KEY, "").emit("ir").codes(), ["no-login"]);
+}
+
+#[test]
+fn an_ir_file_keeps_texts_of_several_lines() {
+    let model = site(r#"nodes: {n: {files: {/etc/motd: "a\nb\n"}, run: ["true\ntrue"]}}"#);
+    let first = model.emit("ir,cloud-init");
+    let stored = project("model: model.json").with("model.json", first.file("ir/model.json"));
+    let path = "cloud-init/n/user-data";
+    assert_eq!(stored.emit("cloud-init").file(path), first.file(path));
 }

@@ -55,7 +55,10 @@ pub fn run(
         return Err(Failure::new(message).help("write a `version` such as 1.0.0"));
     }
     let output = output.clone().unwrap_or_else(|| tidy_path(&folder.join(format!("{name}.fp"))));
-    let bytes = pack(folder, Path::new(&name), &inputs.locate(&output))
+    if output.extension().is_some_and(|extension| extension == "rpm") {
+        return Err(Failure::new("rackc writes no RPM files").help("end the name with `.fp`"));
+    }
+    let bytes = pack(folder, Path::new(&package.full_name()), &inputs.locate(&output))
         .map_err(|error| Failure::io("pack", folder, &error))?;
     files::write_all([(&output, bytes)])?;
     report::say(&format!("Wrote {}.", output.display()));
@@ -69,15 +72,38 @@ fn belongs(entry: &DirEntry, output: &Path) -> bool {
     !(name.starts_with('.') || is_archive || path == output || path.join(OUTPUT_MANIFEST).exists())
 }
 
+/// Fuel knows a plugin's own files only as `.yaml`.
+fn name_for_fuel(folder: &Path, inner: &Path) -> PathBuf {
+    const OWN: [&str; 8] = [
+        "metadata",
+        "environment_config",
+        "deployment_tasks",
+        "tasks",
+        "node_roles",
+        "volumes",
+        "network_roles",
+        "components",
+    ];
+    let renamed = inner.with_extension("yaml");
+    let is_own = OWN.iter().any(|stem| inner == Path::new(stem).with_extension("yml"));
+    if is_own && !folder.join(&renamed).exists() { renamed } else { inner.into() }
+}
+
 /// Only names, contents and whether a file is executable reach the archive, in the order of names.
 fn pack(folder: &Path, top: &Path, output: &Path) -> io::Result<Vec<u8>> {
     let folder = folder.canonicalize()?;
     let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::default()));
-    let walk = WalkDir::new(&folder).sort_by_file_name().into_iter();
+    // Fuel's client reads the first file whose name holds `metadata.yaml`.
+    let order = |entry: &DirEntry| {
+        let name = entry.file_name().to_owned();
+        (name != "metadata.yaml" && name != "metadata.yml", name)
+    };
+    let walk = WalkDir::new(&folder).sort_by_key(order).into_iter();
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || belongs(entry, output)) {
         let entry = entry?;
         let inner = entry.path().strip_prefix(&folder).map_err(io::Error::other)?;
-        let (path, found) = (top.join(inner), entry.path().symlink_metadata()?);
+        let (path, found) =
+            (top.join(name_for_fuel(&folder, inner)), entry.path().symlink_metadata()?);
         let refusal = |reason| io::Error::other(format!("`{}` {reason}", inner.display()));
         let mut header = Header::new_gnu();
         header.set_mode(if found.permissions().mode() & 0o100 == 0 { 0o644 } else { 0o755 });

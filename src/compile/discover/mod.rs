@@ -12,7 +12,7 @@ use crate::emit::{Settings, Targets};
 use crate::failure::Failure;
 use crate::load::Node;
 use crate::normalize::format::{Claim, Document, FolderReader, Format, Surroundings};
-use crate::normalize::{Model, devops};
+use crate::normalize::{Model, devops, plugins};
 use crate::project::{FILE_NAMES, Project, is_named_project};
 use crate::schema;
 use crate::session::{Session, model_files};
@@ -191,6 +191,11 @@ fn entry_point(options: &Options, session: &Session<'_>) -> Result<Option<PathBu
     let Some(path) = named.map(|path| tidy_path(&path)) else { return Ok(None) };
     session.inputs.kind(&path).map_err(|error| Failure::io("open", &path, &error))?;
     if !session.is_folder(&path) {
+        if plugins::is_archive(&path) {
+            let message = format!("`{}` is an archive, not a model", path.display());
+            return Err(Failure::new(message)
+                .help("for a plugin, run `rackc plugin check`, or name it under `plugins`"));
+        }
         let stem = path.file_stem().unwrap_or_default();
         let is_main = Format::folder_readers().any(|(_, reader)| stem == reader.main_file);
         return Ok(if is_main { path.parent().map(tidy_path) } else { Some(path) });

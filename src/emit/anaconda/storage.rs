@@ -181,8 +181,9 @@ fn array(part: &Part, drive: &Drive<'_>) -> Option<Array> {
 }
 
 fn group(source: &scheme::Group, scheme: &Scheme<'_>) -> Group {
-    let (afterwards, at_once): (Vec<_>, Vec<_>) =
+    let (afterwards, mut at_once): (Vec<_>, Vec<_>) =
         source.volumes.iter().partition(|volume| late(&volume.content).is_some());
+    at_once.sort_by_key(|volume| volume.position);
     let any_at_once = |claim| at_once.iter().any(|volume| volume.claim == claim);
     let reserved: u64 = afterwards.iter().map(|volume| volume.mib).sum();
     let reserved_mib = Some(reserved).filter(|mib| *mib > 0 && any_at_once(Claim::Rest));

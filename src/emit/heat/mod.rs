@@ -6,6 +6,7 @@ mod bmcs;
 mod layout;
 mod limits;
 mod login;
+mod losses;
 mod manifest;
 mod networks;
 mod outputs;
@@ -34,6 +35,7 @@ pub static TARGET: Descriptor = Descriptor {
     summary: Some("A Heat template that emulates the site on OpenStack"),
     is_default: Some(|job| !job.site.nodes.is_empty()),
     files,
+    losses: losses::between,
     ..Descriptor::BLANK
 };
 

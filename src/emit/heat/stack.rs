@@ -93,6 +93,10 @@ impl<'a> Stack<'a> {
         Value::parameter(name)
     }
 
+    pub fn default_of(&self, parameter: &str) -> Option<&str> {
+        self.parameters.get(parameter)?.default.as_deref()
+    }
+
     /// A network or subnet. The first part has it, and the others are given its id.
     pub fn shared(&mut self, key: &Key) -> Value {
         if self.part == FIRST_PART {

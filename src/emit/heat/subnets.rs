@@ -59,6 +59,14 @@ pub fn of(stack: &mut Stack<'_>, network: &Network, net: &Key, held: Held) -> Su
         subnet
             .host_routes
             .push(HostRoute { destination: if is_ipv4 { "0.0.0.0/0" } else { "::/0" }, nexthop });
+        warn_of_bypassed_gateway(stack, network, nexthop);
+    }
+    let is_tiny = cidr.max_prefix_len() - cidr.prefix_len() < 2;
+    if is_tiny && (is_ipv4 || held.by_nodes.contains(&cidr.network())) {
+        stack.cannot_express(gap!("heat-tiny-subnet"), &network.name, || {
+            let problem = format!("Neutron may refuse the addresses of {cidr}, and the stack fail");
+            (network.span, problem, "give a cloud a subnet of four addresses or more".into())
+        });
     }
     let pools = pools(network, router, held);
     subnet.allocation_pools =
@@ -77,9 +85,7 @@ pub fn of(stack: &mut Stack<'_>, network: &Network, net: &Key, held: Held) -> Su
             network,
             &if pools.is_empty() { vec![IpRange::hosts(cidr)] } else { pools },
         );
-    } else if subnet.enable_dhcp
-        && (pools.is_empty() || cidr.max_prefix_len() - cidr.prefix_len() < 2)
-    {
+    } else if subnet.enable_dhcp && (pools.is_empty() || is_tiny) {
         // The DHCP port would take a node's address, or Neutron would refuse so small a subnet.
         (subnet.enable_dhcp, subnet.ipv6_ra_mode, subnet.ipv6_address_mode) = (false, None, None);
         stack.cannot_express(gap!("heat-no-room-for-dhcp"), &network.name, || {
@@ -93,6 +99,17 @@ pub fn of(stack: &mut Stack<'_>, network: &Network, net: &Key, held: Held) -> Su
         });
     }
     subnet
+}
+
+/// Neutron's DHCP serves a default route only for IPv4, and only if the subnet has no gateway.
+fn warn_of_bypassed_gateway(stack: &mut Stack<'_>, network: &Network, gateway: IpAddr) {
+    if network.assigned_by != Assigner::Platform {
+        return;
+    }
+    stack.cannot_express(gap!("heat-gateway-on-node"), &network.name, || {
+        let problem = format!("Neutron's DHCP does not route `{}` through {gateway}", network.name);
+        (network.span, problem, "set the default route inside the guests".into())
+    });
 }
 
 /// What the plan leaves to the platform, without any address that the template gives to a port.

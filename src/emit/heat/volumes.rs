@@ -6,7 +6,7 @@ use super::resource::{Key, Properties, Seconds, Value};
 use super::{Stack, joined};
 use crate::emit::gap;
 use crate::ir::names::slug;
-use crate::ir::{ByteSize, Disk, Media, Node, drive_letters};
+use crate::ir::{ByteSize, Disk, Media, Node, derive, drive_letters};
 use crate::source::Text;
 
 /// A volume attached before the guest has booted gets its name out of order.
@@ -23,20 +23,34 @@ pub fn origin<'a>(disk: &'a Disk, stack: &Stack<'a>) -> Option<&'a Text> {
 pub fn image_parameter(stack: &mut Stack<'_>, origin: &str) -> Value {
     let file = origin.rsplit('/').next().unwrap_or(origin);
     let name = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
-    let key = format!("image_{}", slug(name).replace('.', "_"));
+    let mut key = format!("image_{}", slug(name).replace('.', "_"));
+    if stack.default_of(&key).is_some_and(|other| other != name) {
+        key = format!("{key}_{}", derive::hex(&[name], 4));
+    }
     stack.parameter(&key, "Image", &format!("The Glance image made from {file}"), name)
+}
+
+/// The disks that become volumes, each with its name in the template and its device.
+pub fn disks(node: &Node) -> impl Iterator<Item = (&Disk, Text, Text)> {
+    let added =
+        node.disks.iter().filter(|disk| disk.media == Media::Disk && !node.is_seed(disk)).skip(1);
+    added.zip(1..).map(|(disk, position)| {
+        let (name, device) = volume_names(disk, position);
+        (disk, name, device)
+    })
+}
+
+pub fn key(stem: &str, name: &str) -> Key {
+    joined(&[stem, name, "vol"])
 }
 
 /// Each volume with the device that it is to be.
 pub fn add<'a>(stack: &mut Stack<'a>, node: &'a Node, stem: &str) -> Vec<(Key, Text)> {
-    let added =
-        node.disks.iter().filter(|disk| disk.media == Media::Disk && !node.is_seed(disk)).skip(1);
-    let volumes = added.zip(1..).map(|(disk, position)| {
-        let (name, device) = volume_names(disk, position);
+    let volumes = disks(node).map(|(disk, name, device)| {
         let image = origin(disk, stack).map(|origin| image_parameter(stack, origin));
         let size = volume_size(stack, disk).in_gib();
         let volume = |name| Properties::Volume { name, size, image };
-        (stack.add(joined(&[stem, &name, "vol"]), vec![], volume), device)
+        (stack.add(key(stem, &name), vec![], volume), device)
     });
     volumes.collect()
 }

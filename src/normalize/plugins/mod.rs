@@ -103,11 +103,14 @@ pub fn apply(
     setup::apply(&catalogue, &assignment, &mut draft.site);
     let network_roles = networks::apply(&catalogue, &assignment, project, model, draft, session);
 
+    let master_ip = project.cluster.as_ref().and_then(|cluster| cluster.master_ip);
+    draft.mentioned.extend(master_ip);
+
     let plugins = enabled.iter().filter(|package| !package.is_built_in);
     let in_use = catalogue.roles.iter().filter(|(name, _)| assignment.count(name) > 0);
     let deployment = Deployment {
         release: project.release.as_ref().map(|release| release.version.0.clone()),
-        master_ip: project.cluster.as_ref().and_then(|cluster| cluster.master_ip),
+        master_ip,
         plugins: plugins
             .clone()
             .map(|it| (it.name().clone(), it.metadata.version.clone()))

@@ -75,7 +75,9 @@ fn members(index: usize, spec: &DiskSpec, span: Span, session: &mut Session<'_>)
     let size = stated_size(spec).unwrap_or(DEFAULT_SIZE);
     let first = Disk {
         name: name.clone(),
-        selector: path.filter(|path| check_device_path(path, session)).map(|path| path.value.clone()),
+        selector: path
+            .filter(|path| check_device_path(path, session))
+            .map(|path| path.value.clone()),
         criteria: criteria(spec, size, session),
         raid: spec.raid.as_ref().map(|raid| Raid { set: name.clone(), level: raid.level }),
         bus: spec.bus,

@@ -28,13 +28,17 @@ const PLAIN_KEYS: [&str; 13] = [
 ];
 const BMC_WORDS: [&str; 5] = ["bmc", "ipmi", "ilo", "idrac", "oob"];
 /// Headers whose cells are too varied to apply, and the column that would be.
-const LOOKALIKES: [(&str, &str); 9] = [
+const LOOKALIKES: [(&str, &str); 13] = [
     ("platform", "os"),
     ("operating_system", "os"),
     ("cores", "cpus"),
     ("cpu_cores", "cpus"),
     ("boot_mode", "firmware"),
     ("storage", "disk"),
+    ("hdd", "disk"),
+    ("ssd", "disk"),
+    ("ipaddr", "ip"),
+    ("ipv", "ip"),
     ("state", "status"),
     ("management_ip", "bmc"),
     ("mgmt_ip", "bmc"),
@@ -175,7 +179,7 @@ fn strict_meaning(name: &str, written: &str) -> Option<Meaning> {
         "bmc" | "bmc_address" | "bmc_ip" | "ipmi" | "ipmi_address" | "ipmi_ip" | "ilo"
         | "ilo_ip" | "idrac" | "oob_ip" => Meaning::Bmc("address"),
         "hostname" | "host_name" | "fqdn" => Meaning::Key("hostname"),
-        "mac" | "macs" | "mac_address" | "mac_addresses" => Meaning::Macs,
+        "mac" | "macs" | "mac_addr" | "mac_address" | "mac_addresses" => Meaning::Macs,
         "boot_mac" | "pxe_mac" => Meaning::Mac(BOOT_PORT.into()),
         "ip" | "ip_addr" | "ip_address" | "address" | "primary_ip" | "primary_ipv4"
         | "ipv4_address" | "primary_ipv6" | "ipv6_address" => Meaning::Address(ANY_NETWORK.into()),
@@ -208,7 +212,9 @@ fn loose_meaning(name: &str) -> Meaning {
         "vcpus" | "vcpu" | "cpu_count" => Meaning::Cpus,
         "memory" | "ram" | "mem" => Meaning::Memory(unit),
         "disk" | "install_disk" | "installation_disk" | "system_disk" | "boot_disk"
-        | "root_disk" | "os_disk" | "install_device" | "root_device" => Meaning::Disk(unit),
+        | "root_disk" | "os_disk" | "install_device" | "root_device" | "boot_device" => {
+            Meaning::Disk(unit)
+        }
         "bmc_username" | "ipmi_user" | "ipmi_username" | "ilo_user" => Meaning::Bmc("user"),
         "netmask" | "subnet_mask" | "prefix_length" => Meaning::Expected(Fact::Netmask),
         "gateway" | "default_gateway" => Meaning::Expected(Fact::Gateway),

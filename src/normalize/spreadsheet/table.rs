@@ -166,6 +166,7 @@ impl Table<'_> {
         let name = self.named(row).find(|(column, _)| column.is_name()).map(|(_, cell)| cell);
         let label = name.or(filled(row).next())?;
         let lower = label.text.to_lowercase();
+        let lower = lower.replace("-total", " total");
         let mut label_words = lower.split([' ', ':', '(']);
         let is_machine = || {
             self.named(row).any(|(column, cell)| {

@@ -40,7 +40,9 @@ pub fn convert(old: &Written, editor: &mut Editor<'_>) -> FxHashMap<Text, Text> 
     }
     let Some(first) = queue.first() else { return FxHashMap::default() };
     if let Some(reason) = obstacle(old, &queue, editor) {
-        let help = format!("it still works; move its tasks to `{DEPLOYMENT_TASKS}` by hand");
+        let help = format!(
+            "Fuel runs it only with `propagate_task_deploy`; move its tasks to `{DEPLOYMENT_TASKS}` by hand"
+        );
         editor.leave(first.task.span, &format!("`{LEGACY_TASKS}`"), reason, &help);
         return FxHashMap::default();
     }

@@ -4,6 +4,7 @@ use crate::support::{Fixture, project};
 
 const LAB: &str = "
     name: t
+    ssh_keys: [ssh-ed25519 AAAA ops]
     networks: {lan: {cidr: 10.1.0.0/24}}
     defaults: {networks: [lan], disks: [20GiB, {size: 1GiB, bus: ide}]}
     nodes: {old: , efi: {firmware: uefi}, arm: {arch: aarch64}}

@@ -135,3 +135,12 @@ fn diff_and_check_name_a_changed_credential_without_showing_it() {
     assert!(changes.contains("os.url: changed"), "{changes}");
     assert_eq!(rackc(&site, "diff out/ir/model.json .").status, 0);
 }
+
+#[test]
+fn a_password_that_reads_as_an_alias_or_a_tag_stays_out_of_the_message() {
+    for sign in ['*', '!'] {
+        let model = format!("nodes:\n  a:\n    attributes:\n      db_password: {sign}hunter2\n");
+        let said = project(&model).compile().short();
+        assert!(said.contains("error") && !said.contains("hunter2"), "{said}");
+    }
+}

@@ -81,7 +81,7 @@ fn an_inventory_is_matched_by_name_host_name_or_mac() {
     ]);
     let model = "inventory: a.json\nnetworks: {lan: {}}\ndefaults: {networks: [lan]}\nnodes: {a: , b: , c: {macs: {eth0: 02:00:00:00:00:03}}, d: }";
     let run = project(&format!("{model}\n#> a.json\n{assets}")).emit("ir");
-    assert_eq!(run.codes(), ["untidy-asset"]);
+    assert_eq!(run.codes(), ["no-login", "untidy-asset"]);
     let ir = run.ir();
     assert_eq!(
         ["a", "b", "c", "d"].map(|name| node(&ir, name)["status"].clone()),

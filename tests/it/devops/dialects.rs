@@ -122,7 +122,7 @@ fn a_fixed_pool_of_hardware_without_a_gateway_draws_a_note() {
     assert!(!lab.emit("ir").codes().contains(&"incomplete"));
     let run = lab
         .edit("lab.yaml", "devops.driver.libvirt", "ipmi")
-        .set("lint.allow", "[unused]")
+        .set("lint.allow", "[unused, inconsistent]")
         .emit("ir");
     assert_eq!(
         run.short(),

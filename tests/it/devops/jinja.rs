@@ -65,11 +65,9 @@ fn a_template_is_rendered_before_its_tags_are_read() {
 fn the_project_s_keys_keep_their_own_type() {
     let keys = "{model: lab/lab.yaml, ssh_keys: [ssh-rsa AAAAB3 one, ssh-ed25519 AAAAC3 two]}";
     let run = project(keys).with("lab/lab.yaml", LAB).emit("cloud-init");
-    let data = run.data("cloud-init/n0/user-data");
-    assert_eq!(
-        data["ssh_authorized_keys"],
-        serde_json::json!(["ssh-rsa AAAAB3 one", "ssh-ed25519 AAAAC3 two"])
-    );
+    let data = run.file("cloud-init/n0/user-data");
+    let own = "ssh_authorized_keys:\n  - ssh-rsa AAAAB3 one\n  - ssh-ed25519 AAAAC3 two\n";
+    assert!(data.contains(own), "{data}");
 }
 
 #[test]
@@ -154,4 +152,12 @@ fn rewrite_and_fix_leave_the_template_alone() {
         let now = std::fs::read(folder.path().join("lab/lab.yaml")).unwrap();
         assert!(fixture.files.iter().any(|(_, before)| *before == now));
     }
+}
+
+#[test]
+fn a_mistake_in_a_loop_is_reported_once() {
+    assert_eq!(
+        templated().edit("lab/lab.yaml", "vcpu:", "vpcu:").emit("ir").codes(),
+        ["unknown-key"]
+    );
 }

@@ -121,10 +121,14 @@ fn shares<'v>(room: u64, parts: &[&'v Value]) -> Vec<(&'v Value, u64)> {
 fn file_systems(run: &Run) -> Holdings {
     let Value::Array(both) = run.data("sizes/db") else { panic!() };
     let (disks, storage) = (items(&both[0]), &both[1]);
+    // Which of these a new installation gets follows the firmware, and they hold no data.
+    let is_for_firmware = |partition: &Value| {
+        partition["content"]["mount"] == "/boot/efi" || partition["content"]["fstype"] == "biosboot"
+    };
     let partitions = disks.iter().flat_map(|disk| {
         let own = items(&storage["partitions"])
             .iter()
-            .filter(|partition| partition["disk"] == disk["name"]);
+            .filter(|partition| partition["disk"] == disk["name"] && !is_for_firmware(partition));
         shares(disk["volume"]["size"].as_u64().unwrap_or(0) >> 20, &own.collect::<Vec<_>>())
     });
     let partitions: Vec<_> = partitions.collect();
@@ -192,9 +196,7 @@ fn no_loss_in_the_outputs_is_graded_as_harmless() {
         chosen[edited] = (chosen[edited] + random.usize(1..count)) % count;
         let new = model(&chosen);
         let Some(lost) = losses(&old, &new) else { continue };
-        let is_destructive = changes(&project(&old), &project(&new))
-            .iter()
-            .any(|change| change["impact"] == "destructive");
+        let is_destructive = is_destructive(&old, &new);
         assert!(
             lost.is_empty() || is_destructive,
             "seed {seed} loses {lost:?}:\n{old}\nbecomes\n{new}"
@@ -208,4 +210,39 @@ fn no_loss_in_the_outputs_is_graded_as_harmless() {
         "the edits are too mild"
     );
     assert!(harmless > 15, "only {harmless} edits were graded as harmless");
+}
+
+fn is_destructive(old: &str, new: &str) -> bool {
+    changes(&project(old), &project(new)).iter().any(|change| change["impact"] == "destructive")
+}
+
+#[test]
+fn a_heat_key_that_passes_to_another_node_is_a_loss() {
+    let site = |nodes: [&str; 2]| {
+        format!(
+            "{{networks: {{lan: {{}}}}, defaults: {{networks: [lan]}}, nodes: {{{}}}}}",
+            nodes.join(", ")
+        )
+    };
+    let db = "db: {addresses: {lan: 5}, disks: [20GiB, {name: log-data}]}";
+    let log = "db-log: {addresses: {lan: 6}, disks: [20GiB, {name: data}]}";
+    assert!(is_destructive(&site([db, log]), &site([log, db])));
+    let other = log.replace("name: data", "name: spool");
+    assert!(!is_destructive(&site([db, &other]), &site([&other, db])));
+}
+
+#[test]
+fn another_name_for_the_stack_is_a_loss() {
+    let site = "networks: {lan: {}}\nnodes: {a: {networks: [lan]}}\n";
+    assert!(is_destructive(site, &format!("{site}openstack: {{prefix: other}}")));
+}
+
+#[test]
+fn images_with_one_slug_stay_two() {
+    let run = project(
+        "{networks: {lan: {}}, defaults: {networks: [lan]}, nodes: {a: {image: r_9.qcow2}, b: {image: r-9.qcow2}}}",
+    );
+    let held = in_heat(&run.emit("heat"));
+    let has = |server, image| held.keys().any(|name| name.contains(server) && name.contains(image));
+    assert!(has("a_server", "r_9") && has("b_server", "r-9"), "{held:?}");
 }

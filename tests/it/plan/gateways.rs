@@ -104,3 +104,15 @@ fn only_hardware_takes_the_place_of_a_nat_host_unasked() {
     };
     assert_eq!([codes(""), codes("virtual: false")], [vec!["duplicate-address"], vec![]]);
 }
+
+#[test]
+fn heat_says_what_neutron_cannot_follow() {
+    let said = |network: &str, node: &str| {
+        let model =
+            format!("{{networks: {{lan: {network}}}, nodes: {{a: {{networks: [lan], {node}}}}}}}");
+        project(&model).emit("heat").short()
+    };
+    assert!(said("{cidr: 10.0.0.0/31}", "").contains("Neutron may refuse the addresses"));
+    let held = said("{cidr: 10.0.0.0/24, gateway: 1, nat: true}", "addresses: {lan: 1}");
+    assert!(held.contains("does not route `lan` through 10.0.0.1"), "{held}");
+}

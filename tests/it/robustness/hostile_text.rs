@@ -41,6 +41,20 @@ fn unquoted(line: &str) -> String {
     bare
 }
 
+/// A NetworkManager profile is a quoted here-document, of which the shell reads only the end.
+fn outside_profiles(content: &str) -> impl Iterator<Item = &str> {
+    let mut is_inside = false;
+    content.lines().filter(move |line| {
+        let is_outside = !is_inside;
+        is_inside = if is_inside {
+            *line != "END_OF_PROFILE"
+        } else {
+            line.ends_with("<<'END_OF_PROFILE'")
+        };
+        is_outside
+    })
+}
+
 fn assert_contained(run: &Run, clean: &Run, case: &str) {
     let sections = |run: &Run| {
         run.0
@@ -71,7 +85,7 @@ fn assert_contained(run: &Run, clean: &Run, case: &str) {
             || path.ends_with(".sh")
             || path.contains("grub")
             || path.starts_with("haproxy");
-        for line in file.content.lines().filter(|line| line.contains("PWNED")) {
+        for line in outside_profiles(&file.content).filter(|line| line.contains("PWNED")) {
             assert!(!line.trim_start().starts_with("PWNED"), "{case}: {path}: {line}");
             let bare = unquoted(line);
             assert!(

@@ -9,6 +9,7 @@ use crate::support::{Fixture, dedent, project};
 
 const HARDWARE: &str = "
     install: {kickstart_url: 'http://192.0.2.10/ks'}
+    ssh_keys: [ssh-ed25519 AAAA ops]
     defaults: {os: rocky9, os_url: 'http://192.0.2.10/r9', status: provisioning, virtual: false}
 ";
 const TWO_MACS: &str = "macs: {p1: '02:00:00:00:00:01', p2: '02:00:00:00:00:02'}";
@@ -188,7 +189,9 @@ fn a_port_with_a_pci_address_does_not_depend_on_a_made_up_mac() {
     assert!(file.contains("port_places=( 0000:00:05.0 0000:00:06.0 )"), "{file}");
     let ubuntu = fixture.clone().set("defaults.os", "ubuntu24.04").emit("autoinstall");
     assert!(ubuntu.short().contains("cannot find `p2` of `one` by its PCI address"));
-    let arguments = boot_arguments(fixture);
+    let arguments = boot_arguments(
+        fixture.set("defaults.os", "rocky9").set("defaults.os_url", "http://192.0.2.10/r9"),
+    );
     assert!(arguments.starts_with("ifname=p1:00:25:90:00:00:01 bond=bond0:p1:"), "{arguments}");
 }
 

@@ -180,7 +180,9 @@ fn tasks_agree_with_the_diff_and_hold_no_empty_list() {
             // Heat has no server without a port, which is a loss that Triton does not share.
             let details = change.into_iter().flat_map(|it| it["details"].as_array().unwrap());
             let is_lost = change.is_some_and(|it| it["action"] == "remove")
-                || details.filter(|detail| detail["path"][0] != "ports").any(|detail| detail["impact"] == "destructive");
+                || details
+                    .filter(|detail| detail["path"][0] != "ports")
+                    .any(|detail| detail["impact"] == "destructive");
             assert_eq!(
                 is_lost,
                 own.iter().any(|task| task["loss"].is_string()),

@@ -55,6 +55,8 @@ pub struct Group {
 }
 
 pub struct Logical {
+    /// Its place in the model's list.
+    pub position: usize,
     pub name: Text,
     pub claim: Claim,
     /// Its size, if the disks are as large as the model says.
@@ -254,7 +256,8 @@ impl Part {
 
 impl Group {
     fn new(group: &VolumeGroup) -> Group {
-        let volumes = group.volumes.iter().map(|volume| Logical {
+        let volumes = group.volumes.iter().enumerate().map(|(position, volume)| Logical {
+            position,
             name: volume_name(&volume.name),
             claim: match (volume.size, volume.percent) {
                 (Some(_), _) => Claim::Fixed,

@@ -44,7 +44,7 @@ resources:
       ip_version: 6
       enable_dhcp: true
       gateway_ip: "fd00:10::1"
-      allocation_pools: [{start: "fd00:10::22", end: "fd00:10::ffff:ffff:ffff:fffe"}]
+      allocation_pools: [{start: "fd00:10::ffff:ffff:ffff:fff7", end: "fd00:10::ffff:ffff:ffff:fffe"}]
       ipv6_ra_mode: "dhcpv6-stateful"
       ipv6_address_mode: "dhcpv6-stateful"
   bmc_network:
@@ -61,6 +61,7 @@ resources:
       ip_version: 6
       enable_dhcp: true
       gateway_ip: "fd00:90::1"
+      allocation_pools: [{start: "fd00:90::ffff:ffff:ffff:fff7", end: "fd00:90::ffff:ffff:ffff:fffe"}]
   router_ext_management_interface:
     type: "OS::Neutron::RouterInterface"
     properties:
@@ -147,7 +148,8 @@ resources:
 outputs:
   admin-conf-ip:
     description: "The admin node's address on the provisioning network"
-    value: {get_attr: ["core1_hed1_port", "fixed_ips", 0, "ip_address"]}
+    value:
+      get_attr: ["core1_hed1_port", "fixed_ips", 0, "ip_address"]
   controller-conf-ips:
     description: "The controllers' addresses on the provisioning network"
     value: [{get_attr: ["core1_hed1_port", "fixed_ips", 0, "ip_address"]}, {get_attr: ["core2_hed1_port", "fixed_ips", 0, "ip_address"]}, {get_attr: ["edge1_hed1_port", "fixed_ips", 0, "ip_address"]}]
@@ -160,3 +162,9 @@ outputs:
   osbmc-managed-servers:
     description: "The server that each of those BMCs manages"
     value: [{get_resource: "core2_server"}, {get_resource: "edge1_server"}]
+  node-addresses:
+    description: "Each node's addresses, by network"
+    value:
+      core1: {MANAGEMENT-NET: ["fd00:10::11"]}
+      core2: {MANAGEMENT-NET: ["fd00:10::12"]}
+      edge1: {MANAGEMENT-NET: ["fd00:10::21"]}

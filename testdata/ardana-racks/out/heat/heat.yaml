@@ -49,7 +49,7 @@ resources:
       ip_version: 4
       enable_dhcp: true
       gateway_ip: "10.20.0.1"
-      allocation_pools: [{start: "10.20.0.23", end: "10.20.0.254"}]
+      allocation_pools: [{start: "10.20.0.247", end: "10.20.0.254"}]
       dns_nameservers: ["192.0.2.53", "192.0.2.54"]
   management_rack1_network:
     type: "OS::Neutron::Net"
@@ -517,13 +517,22 @@ resources:
 outputs:
   admin-floating-ip:
     description: "The admin node's floating address"
-    value: {get_attr: ["admin_floating_ip", "floating_ip_address"]}
+    value:
+      get_attr: ["admin_floating_ip", "floating_ip_address"]
   admin-conf-ip:
     description: "The admin node's address on the provisioning network"
-    value: {get_attr: ["control1_hed1_port", "fixed_ips", 0, "ip_address"]}
+    value:
+      get_attr: ["control1_hed1_port", "fixed_ips", 0, "ip_address"]
   controller-conf-ips:
     description: "The controllers' addresses on the provisioning network"
     value: [{get_attr: ["control1_hed1_port", "fixed_ips", 0, "ip_address"]}, {get_attr: ["control2_hed1_port", "fixed_ips", 0, "ip_address"]}]
   compute-conf-ips:
     description: "The compute nodes' addresses on the provisioning network"
     value: [{get_attr: ["kvm1_hed1_port", "fixed_ips", 0, "ip_address"]}, {get_attr: ["kvm2_hed1_port", "fixed_ips", 0, "ip_address"]}]
+  node-addresses:
+    description: "Each node's addresses, by network"
+    value:
+      control1: {INSTALL-NET: ["10.20.0.11"], MANAGEMENT-RACK1: ["10.20.20.10"], PUBLIC-NET: ["203.0.113.2"], STORAGE-NET: ["10.20.40.2"]}
+      control2: {INSTALL-NET: ["10.20.0.12"], MANAGEMENT-RACK1: ["10.20.20.11"], PUBLIC-NET: ["203.0.113.3"], STORAGE-NET: ["10.20.40.3"]}
+      kvm1: {INSTALL-NET: ["10.20.0.21"], MANAGEMENT-RACK1: ["10.20.20.12"]}
+      kvm2: {INSTALL-NET: ["10.20.0.22"], MANAGEMENT-RACK2: ["10.20.21.2"]}

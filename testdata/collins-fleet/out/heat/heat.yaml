@@ -54,7 +54,7 @@ resources:
       ip_version: 4
       enable_dhcp: true
       gateway_ip: "10.20.0.1"
-      allocation_pools: [{start: "10.20.0.33", end: "10.20.3.254"}]
+      allocation_pools: [{start: "10.20.3.247", end: "10.20.3.254"}]
   router_ext_prod_interface:
     type: "OS::Neutron::RouterInterface"
     properties:
@@ -170,13 +170,25 @@ resources:
 outputs:
   admin-floating-ip:
     description: "The admin node's floating address"
-    value: {get_attr: ["admin_floating_ip", "floating_ip_address"]}
+    value:
+      get_attr: ["admin_floating_ip", "floating_ip_address"]
   admin-conf-ip:
     description: "The admin node's address on the provisioning network"
-    value: {get_attr: ["s11_eth0_port", "fixed_ips", 0, "ip_address"]}
+    value:
+      get_attr: ["s11_eth0_port", "fixed_ips", 0, "ip_address"]
   controller-conf-ips:
     description: "The controllers' addresses on the provisioning network"
     value: []
   compute-conf-ips:
     description: "The compute nodes' addresses on the provisioning network"
     value: []
+  node-addresses:
+    description: "Each node's addresses, by network"
+    value:
+      s11: {prod: ["10.20.0.11"]}
+      s12: {prod: ["10.20.0.12"]}
+      s13: {prod: ["10.20.0.13"]}
+      s14: {prod: ["10.20.0.14"]}
+      s21: {prod: ["10.20.0.21"]}
+      s22: {prod: ["10.20.0.22"]}
+      s32: {prod: ["10.20.0.32"]}

@@ -15,10 +15,11 @@ ignoredisk --only-use=/dev/sda
 clearpart --all --initlabel --disklabel=gpt --drives=/dev/sda
 bootloader --boot-drive=/dev/sda
 part biosboot --ondisk=/dev/sda --size=1 --fstype=biosboot
+part /boot/efi --ondisk=/dev/sda --size=256 --fstype=efi
 part /boot --ondisk=/dev/sda --size=1024 --fstype=xfs
-part pv.3 --ondisk=/dev/sda --size=1 --grow
-volgroup system pv.3
-logvol / --vgname=system --name=root --size=1 --grow --fstype=xfs
+part pv.4 --ondisk=/dev/sda --size=2052 --grow
+volgroup system pv.4
+logvol / --vgname=system --name=root --size=4 --grow --fstype=xfs
 
 rootpw --lock
 
@@ -27,18 +28,54 @@ rootpw --lock
 %end
 
 %pre --erroronfail --interpreter=/usr/bin/bash
-# Nothing is cleared unless each disk of the model is exactly one device, and no two are the same.
-claimed=" "
-claim_disk() {
-    local found
-    mapfile -t found < <(compgen -G "$1" | grep -v -e '-part[0-9]*$' | xargs -r readlink -f | sort -u)
-    if [ -z "${found[0]}" ] || [ -n "${found[1]}" ] || [[ $claimed == *" ${found[0]} "* ]]; then
-        echo "$1 must match one disk of its own, but matches: ${found[*]:-nothing}" >&2
+mark=b0fa2767-cf9a-39ba-9d24-071ebaa44f35
+# A mark installs a machine once, even if no boot loader has looked for the stamp.
+for disk in $(lsblk --nodeps --noheadings --paths --output NAME); do
+    if [ "$(blkid --probe --match-tag PTUUID --output value "$disk" 2>/dev/null)" = "$mark" ]; then
+        echo "$disk has been installed for this mark already. Boot from it, or clear the mark and mark the node again." >&2
         exit 1
     fi
-    claimed+="${found[0]} "
+done
+%end
+
+%pre --erroronfail --interpreter=/usr/bin/bash
+# Nothing is written unless the disks of the model match exactly, and no two are the same device.
+claimed=()
+claim_disks() {
+    local count=$1 path=$2 device found=()
+    shift 2
+    while read -r device; do
+        if [ $# = 0 ] || disk_passes "$device" "$@"; then found+=("$device"); fi
+    done < <(if [ -n "$path" ]; then compgen -G "$path"; else whole_disks; fi |
+        grep -v -e '-part[0-9]*$' | xargs -r readlink -e | sort -uV)
+    claimed+=("${found[@]}")
+    if [ ${#found[@]} != "$count" ] || [ -n "$(printf '%s\n' "${claimed[@]}" | sort | uniq -d)" ]; then
+        echo "${path:-A disk}${*:+ with $*} must match $count of its own, but matches: ${found[*]:-nothing}" >&2
+        exit 1
+    fi
 }
-claim_disk /dev/sda
+whole_disks() {
+    lsblk -dnpo NAME,TYPE,RO | awk '$2 == "disk" && $3 == 0 && $1 !~ /zram/ { print $1 }'
+}
+# Each test is COLUMN=WANTED, for a column of lsblk. Sizes agree within 1%, and `|` parts patterns.
+disk_passes() {
+    local device=$1 test actual pattern patterns
+    shift
+    for test; do
+        read -r actual < <(lsblk -dnbo "${test%%=*}" "$device") || return
+        IFS='|' read -ra patterns <<<"${test#*=}"
+        for pattern in "${patterns[@]}"; do
+            # shellcheck disable=SC2053
+            if [[ $test == SIZE=* ]]; then
+                ((actual >= pattern - pattern / 100 && actual <= pattern + pattern / 100)) && continue 2
+            elif [[ ${actual// /_} == ${pattern// /_} ]]; then
+                continue 2
+            fi
+        done
+        return 1
+    done
+}
+claim_disks 1 /dev/sda SIZE=480000000000
 
 # Bonds and VLANs name their ports, so each card that the installer is not using gets its name in the model.
 port_names=( eth0 )
@@ -63,11 +100,11 @@ for port in "${!port_names[@]}"; do
     if [ -z "$card" ]; then
         echo "No card was found for the port ${port_names[port]}." >&2
     elif [ "$card" != "${port_names[port]}" ] && ! is_in_use "$card"; then
-        ip link set dev "$card" down && ip link set dev "$card" name "rackc$port" && aside+=("$port") || true
+        if ip link set dev "$card" down && ip link set dev "$card" name "rackc$port"; then aside+=("$port"); fi
     fi
 done
 for port in "${aside[@]}"; do
-    ip link set dev "rackc$port" name "${port_names[port]}" && ip link set dev "${port_names[port]}" up || true
+    if ip link set dev "rackc$port" name "${port_names[port]}"; then ip link set dev "${port_names[port]}" up || true; fi
 done
 %end
 
@@ -99,4 +136,29 @@ gateway=10.20.0.1
 [ipv6]
 method=disabled
 END_OF_PROFILE
+%end
+
+%post --nochroot --erroronfail --interpreter=/usr/bin/bash
+root=/mnt/sysimage
+mark=b0fa2767-cf9a-39ba-9d24-071ebaa44f35
+# The installation has succeeded. Each disk that it boots from gets the mark's id as its GUID.
+set -e
+source_of() { findmnt --noheadings --nofsroot --output SOURCE --mountpoint "$1"; }
+boot=$(source_of "$root/boot" || source_of "$root")
+first_sector=$(mktemp)
+stamped=
+for disk in $(lsblk --inverse --noheadings --raw --paths --output TYPE,NAME "$boot" | awk '$1 == "disk" { print $2 }' | sort -u); do
+    [ "$(blkid --probe --match-tag PTTYPE --output value "$disk")" = gpt ] || continue
+    # sfdisk clears a flag in the first sector, without which some BIOSes do not boot.
+    head --bytes=512 "$disk" >"$first_sector"
+    # RHEL 8's sfdisk cannot set it, and RHEL 10 has no sgdisk.
+    sgdisk --disk-guid="$mark" "$disk" 2>/dev/null || sfdisk --no-reread --no-tell-kernel --disk-id "$disk" "$mark"
+    dd if="$first_sector" of="$disk" conv=notrunc,fsync status=none
+    stamped=yes
+done
+[ "$stamped" ] || { echo "$boot is on no GPT disk, so the installation cannot be stamped." >&2 && exit 1; }
+if source_of "$root/boot/efi" >/dev/null; then
+    echo "Without this file, a boot from the network installs this machine again while it is marked." >"$root/boot/efi/rackc-$mark"
+fi
+sync
 %end

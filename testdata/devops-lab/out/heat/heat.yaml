@@ -69,7 +69,7 @@ resources:
       ip_version: 4
       enable_dhcp: true
       gateway_ip: "10.60.1.1"
-      allocation_pools: [{start: "10.60.1.101", end: "10.60.1.254"}]
+      allocation_pools: [{start: "10.60.1.247", end: "10.60.1.254"}]
   storage_network:
     type: "OS::Neutron::Net"
     properties:
@@ -84,7 +84,7 @@ resources:
       ip_version: 4
       enable_dhcp: false
       gateway_ip: "10.60.2.1"
-      allocation_pools: [{start: "10.60.2.4", end: "10.60.2.254"}]
+      allocation_pools: [{start: "10.60.2.247", end: "10.60.2.254"}]
   edge_network:
     type: "OS::Neutron::Net"
     properties:
@@ -99,7 +99,7 @@ resources:
       ip_version: 4
       enable_dhcp: false
       gateway_ip: "10.60.3.1"
-      allocation_pools: [{start: "10.60.3.3", end: "10.60.3.254"}]
+      allocation_pools: [{start: "10.60.3.247", end: "10.60.3.254"}]
   metal_network:
     type: "OS::Neutron::Net"
     properties:
@@ -114,7 +114,7 @@ resources:
       ip_version: 4
       enable_dhcp: false
       gateway_ip: "192.0.2.126"
-      allocation_pools: [{start: "192.0.2.67", end: "192.0.2.125"}]
+      allocation_pools: [{start: "192.0.2.119", end: "192.0.2.125"}]
   router_ext_admin_interface:
     type: "OS::Neutron::RouterInterface"
     properties:
@@ -221,13 +221,21 @@ resources:
 outputs:
   admin-floating-ip:
     description: "The admin node's floating address"
-    value: {get_attr: ["admin_floating_ip", "floating_ip_address"]}
+    value:
+      get_attr: ["admin_floating_ip", "floating_ip_address"]
   admin-conf-ip:
     description: "The admin node's address on the provisioning network"
-    value: {get_attr: ["master_ens3_port", "fixed_ips", 0, "ip_address"]}
+    value:
+      get_attr: ["master_ens3_port", "fixed_ips", 0, "ip_address"]
   controller-conf-ips:
     description: "The controllers' addresses on the provisioning network"
     value: []
   compute-conf-ips:
     description: "The compute nodes' addresses on the provisioning network"
     value: []
+  node-addresses:
+    description: "Each node's addresses, by network"
+    value:
+      master: {admin: ["10.60.1.10"], storage: ["10.60.2.3"]}
+      store: {admin: ["10.60.1.100"], storage: ["10.60.2.2"]}
+      proxy: {edge: ["10.60.3.2"]}

@@ -64,7 +64,7 @@ resources:
       ip_version: 4
       enable_dhcp: true
       gateway_ip: "10.70.0.1"
-      allocation_pools: [{start: "10.70.0.5", end: "10.70.0.254"}]
+      allocation_pools: [{start: "10.70.0.247", end: "10.70.0.254"}]
   public_network:
     type: "OS::Neutron::Net"
     properties:
@@ -79,7 +79,7 @@ resources:
       ip_version: 4
       enable_dhcp: false
       gateway_ip: "203.0.113.1"
-      allocation_pools: [{start: "203.0.113.3", end: "203.0.113.62"}]
+      allocation_pools: [{start: "203.0.113.56", end: "203.0.113.62"}]
   storage_network:
     type: "OS::Neutron::Net"
     properties:
@@ -298,13 +298,21 @@ resources:
 outputs:
   admin-floating-ip:
     description: "The admin node's floating address"
-    value: {get_attr: ["admin_floating_ip", "floating_ip_address"]}
+    value:
+      get_attr: ["admin_floating_ip", "floating_ip_address"]
   admin-conf-ip:
     description: "The admin node's address on the provisioning network"
-    value: {get_attr: ["master_eth0_port", "fixed_ips", 0, "ip_address"]}
+    value:
+      get_attr: ["master_eth0_port", "fixed_ips", 0, "ip_address"]
   controller-conf-ips:
     description: "The controllers' addresses on the provisioning network"
     value: []
   compute-conf-ips:
     description: "The compute nodes' addresses on the provisioning network"
     value: []
+  node-addresses:
+    description: "Each node's addresses, by network"
+    value:
+      master: {admin: ["10.70.0.2"], public: ["203.0.113.2"]}
+      worker-1: {admin: ["10.70.0.3"], storage: ["10.70.1.2"], tenant: ["10.70.2.2"]}
+      worker-2: {admin: ["10.70.0.4"], storage: ["10.70.1.3"], tenant: ["10.70.2.3"]}

@@ -59,7 +59,7 @@ resources:
       ip_version: 4
       enable_dhcp: true
       gateway_ip: "10.77.0.1"
-      allocation_pools: [{start: "10.77.0.6", end: "10.77.0.254"}]
+      allocation_pools: [{start: "10.77.0.247", end: "10.77.0.254"}]
   router_ext_lan_interface:
     type: "OS::Neutron::RouterInterface"
     properties:
@@ -149,13 +149,22 @@ resources:
 outputs:
   admin-floating-ip:
     description: "The admin node's floating address"
-    value: {get_attr: ["admin_floating_ip", "floating_ip_address"]}
+    value:
+      get_attr: ["admin_floating_ip", "floating_ip_address"]
   admin-conf-ip:
     description: "The admin node's address on the provisioning network"
-    value: {get_attr: ["web_1_eth0_port", "fixed_ips", 0, "ip_address"]}
+    value:
+      get_attr: ["web_1_eth0_port", "fixed_ips", 0, "ip_address"]
   controller-conf-ips:
     description: "The controllers' addresses on the provisioning network"
     value: []
   compute-conf-ips:
     description: "The compute nodes' addresses on the provisioning network"
     value: []
+  node-addresses:
+    description: "Each node's addresses, by network"
+    value:
+      web-1: {lan: ["10.77.0.2"]}
+      web-2: {lan: ["10.77.0.3"]}
+      web-3: {lan: ["10.77.0.4"]}
+      db: {lan: ["10.77.0.5"]}

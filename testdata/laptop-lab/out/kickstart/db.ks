@@ -14,10 +14,11 @@ ignoredisk --only-use=/dev/vda
 clearpart --all --initlabel --disklabel=gpt --drives=/dev/vda
 bootloader --boot-drive=/dev/vda
 part biosboot --ondisk=/dev/vda --size=1 --fstype=biosboot
+part /boot/efi --ondisk=/dev/vda --size=256 --fstype=efi
 part /boot --ondisk=/dev/vda --size=1024 --fstype=xfs
-part pv.3 --ondisk=/dev/vda --size=1 --grow
-volgroup system pv.3
-logvol / --vgname=system --name=root --size=1 --grow --fstype=xfs
+part pv.4 --ondisk=/dev/vda --size=2052 --grow
+volgroup system pv.4
+logvol / --vgname=system --name=root --size=4 --grow --fstype=xfs
 
 rootpw --lock
 user --name=rackc --lock
@@ -27,18 +28,22 @@ user --name=rackc --lock
 %end
 
 %pre --erroronfail --interpreter=/usr/bin/bash
-# Nothing is cleared unless each disk of the model is exactly one device, and no two are the same.
-claimed=" "
-claim_disk() {
-    local found
-    mapfile -t found < <(compgen -G "$1" | grep -v -e '-part[0-9]*$' | xargs -r readlink -f | sort -u)
-    if [ -z "${found[0]}" ] || [ -n "${found[1]}" ] || [[ $claimed == *" ${found[0]} "* ]]; then
-        echo "$1 must match one disk of its own, but matches: ${found[*]:-nothing}" >&2
+# Nothing is written unless the disks of the model match exactly, and no two are the same device.
+claimed=()
+claim_disks() {
+    local count=$1 path=$2 device found=()
+    shift 2
+    while read -r device; do
+        if [ $# = 0 ] || disk_passes "$device" "$@"; then found+=("$device"); fi
+    done < <(if [ -n "$path" ]; then compgen -G "$path"; else whole_disks; fi |
+        grep -v -e '-part[0-9]*$' | xargs -r readlink -e | sort -uV)
+    claimed+=("${found[@]}")
+    if [ ${#found[@]} != "$count" ] || [ -n "$(printf '%s\n' "${claimed[@]}" | sort | uniq -d)" ]; then
+        echo "${path:-A disk}${*:+ with $*} must match $count of its own, but matches: ${found[*]:-nothing}" >&2
         exit 1
     fi
-    claimed+="${found[0]} "
 }
-claim_disk /dev/vda
+claim_disks 1 /dev/vda
 
 # Bonds and VLANs name their ports, so each card that the installer is not using gets its name in the model.
 port_names=( eth0 )
@@ -63,11 +68,11 @@ for port in "${!port_names[@]}"; do
     if [ -z "$card" ]; then
         echo "No card was found for the port ${port_names[port]}." >&2
     elif [ "$card" != "${port_names[port]}" ] && ! is_in_use "$card"; then
-        ip link set dev "$card" down && ip link set dev "$card" name "rackc$port" && aside+=("$port") || true
+        if ip link set dev "$card" down && ip link set dev "$card" name "rackc$port"; then aside+=("$port"); fi
     fi
 done
 for port in "${aside[@]}"; do
-    ip link set dev "rackc$port" name "${port_names[port]}" && ip link set dev "${port_names[port]}" up || true
+    if ip link set dev "rackc$port" name "${port_names[port]}"; then ip link set dev "${port_names[port]}" up || true; fi
 done
 %end
 

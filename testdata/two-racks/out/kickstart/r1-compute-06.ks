@@ -12,14 +12,44 @@ reboot
 network --hostname=r1-compute-06.ams1.example.net
 network --activate --onboot=yes --device=bond0 --bondslaves=ens1f0,ens1f1 --bondopts=mode=802.3ad,miimon=100,lacp_rate=fast,xmit_hash_policy=layer3+4 --bootproto=static --ip=10.10.1.18 --netmask=255.255.255.0 --gateway=10.10.1.1 --noipv6 --nameserver=192.0.2.53 --mtu=9000
 
-ignoredisk --only-use='/dev/disk/by-path/pci-*-ata-1'
-clearpart --all --initlabel --disklabel=gpt --drives='/dev/disk/by-path/pci-*-ata-1'
-bootloader --boot-drive='/dev/disk/by-path/pci-*-ata-1'
-part /boot/efi --ondisk='/dev/disk/by-path/pci-*-ata-1' --size=256 --fstype=efi
-part /boot --ondisk='/dev/disk/by-path/pci-*-ata-1' --size=1024 --fstype=xfs
-part pv.3 --ondisk='/dev/disk/by-path/pci-*-ata-1' --size=1 --grow
+
+# `part` takes no pattern, so the lines for the disks are written once the devices have been found.
+%include /tmp/rackc-storage.ks
+%pre --erroronfail --interpreter=/usr/bin/bash
+# Nothing is written unless the disks of the model match exactly, and no two are the same device.
+claimed=()
+claim_disks() {
+    local count=$1 path=$2 device found=()
+    shift 2
+    while read -r device; do
+        if [ $# = 0 ] || disk_passes "$device" "$@"; then found+=("$device"); fi
+    done < <(if [ -n "$path" ]; then compgen -G "$path"; else whole_disks; fi |
+        grep -v -e '-part[0-9]*$' | xargs -r readlink -e | sort -uV)
+    claimed+=("${found[@]}")
+    if [ ${#found[@]} != "$count" ] || [ -n "$(printf '%s\n' "${claimed[@]}" | sort | uniq -d)" ]; then
+        echo "${path:-A disk}${*:+ with $*} must match $count of its own, but matches: ${found[*]:-nothing}" >&2
+        exit 1
+    fi
+}
+# In a lab, the disks are known by the serials that they were given there.
+claim_emulated() {
+    local serial
+    compgen -G "/dev/disk/by-id/*$1" >/dev/null || return
+    for serial; do claim_disks 1 "/dev/disk/by-id/*$serial"; done
+}
+claim_emulated 884c8368d9c596f3429e || claim_disks 1 '/dev/disk/by-path/pci-*-ata-1'
+for index in "${!claimed[@]}"; do edits+="s|@found-disk-$index@|${claimed[index]}|g;"; done
+sed "$edits" >/tmp/rackc-storage.ks <<'END_OF_STORAGE'
+ignoredisk --only-use=@found-disk-0@
+clearpart --all --initlabel --disklabel=gpt --drives=@found-disk-0@
+bootloader --boot-drive=@found-disk-0@
+part /boot/efi --ondisk=@found-disk-0@ --size=256 --fstype=efi
+part /boot --ondisk=@found-disk-0@ --size=1024 --fstype=xfs
+part pv.3 --ondisk=@found-disk-0@ --size=2052 --grow
 volgroup system pv.3
-logvol / --vgname=system --name=root --size=1 --grow --fstype=xfs
+logvol / --vgname=system --name=root --size=4 --grow --fstype=xfs
+END_OF_STORAGE
+%end
 
 rootpw --lock
 user --name=rackc --lock
@@ -31,18 +61,28 @@ chrony
 %end
 
 %pre --erroronfail --interpreter=/usr/bin/bash
-# Nothing is cleared unless each disk of the model is exactly one device, and no two are the same.
-claimed=" "
-claim_disk() {
-    local found
-    mapfile -t found < <(compgen -G "$1" | grep -v -e '-part[0-9]*$' | xargs -r readlink -f | sort -u)
-    if [ -z "${found[0]}" ] || [ -n "${found[1]}" ] || [[ $claimed == *" ${found[0]} "* ]]; then
-        echo "$1 must match one disk of its own, but matches: ${found[*]:-nothing}" >&2
+# Nothing is written unless the disks of the model match exactly, and no two are the same device.
+claimed=()
+claim_disks() {
+    local count=$1 path=$2 device found=()
+    shift 2
+    while read -r device; do
+        if [ $# = 0 ] || disk_passes "$device" "$@"; then found+=("$device"); fi
+    done < <(if [ -n "$path" ]; then compgen -G "$path"; else whole_disks; fi |
+        grep -v -e '-part[0-9]*$' | xargs -r readlink -e | sort -uV)
+    claimed+=("${found[@]}")
+    if [ ${#found[@]} != "$count" ] || [ -n "$(printf '%s\n' "${claimed[@]}" | sort | uniq -d)" ]; then
+        echo "${path:-A disk}${*:+ with $*} must match $count of its own, but matches: ${found[*]:-nothing}" >&2
         exit 1
     fi
-    claimed+="${found[0]} "
 }
-claim_disk '/dev/disk/by-path/pci-*-ata-1'
+# In a lab, the disks are known by the serials that they were given there.
+claim_emulated() {
+    local serial
+    compgen -G "/dev/disk/by-id/*$1" >/dev/null || return
+    for serial; do claim_disks 1 "/dev/disk/by-id/*$serial"; done
+}
+claim_emulated 884c8368d9c596f3429e || claim_disks 1 '/dev/disk/by-path/pci-*-ata-1'
 
 # Bonds and VLANs name their ports, so each card that the installer is not using gets its name in the model.
 port_names=( ens1f0 ens1f1 )
@@ -67,11 +107,11 @@ for port in "${!port_names[@]}"; do
     if [ -z "$card" ]; then
         echo "No card was found for the port ${port_names[port]}." >&2
     elif [ "$card" != "${port_names[port]}" ] && ! is_in_use "$card"; then
-        ip link set dev "$card" down && ip link set dev "$card" name "rackc$port" && aside+=("$port") || true
+        if ip link set dev "$card" down && ip link set dev "$card" name "rackc$port"; then aside+=("$port"); fi
     fi
 done
 for port in "${aside[@]}"; do
-    ip link set dev "rackc$port" name "${port_names[port]}" && ip link set dev "${port_names[port]}" up || true
+    if ip link set dev "rackc$port" name "${port_names[port]}"; then ip link set dev "${port_names[port]}" up || true; fi
 done
 %end
 

@@ -15,10 +15,11 @@ ignoredisk --only-use=/dev/vda
 clearpart --all --initlabel --disklabel=gpt --drives=/dev/vda
 bootloader --boot-drive=/dev/vda
 part biosboot --ondisk=/dev/vda --size=1 --fstype=biosboot
+part /boot/efi --ondisk=/dev/vda --size=256 --fstype=efi
 part /boot --ondisk=/dev/vda --size=1024 --fstype=xfs
-part pv.3 --ondisk=/dev/vda --size=1 --grow
-volgroup system pv.3
-logvol / --vgname=system --name=root --size=1 --grow --fstype=xfs
+part pv.4 --ondisk=/dev/vda --size=2052 --grow
+volgroup system pv.4
+logvol / --vgname=system --name=root --size=4 --grow --fstype=xfs
 
 rootpw --lock
 user --name=rackc --lock
@@ -31,35 +32,84 @@ chrony
 %end
 
 %pre --erroronfail --interpreter=/usr/bin/bash
-# Nothing is cleared unless each disk of the model is exactly one device, and no two are the same.
-claimed=" "
-claim_disk() {
-    local found
-    mapfile -t found < <(compgen -G "$1" | grep -v -e '-part[0-9]*$' | xargs -r readlink -f | sort -u)
-    if [ -z "${found[0]}" ] || [ -n "${found[1]}" ] || [[ $claimed == *" ${found[0]} "* ]]; then
-        echo "$1 must match one disk of its own, but matches: ${found[*]:-nothing}" >&2
+# Nothing is written unless the disks of the model match exactly, and no two are the same device.
+claimed=()
+claim_disks() {
+    local count=$1 path=$2 device found=()
+    shift 2
+    while read -r device; do
+        if [ $# = 0 ] || disk_passes "$device" "$@"; then found+=("$device"); fi
+    done < <(if [ -n "$path" ]; then compgen -G "$path"; else whole_disks; fi |
+        grep -v -e '-part[0-9]*$' | xargs -r readlink -e | sort -uV)
+    claimed+=("${found[@]}")
+    if [ ${#found[@]} != "$count" ] || [ -n "$(printf '%s\n' "${claimed[@]}" | sort | uniq -d)" ]; then
+        echo "${path:-A disk}${*:+ with $*} must match $count of its own, but matches: ${found[*]:-nothing}" >&2
         exit 1
     fi
-    claimed+="${found[0]} "
 }
-claim_disk /dev/vda
+claim_disks 1 /dev/vda
 
-# Bonds and VLANs name their ports, so each port that the installer is not using gets its name in the model.
-name_port() {
-    local device
-    for device in /sys/class/net/*; do
-        if [ -e "$device/device" ] && [ "$(cat "$device/address")" = "$1" ] && [ -z "$(ip -o address show dev "${device##*/}" scope global)" ]; then
-            [ "${device##*/}" = "$2" ] || ip link set dev "${device##*/}" down name "$2" || true
-        fi
-    done
+# Bonds and VLANs name their ports, so each card that the installer is not using gets its name in the model.
+port_names=( eth0 )
+port_macs=( 52:af:73:65:fc:ab )
+cards=()
+declare -A card_by=()
+mac_of() { cat "/sys/class/net/$1/bonding_slave/perm_hwaddr" 2>/dev/null || cat "/sys/class/net/$1/address"; }
+for device in /sys/class/net/*; do
+    [ ! -e "$device/device" ] || card_by["mac $(mac_of "${device##*/}")"]=${device##*/}
+done
+for port in "${!port_names[@]}"; do
+    cards[port]=${card_by["mac ${port_macs[port]:-none}"]-}
+done
+is_in_use() {
+    [ -e "/sys/class/net/$1/master" ] || compgen -G "/sys/class/net/$1/upper_*" >/dev/null ||
+        [ -n "$(ip -o address show dev "$1" scope global)" ]
 }
-name_port 52:af:73:65:fc:ab eth0
+# Two cards may have each other's names, so all step aside first.
+aside=()
+for port in "${!port_names[@]}"; do
+    card=${cards[port]}
+    if [ -z "$card" ]; then
+        echo "No card was found for the port ${port_names[port]}." >&2
+    elif [ "$card" != "${port_names[port]}" ] && ! is_in_use "$card"; then
+        if ip link set dev "$card" down && ip link set dev "$card" name "rackc$port"; then aside+=("$port"); fi
+    fi
+done
+for port in "${aside[@]}"; do
+    if ip link set dev "rackc$port" name "${port_names[port]}"; then ip link set dev "${port_names[port]}" up || true; fi
+done
 %end
 
 %post --erroronfail --interpreter=/usr/bin/bash
 set -e
-mkdir -p /etc/systemd/network
-printf '[Match]\nMACAddress=%s\nType=ether\n[Link]\nName=%s\n' 52:af:73:65:fc:ab eth0 >/etc/systemd/network/70-rackc-1.link
+mkdir -p /etc/systemd/network /etc/NetworkManager/system-connections
+# A bond or VLAN has the MAC of its port. The udev of RHEL 8 gives the port itself no type.
+name_card() {
+    printf '[Match]\n%s\nType=!bond vlan\n[Link]\nName=%s\n' "$2" "$3" >"/etc/systemd/network/70-rackc-$1.link"
+}
+name_card 0 MACAddress=52:af:73:65:fc:ab eth0
+
+# A `network` line cannot say all that the model does, so each interface gets a whole profile, in
+# place of any that the installer left for it.
+write_profile() {
+    { grep -rlsxF -e "interface-name=$2" -e "DEVICE=$2" -e "DEVICE=\"$2\"" \
+        /etc/NetworkManager/system-connections /etc/sysconfig/network-scripts || true; } | xargs -r -d '\n' rm --
+    install -m 600 /dev/stdin "/etc/NetworkManager/system-connections/rackc-$1.nmconnection"
+}
+write_profile 1 eth0 <<'END_OF_PROFILE'
+[connection]
+id=eth0
+type=ethernet
+interface-name=eth0
+[ipv4]
+method=manual
+address1=10.8.0.3/24
+gateway=10.8.0.1
+dns=192.0.2.53;
+dns-search=two-systems.internal;
+[ipv6]
+method=disabled
+END_OF_PROFILE
 printf '%s ALL=(ALL) NOPASSWD: ALL\n' rackc | install -m 440 /dev/stdin /etc/sudoers.d/rackc-1
 [ -d /etc ] || install -d -o root -g root -- /etc
 : >/etc/motd

@@ -12,6 +12,15 @@
       <host mac="02:00:00:00:01:15" name="db-1" ip="10.20.0.21"/>
       <host mac="02:00:00:00:01:16" name="db-2" ip="10.20.0.22"/>
       <host mac="02:00:00:00:01:20" name="web-0" ip="10.20.0.32"/>
+      <bootp file="boot.ipxe" server="10.20.0.5"/>
     </dhcp>
   </ip>
+  <dnsmasq:options xmlns:dnsmasq="http://libvirt.org/schemas/network/dnsmasq/1.0">
+    <dnsmasq:option value="dhcp-match=set:uefi-7,option:client-arch,7"/>
+    <dnsmasq:option value="dhcp-boot=tag:uefi-7,shimx64.efi,,10.20.0.5"/>
+    <dnsmasq:option value="dhcp-match=set:uefi-9,option:client-arch,9"/>
+    <dnsmasq:option value="dhcp-boot=tag:uefi-9,shimx64.efi,,10.20.0.5"/>
+    <dnsmasq:option value="dhcp-match=set:uefi-11,option:client-arch,11"/>
+    <dnsmasq:option value="dhcp-boot=tag:uefi-11,shimaa64.efi,,10.20.0.5"/>
+  </dnsmasq:options>
 </network>
