@@ -39,7 +39,9 @@ fn planes() -> Fixture {
 #[test]
 fn the_sound_models_draw_nothing() {
     let starters = ["ardana", "devops", "rackc"].map(|it| folder(&format!("stdlib/starters/{it}")));
-    for fixture in starters.into_iter().chain([racks(), planes()]) {
+    // Their servers run SLES, for which no kickstart file is right.
+    let of_sles = [racks(), planes()].map(|model| model.set("emit.except", "[kickstart]"));
+    for fixture in starters.into_iter().chain(of_sles) {
         assert_eq!(fixture.compile().short(), "");
     }
 }
