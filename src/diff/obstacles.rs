@@ -56,6 +56,7 @@ impl<'a> Obstacles<'a> {
         let before = self.old.nodes.get(name).filter(|node| node.host.is_some());
         (before.and_then(|before| shrunk_volume(before, node)))
             .or_else(|| self.taken_mac(node))
+            .or_else(|| self.taken_from_router(node))
             .or_else(|| self.taken_address(node))
             .or_else(|| changed_trunk(before?, node))
     }
@@ -67,6 +68,18 @@ impl<'a> Obstacles<'a> {
                 "Heat cannot use {mac} while `{holder}` has it: free it in an update of its own"
             ))
         })
+    }
+
+    fn taken_from_router(&self, node: &Node) -> Option<String> {
+        let own = node.addresses.iter().find(|own| {
+            self.old.networks.get(&own.network).is_some_and(|network| {
+                self.old.is_routed(network) && network.router == Some(own.ip.0)
+            })
+        })?;
+        Some(format!(
+            "Heat cannot use {} while the cloud's router has it: detach the subnet from the router first",
+            own.ip
+        ))
     }
 
     fn taken_address(&self, node: &Node) -> Option<String> {

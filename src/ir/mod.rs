@@ -192,6 +192,12 @@ impl Site {
         passwords.chain(user_data).chain(files).chain(settings).chain(self.credentials.values())
     }
 
+    /// Whether a cloud joins the network to a router.
+    pub fn is_routed(&self, network: &Network) -> bool {
+        network.external
+            || self.routers.iter().any(|router| router.networks.contains(&network.name))
+    }
+
     /// How many ports carry the network, counting each member of a bond.
     pub fn ports_on(&self, network: &NetworkId) -> usize {
         let carried = |node: &Node| {

@@ -59,7 +59,12 @@ pub fn of(stack: &mut Stack<'_>, network: &Network, net: &Key, held: Held) -> Su
         subnet
             .host_routes
             .push(HostRoute { destination: if is_ipv4 { "0.0.0.0/0" } else { "::/0" }, nexthop });
-        warn_of_bypassed_gateway(stack, network, nexthop);
+        // Neutron's DHCP serves that route only for IPv4, and only if the subnet has no gateway.
+        if is_pinned && is_ipv4 && !stack.site.is_routed(network) {
+            subnet.gateway_ip = Some(None);
+        } else if is_pinned {
+            warn_of_bypassed_gateway(stack, network, nexthop);
+        }
     }
     let is_tiny = cidr.max_prefix_len() - cidr.prefix_len() < 2;
     if is_tiny && (is_ipv4 || held.by_nodes.contains(&cidr.network())) {
@@ -101,11 +106,7 @@ pub fn of(stack: &mut Stack<'_>, network: &Network, net: &Key, held: Held) -> Su
     subnet
 }
 
-/// Neutron's DHCP serves a default route only for IPv4, and only if the subnet has no gateway.
 fn warn_of_bypassed_gateway(stack: &mut Stack<'_>, network: &Network, gateway: IpAddr) {
-    if network.assigned_by != Assigner::Platform {
-        return;
-    }
     stack.cannot_express(gap!("heat-gateway-on-node"), &network.name, || {
         let problem = format!("Neutron's DHCP does not route `{}` through {gateway}", network.name);
         (network.span, problem, "set the default route inside the guests".into())

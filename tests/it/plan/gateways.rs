@@ -90,7 +90,7 @@ fn a_node_may_be_the_gateway_and_every_target_follows() {
     let subnet = &run.data("heat/heat.yaml")["resources"]["lan_subnet"]["properties"];
     assert_eq!(
         [&subnet["gateway_ip"], &subnet["host_routes"][0]["nexthop"]],
-        ["10.0.0.254", "10.0.0.1"]
+        [&serde_json::Value::Null, &"10.0.0.1".into()]
     );
     assert!(!run.file("kickstart/firewall.ks").contains("--gateway"));
 }
@@ -115,4 +115,13 @@ fn heat_says_what_neutron_cannot_follow() {
     assert!(said("{cidr: 10.0.0.0/31}", "").contains("Neutron may refuse the addresses"));
     let held = said("{cidr: 10.0.0.0/24, gateway: 1, nat: true}", "addresses: {lan: 1}");
     assert!(held.contains("does not route `lan` through 10.0.0.1"), "{held}");
+}
+
+#[test]
+fn diff_says_that_a_node_cannot_take_the_address_of_the_cloud_s_router() {
+    let site = "networks: {lan: {cidr: 10.0.0.0/24, gateway: 1, nat: true}}\nnodes:\n  a: {networks: [lan]}\n";
+    let grown = format!("{site}  b: {{networks: [lan], addresses: {{lan: 1}}}}");
+    let changes = crate::diff::changes(&project(site), &project(&grown));
+    let added = changes.iter().find(|change| change["name"] == "b").unwrap();
+    assert!(added["obstacle"].as_str().unwrap().contains("the cloud's router has it"));
 }

@@ -34,6 +34,7 @@ pub fn members(bytes: &[u8]) -> io::Result<BTreeMap<PathBuf, Member>> {
     }
     listed.map(|_| listing.members).map_err(|error| match error.kind() {
         io::ErrorKind::Other => error,
+        io::ErrorKind::UnexpectedEof => io::Error::other("the archive is cut short"),
         _ => io::Error::other(format!("the archive is damaged ({error})")),
     })
 }
