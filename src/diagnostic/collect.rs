@@ -105,16 +105,10 @@ impl Diagnostics {
         }
         let allowances = std::mem::take(&mut self.allowances);
         let mut found = self.into_counted();
-        let mut masked = rustc_hash::FxHashMap::default();
         found.retain_mut(|diagnostic| {
             diagnostic.primary.span = diagnostic.primary.span.or(fallback);
             trace(diagnostic, sources);
-            let file = diagnostic.primary.span.file;
-            conceal(
-                diagnostic,
-                sources,
-                masked.entry(file).or_insert_with(|| sources.masked_text(file)),
-            );
+            conceal(diagnostic, sources);
             point_at_template(diagnostic, sources);
             !allowances.cover(diagnostic) && levels.apply(diagnostic)
         });
@@ -168,12 +162,16 @@ fn point_at_template(diagnostic: &mut Diagnostic, sources: &Sources) {
 }
 
 /// Messages quote the user's values, which must not show what the excerpt hides.
-fn conceal(diagnostic: &mut Diagnostic, sources: &Sources, masked_file: &str) {
+fn conceal(diagnostic: &mut Diagnostic, sources: &Sources) {
     let Diagnostic { message, primary, secondary, notes, help, fix, .. } = diagnostic;
     let written = sources.text(primary.span).trim_matches('"');
-    let is_masked = masked_file.get(primary.span.range()).is_some_and(|shown| shown.ends_with('*'));
-    let is_secret = sources.is_secret(primary.span) || (is_masked && !written.ends_with('*'));
-    // A password that starts with `*` is read as an alias, whose message names the anchor.
+    // An unquoted password can read as a tag, or as an alias, whose message names the anchor.
+    let is_masked = || {
+        let masked = sources.masked_text(primary.span.file);
+        masked.get(primary.span.range()).is_some_and(|shown| shown.ends_with('*'))
+    };
+    let is_secret =
+        sources.is_secret(primary.span) || (written.starts_with(['*', '!']) && is_masked());
     let spellings = [written.to_owned(), written.replacen('*', "&", 1)];
     let quoted = spellings.map(|text| format!("`{}`", words::excerpt(&text)));
     let labels = secondary.iter_mut().chain([primary]).map(|label| &mut label.message);
