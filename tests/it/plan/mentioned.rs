@@ -9,7 +9,8 @@ fn site(keys: &str) -> Fixture {
     ))
 }
 
-const MENTIONS: [&str; 11] = [
+const MENTIONS: [&str; 12] = [
+    "install: {url: 'http://10.0.0.2/site'}",
     "resolvers: [10.0.0.2]",
     "ntp_servers: [10.0.0.2]",
     "install: {boot_server: 10.0.0.2}",
@@ -78,4 +79,10 @@ fn two_listeners_on_one_address_and_port_are_reported() {
             + &said("port: 80", "port: 443"),
         ""
     );
+}
+
+#[test]
+fn the_server_that_holds_the_plugins_is_avoided() {
+    let model = "networks: {lan: {cidr: 10.0.0.0/24}}\nnodes: {a: {networks: [lan], role: controller}}\ncluster: {master_ip: 10.0.0.2}";
+    assert_eq!(project(model).emit("ir").ir()["nodes"][0]["address"], "10.0.0.3");
 }

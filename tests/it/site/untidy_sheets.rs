@@ -148,3 +148,14 @@ fn a_slip_never_loses_a_node_in_silence() {
         assert!(!run.human().contains("SEKRIT"), "{}", run.human());
     }
 }
+
+#[test]
+fn other_spellings_of_headers_and_totals_are_applied_or_noted() {
+    let sheet = "name,MAC Addr,Boot Device,hdd,ipaddr\na,02:00:00:00:00:01,/dev/sdb,80G,10.0.0.77\nGrand-Total,,,80G,\n";
+    let run = with_sheet(sheet).emit("ir");
+    assert_eq!(names(&run), ["a"]);
+    let only = &run.ir()["nodes"][0];
+    assert_eq!(only["ports"][0]["mac"], "02:00:00:00:00:01");
+    assert_eq!(only["disks"][0]["selector"], "/dev/sdb");
+    assert_eq!(run.short().matches("is read as a free attribute").count(), 2, "{}", run.short());
+}
