@@ -7,14 +7,27 @@ set -euo pipefail
 
 folder=$1
 shift
-[[ $(cat "$folder/packages" 2>/dev/null) == "$*" ]] && exit
-
 mkdir -p "$folder"/debs/partial "$folder"/usr/{bin,sbin,lib}
+exec 9>"$folder/lock"
+flock 9
+
+fetch() {
+    apt-get install -qq --yes --download-only --no-install-recommends \
+        -o Dir::Cache::archives="$folder/debs" -o Debug::NoLocking=1 -o APT::Sandbox::User=root "$@"
+}
+
+# What the machine lacks changes as packages come and go, so apt is asked each time.
+touch "$folder/unpacked"
+lacking=$(fetch --print-uris "$@" | cut -d' ' -f2)
+[[ $lacking ]] && grep -qvxFf "$folder/unpacked" <<<"$lacking" || exit 0
+
 for merged in bin sbin lib; do ln -sfn "usr/$merged" "$folder/$merged"; done
-apt-get install -qq --yes --download-only --no-install-recommends \
-    -o Dir::Cache::archives="$folder/debs" -o Debug::NoLocking=1 -o APT::Sandbox::User=root "$@"
+fetch "$@"
 for package in "$folder"/debs/*.deb; do
-    dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink -C "$folder"
+    name=$(basename "$package")
+    if ! grep -qxF "$name" "$folder/unpacked"; then
+        dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink -C "$folder"
+        echo "$name" >>"$folder/unpacked"
+    fi
     rm "$package"
 done
-echo "$*" >"$folder/packages"
