@@ -7,7 +7,7 @@ use super::args::ModelArgs;
 use super::{Outcome, report, table};
 use crate::compile::compile;
 use crate::failure::Failure;
-use crate::ir::{Network, Node, Site};
+use crate::ir::{Address, Bmc, Network, Node, Site};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,22 +35,14 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
 
 fn tables(site: &Site) -> String {
     let held = site.nodes.iter().flat_map(|node| {
-        node.addresses.iter().map(move |it| {
-            let mac = it.port.as_ref().and_then(|port| node.port(port)).map(|port| port.mac);
-            [
-                node.name.to_string(),
-                it.network.to_string(),
-                format!("{}/{}", it.ip, it.prefix),
-                cell(it.link.as_ref()),
-                cell(mac),
-            ]
-        })
+        let own = node.addresses.iter().map(|address| address_row(node, address));
+        own.chain(node.bmc.iter().map(|bmc| bmc_row(node, bmc, site)))
     });
-    let vips = site.vips.iter().map(|it| {
+    let vips = site.vips.iter().map(|vip| {
         [
-            it.name.to_string(),
-            it.network.to_string(),
-            it.ip.to_string(),
+            vip.name.to_string(),
+            vip.network.to_string(),
+            vip.ip.to_string(),
             "(VIP)".into(),
             cell(None::<u8>),
         ]
@@ -73,6 +65,31 @@ fn tables(site: &Site) -> String {
     tables.into_iter().flatten().collect::<Vec<_>>().join("\n")
 }
 
+fn address_row(node: &Node, address: &Address) -> [String; 5] {
+    let port = address.port.as_ref().and_then(|port| node.port(port));
+    let mac = port
+        .map(|port| format!("{}{}", port.mac, if port.mac_is_derived { " (derived)" } else { "" }));
+    [
+        node.name.to_string(),
+        address.network.to_string(),
+        format!("{}/{}", address.ip, address.prefix),
+        cell(address.link.as_ref()),
+        cell(mac),
+    ]
+}
+
+fn bmc_row(node: &Node, bmc: &Bmc, site: &Site) -> [String; 5] {
+    let subnet = bmc.network.as_ref().and_then(|network| site.networks[network].cidr);
+    let prefix = subnet.map_or(String::new(), |subnet| format!("/{}", subnet.prefix_len()));
+    [
+        node.name.to_string(),
+        cell(bmc.network.as_ref()),
+        format!("{}{prefix}", bmc.address),
+        "(BMC)".into(),
+        cell(bmc.mac),
+    ]
+}
+
 fn network_row(network: &Network) -> [String; 5] {
     let purpose = Some(network.purpose.word()).filter(|_| network.purpose != Default::default());
     let traits = [purpose, network.external.then_some("external"), network.dhcp.then_some("dhcp")];
@@ -87,6 +104,7 @@ fn network_row(network: &Network) -> [String; 5] {
 }
 
 fn node_row(node: &Node) -> [String; 8] {
+    let machine = Some(&node.machine).filter(|_| !node.appliance);
     let disks = node
         .disks
         .iter()
@@ -98,9 +116,9 @@ fn node_row(node: &Node) -> [String; 8] {
         list(&node.roles),
         cell(node.rack.as_ref()),
         node.status.to_string(),
-        node.machine.cpus.to_string(),
-        node.machine.memory.to_string(),
-        list(disks),
+        cell(machine.map(|machine| machine.cpus)),
+        cell(machine.map(|machine| machine.memory)),
+        if node.appliance { "(appliance)".into() } else { list(disks) },
     ]
 }
 

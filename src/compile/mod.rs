@@ -84,13 +84,16 @@ pub fn compile(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Fa
         found.targets.select(options.targets.as_deref(), &found.project.emit, &mut session)?;
     let known_targets =
         found.targets.summaries().map(|(name, summary)| (name.into(), summary.into())).collect();
-    let locked =
+    let mut locked =
         found.project_path.as_deref().map(|path| LockFile::read(path, found.start, &mut session));
+    let additions =
+        found.model.as_deref().map(|model| Additions::read(&found.project, model, &mut session));
+    if let Some((locked, additions)) = locked.as_mut().zip(additions.as_ref()) {
+        locked.lock.follow(&additions.renames, &mut session.diagnostics);
+    }
     let no_lock = Lock::default();
     let lock = locked.as_ref().map_or(&no_lock, |locked| &locked.lock);
 
-    let additions =
-        found.model.as_deref().map(|model| Additions::read(&found.project, model, &mut session));
     resolve::report_variables(&mut session);
     session.symbols.check(&mut session.diagnostics);
     let site = found.model.as_deref().zip(additions).and_then(|(model, additions)| {

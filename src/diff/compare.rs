@@ -6,8 +6,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::grade::Grade;
+use super::renames::Renames;
 use super::{Action, Change, Detail, Difference, Impact, Kind, Loss, Pair, pairs, tree};
-use crate::ir::{Site, Status, transitions};
+use crate::ir::{NodeId, Site, Status, transitions};
 use crate::source::{Span, Text};
 
 /// A named part of a site.
@@ -18,8 +19,8 @@ trait Subject: Serialize + Sync {
 
     fn span(&self) -> Span;
 
-    /// What differs in the order of its named parts.
-    fn reordered(&self, _new: &Self) -> Vec<Difference> {
+    /// What differs, but not as one value from another: its name, or the order of its parts.
+    fn further_differences(&self, _new: &Self, _renames: &Renames) -> Vec<Difference> {
         Vec::new()
     }
 }
@@ -45,14 +46,20 @@ macro_rules! subjects {
 subjects! {
     Host, Network, Segment, Image, Vip, Balancer,
     Node {
-        fn reordered(&self, new: &Self) -> Vec<Difference> {
+        fn further_differences(&self, new: &Self, renames: &Renames) -> Vec<Difference> {
             let disks = [self, new].map(|node| node.disks.iter().map(|disk| &disk.name).collect());
             let ports = [self, new].map(|node| node.ports.iter().map(|port| &port.name).collect());
             let system = [self, new].map(|node| node.system_disk().map(|disk| &disk.name));
             let has_new_system_disk = matches!(system, [Some(old), Some(new)] if old != new);
-            [order("disks", disks, has_new_system_disk), order("ports", ports, false)].into_iter().flatten().collect()
+            let name = renames.earlier(&new.name).and_then(|old| text("name", old, &new.name));
+            let identity = text("identity", self.identity(), new.identity());
+            [name, identity, order("disks", disks, has_new_system_disk), order("ports", ports, false)].into_iter().flatten().collect()
         }
     }
+}
+
+fn text(key: &str, old: &str, new: &str) -> Option<Difference> {
+    (old != new).then(|| Difference { path: vec![key.into()], old: old.into(), new: new.into() })
 }
 
 fn order(list: &str, [old, new]: [Vec<&Text>; 2], is_telling: bool) -> Option<Difference> {
@@ -68,8 +75,11 @@ fn order(list: &str, [old, new]: [Vec<&Text>; 2], is_telling: bool) -> Option<Di
 }
 
 /// What differs, in an order that depends on neither model's.
-pub fn compare(old: &Site, new: &Site, losses: Vec<Loss>) -> Vec<Change> {
-    let context = Context::new(old, new);
+pub fn compare(old: &Site, new: &Site, mut losses: Vec<Loss>) -> Vec<Change> {
+    let renames = Renames::between(old, new);
+    let old = &*renames.align(old);
+    losses.iter_mut().for_each(|loss| renames.follow(&mut loss.node));
+    let context = Context::new(old, new, &renames);
     let mut changes = Vec::new();
     let own = tree::differences(&own_settings(old), &own_settings(new), &context.changed_secrets);
     changes.extend(context.changed(Kind::Site, &new.name, new.span, own));
@@ -122,6 +132,7 @@ impl Change {
         Change {
             kind,
             name,
+            renamed_from: None,
             action,
             impact,
             reason: None,
@@ -166,6 +177,7 @@ fn own_settings(site: &Site) -> Value {
 pub struct Context<'a> {
     pub old: &'a Site,
     pub new: &'a Site,
+    renames: &'a Renames,
     /// The placeholders of the secrets whose text differs. An IR file does not hold the text.
     changed_secrets: FxHashSet<&'a str>,
     /// The images under disks of the nodes that stay.
@@ -173,18 +185,21 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    fn new(old: &'a Site, new: &'a Site) -> Self {
+    fn new(old: &'a Site, new: &'a Site, renames: &'a Renames) -> Self {
         let staying = new.nodes.iter().filter(|node| old.nodes.get(&node.name).is_some());
         let disks = staying.flat_map(|node| &node.disks);
         let texts = |site: &'a Site| {
             site.secrets().filter_map(|secret| Some((secret.placeholder(), secret.reveal()?)))
         };
-        let before: FxHashMap<_, _> = texts(old).collect();
+        let before: FxHashMap<_, _> = texts(old)
+            .map(|(placeholder, text)| (renames.placeholder(placeholder), text))
+            .collect();
         let changed = texts(new)
-            .filter(|(placeholder, text)| before.get(placeholder).is_some_and(|old| old != text));
+            .filter(|(placeholder, text)| before.get(*placeholder).is_some_and(|old| old != text));
         Context {
             old,
             new,
+            renames,
             changed_secrets: changed.map(|(placeholder, _)| placeholder).collect(),
             images_in_use: disks.filter_map(|disk| disk.backing.as_deref()).collect(),
         }
@@ -205,9 +220,13 @@ impl<'a> Context<'a> {
             Pair::Added(_) => Action::Add,
             Pair::Removed(_) => Action::Remove,
             Pair::Kept(old, new) => {
-                let mut differences =
-                    tree::differences(&json(old), &json(new), &self.changed_secrets);
-                differences.extend(old.reordered(new));
+                let (mut before, mut after) = (json(old), json(new));
+                self.renames.align_placeholders(&mut before);
+                // An identity that is left out is the name, so the two are compared as a whole.
+                (before["identity"], after["identity"]) = (Value::Null, Value::Null);
+                let mut differences = tree::differences(&before, &after, &self.changed_secrets);
+                differences.extend(old.further_differences(new, self.renames));
+                differences.sort_by_key(|difference| difference.path != ["name"]);
                 return self.changed(T::KIND, name, span, differences);
             }
         };
@@ -238,6 +257,8 @@ impl<'a> Context<'a> {
             let (action, grade) = (difference.action(), self.grade(kind, name, &difference));
             change.add(Detail::new(difference, action, grade));
         }
+        let earlier = self.renames.earlier(&NodeId::new(name)).filter(|_| kind == Kind::Node);
+        change.renamed_from = earlier.map(|earlier| earlier.0.clone());
         let statuses = self.statuses(name).filter(|_| kind == Kind::Node);
         change.forbidden = statuses.and_then(|(from, to)| transitions::objection(from, to));
         Some(change).filter(|change| !change.details.is_empty())

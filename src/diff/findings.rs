@@ -24,9 +24,12 @@ pub fn diagnostics(change: &Change, fallback: Span) -> impl Iterator<Item = Diag
     let Change { kind, name, action, impact, .. } = change;
     let span = change.span.or(fallback);
     let verb = match action {
-        Action::Add => "added",
-        Action::Change => "changed",
-        Action::Remove => "removed",
+        Action::Add => "added".into(),
+        Action::Change => change
+            .renamed_from
+            .as_ref()
+            .map_or("changed".into(), |former| format!("renamed from `{former}`")),
+        Action::Remove => "removed".into(),
     };
     let code = if *impact == Impact::Destructive { &DESTRUCTIVE_CHANGE } else { &SITE_CHANGE };
     let cost = change.cost();

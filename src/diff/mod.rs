@@ -8,6 +8,7 @@ mod findings;
 mod grade;
 mod obstacles;
 mod pairs;
+mod renames;
 pub mod render;
 mod tree;
 
@@ -47,6 +48,8 @@ choice! {
 pub struct Change {
     pub kind: Kind,
     pub name: Text,
+    /// The name that a node had in the old site, if it was another.
+    pub renamed_from: Option<Text>,
     pub action: Action,
     /// The worst among the details, or that of adding or removing the whole.
     pub impact: Impact,

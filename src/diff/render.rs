@@ -69,6 +69,9 @@ pub fn plain(changes: &[Change], with_details: bool) -> String {
     for change in changes {
         let is_itemised = with_details && change.action == Action::Change;
         _ = write!(text, "{} {} {}", sign(change.action), change.kind, change.name);
+        if let Some(former) = &change.renamed_from {
+            _ = write!(text, " (renamed from {former})");
+        }
         if !is_itemised {
             _ = write!(text, "  [{}]", change.cost());
         }

@@ -17,6 +17,8 @@ pub struct Draft {
     pub addresses: Vec<AddressRequest>,
     /// Served after the nodes.
     pub vips: Vec<VipRequest>,
+    /// Served after the VIPs.
+    pub bmcs: Vec<BmcRequest>,
     pub balancers: Vec<BalancerRequest>,
     pub proxies: Vec<ProxyRequest>,
     pub seeds: Vec<SeedRequest>,
@@ -165,6 +167,13 @@ impl AddressRequest {
 pub struct VipRequest {
     /// Everything but `ip`.
     pub vip: Vip,
+    pub fixed: Option<At<Place>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct BmcRequest {
+    pub node: NodeId,
+    pub network: NetworkId,
     pub fixed: Option<At<Place>>,
 }
 

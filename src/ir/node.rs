@@ -17,6 +17,10 @@ ir! {
     pub struct Node {
         /// Unique among its kind.
         pub name: NodeId,
+        /// What its MACs, UUID, disks and cloud resources are derived from, if that is not `name`.
+        /// A renamed node keeps the one that it was built with.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub identity: Option<Text>,
         /// The host name as the model gives it. An untidy inventory may give none.
         pub hostname: Option<Text>,
         /// The host name as DNS can hold it, with its domain.
@@ -194,6 +198,15 @@ ir! {
     pub struct Bmc {
         /// An address or a host name.
         pub address: Text,
+        /// The network that it has its address on, if the model says so.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub network: Option<NetworkId>,
+        /// Its name in DNS. Only a BMC with a network has one.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub fqdn: Option<Text>,
+        /// The hardware address with which it asks for its address by DHCP.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub mac: Option<Mac>,
         /// The UDP port.
         pub port: Option<u16>,
         /// The account to log in to.
@@ -279,6 +292,11 @@ choice! {
 }
 
 impl Node {
+    /// Whatever has to outlive a rename is derived from this, and never from `name`.
+    pub fn identity(&self) -> &str {
+        self.identity.as_deref().unwrap_or(&self.name)
+    }
+
     pub fn port(&self, name: &str) -> Option<&Port> {
         self.ports.iter().find(|port| port.name == name)
     }
@@ -314,6 +332,13 @@ impl Node {
 
     pub fn has_role(&self, role: &str) -> bool {
         self.roles.iter().any(|held| held.eq_ignore_ascii_case(role))
+    }
+}
+
+impl Bmc {
+    /// Its network and its address there, if the model puts it on one.
+    pub fn place(&self) -> Option<(&NetworkId, IpAddr)> {
+        Some((self.network.as_ref()?, self.address.parse().ok()?))
     }
 }
 

@@ -27,6 +27,14 @@ impl Secret {
             .then(|| Secret { placeholder: placeholder.into(), text: None })
     }
 
+    /// A placeholder up to the node whose secret it is, and that node.
+    pub fn owner_in(placeholder: &str) -> Option<(&str, &str)> {
+        placeholder
+            .strip_suffix('>')?
+            .rsplit_once(" of ")
+            .filter(|_| placeholder.starts_with("<redacted: "))
+    }
+
     pub fn placeholder(&self) -> &str {
         &self.placeholder
     }

@@ -139,6 +139,9 @@ impl Site {
                 visit("port", port, node.port(port).is_some());
             }
         }
+        if let Some(network) = node.bmc.as_ref().and_then(|bmc| bmc.network.as_ref()) {
+            visit("network", network, self.networks.get(network).is_some());
+        }
         for route in &node.routes {
             visit("link", &route.link, has_link(&route.link));
         }

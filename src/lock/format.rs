@@ -27,7 +27,9 @@ record! {
         freed: Map<IpAddr, Text>,
         /// The plugin that each role in use came from, so that its removal is noticed.
         roles: Map<Text, At<Text>>,
-        /// The nodes that have been marked for installation, by name.
+        /// The nodes that have been renamed, each with the name that its ids are derived from.
+        identities: Map<Text, Text>,
+        /// The nodes that have been marked for installation, by the name that they were built with.
         marks: Map<Text, LockedMark>,
         /// By origin.
         zones: Map<Text, LockedZone>,
@@ -49,6 +51,8 @@ record! {
         addresses: Map<Text, At<IpAddr>>,
         /// The port that has each network's first address, if it is not `eth0`.
         ports: Map<Text, Text>,
+        /// The address of its BMC.
+        bmc: Option<At<IpAddr>>,
         /// Which of the site's Heat stacks the node is in.
         part: Option<decode::Ranged<1, 1_000_000>>,
     }
@@ -58,5 +62,12 @@ record! {
         serial: u32,
         /// A digest of the records that the serial stands for.
         records: Text,
+    }
+}
+
+impl LockedNode {
+    /// Its own addresses and its BMC's.
+    pub fn held(&self) -> impl Iterator<Item = IpAddr> {
+        self.addresses.iter().map(|(_, ip)| ip).chain(&self.bmc).map(|ip| ip.value)
     }
 }

@@ -39,8 +39,8 @@ impl Marks {
     }
 
     /// The number of the mark that the node has now, if it is marked.
-    pub fn number(&self, node: &str) -> u32 {
-        self.0.get(node).map_or(1, |last| last.number.wrapping_add(last.cleared.into()))
+    pub fn number(&self, identity: &str) -> u32 {
+        self.0.get(identity).map_or(1, |last| last.number.wrapping_add(last.cleared.into()))
     }
 
     /// A node that has left the site keeps its entry as it is. Should it come back with its old
@@ -49,9 +49,9 @@ impl Marks {
         let mut marks = self.clone();
         for node in &site.nodes {
             if node.install {
-                let mark = Mark { number: self.number(&node.name), cleared: false };
-                marks.0.insert(node.name.0.clone(), mark);
-            } else if let Some(last) = marks.0.get_mut(&*node.name) {
+                let mark = Mark { number: self.number(node.identity()), cleared: false };
+                marks.0.insert(node.identity().into(), mark);
+            } else if let Some(last) = marks.0.get_mut(node.identity()) {
                 last.cleared = true;
             }
         }

@@ -1,6 +1,7 @@
 //! `rackc.lock`: what was allocated before, so that a change moves nothing else.
 
 mod format;
+mod identities;
 mod marks;
 mod write;
 
@@ -14,6 +15,7 @@ use serde::Serialize;
 
 use self::format::LockedNetwork;
 pub use self::format::{LockFile, LockedNode};
+pub use self::identities::Rename;
 pub use self::marks::Marks;
 pub use self::write::Written;
 use crate::decode::{self, At};
@@ -85,6 +87,7 @@ pub struct Lock {
     /// Oldest first.
     pub freed: Vec<(IpAddr, Text)>,
     vips: BTreeMap<Text, At<IpAddr>>,
+    identities: BTreeMap<Text, Text>,
     pub marks: Marks,
     pub roles: BTreeMap<Text, At<Text>>,
     pub zones: BTreeMap<Text, ZoneVersion>,
@@ -127,6 +130,7 @@ impl Lock {
         Lock {
             project: file.project,
             freed: file.freed.0,
+            identities: file.identities.0.into_iter().collect(),
             marks: Marks::read(file.marks),
             networks: file.networks.0.into_iter().collect(),
             nodes: file.nodes.0.into_iter().collect(),
@@ -161,10 +165,8 @@ impl Lock {
 
     /// Every address in the lock with who had it last. Those that were freed earliest come first.
     pub fn former_holders(&self) -> IndexMap<IpAddr, &Text> {
-        let of_nodes = self
-            .nodes
-            .iter()
-            .flat_map(|(name, node)| node.addresses.iter().map(move |(_, ip)| (ip.value, name)));
+        let of_nodes =
+            self.nodes.iter().flat_map(|(name, node)| node.held().map(move |ip| (ip, name)));
         let of_vips = self.vips.iter().map(|(name, ip)| (ip.value, name));
         self.freed.iter().map(|(ip, name)| (*ip, name)).chain(of_nodes).chain(of_vips).collect()
     }
@@ -186,6 +188,10 @@ impl Lock {
 
     pub fn vip(&self, name: &str) -> Option<At<IpAddr>> {
         self.vips.get(name).copied()
+    }
+
+    pub fn bmc(&self, node: &str) -> Option<At<IpAddr>> {
+        self.nodes.get(node)?.bmc
     }
 
     pub fn part(&self, node: &str) -> Option<u32> {

@@ -28,6 +28,8 @@ pub struct Written<'a> {
     freed: IndexMap<IpAddr, &'a Text>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     roles: BTreeMap<&'a Text, &'a Text>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    identities: BTreeMap<&'a Text, &'a Text>,
     #[serde(skip_serializing_if = "Marks::is_empty")]
     pub marks: Marks,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -53,6 +55,8 @@ struct WrittenNode<'a> {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     ports: BTreeMap<&'a str, &'a Text>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    bmc: Option<IpAddr>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     part: Option<u32>,
 }
 
@@ -70,7 +74,10 @@ impl<'a> Written<'a> {
                 .then_some((&*network.name, WrittenNetwork { subnet, vlan }))
         });
         let nodes = site.nodes.iter().filter(|node| {
-            node.member.is_some() || node.cloud_part.is_some() || !node.addresses.is_empty()
+            node.member.is_some()
+                || node.cloud_part.is_some()
+                || !node.addresses.is_empty()
+                || bmc_address(node).is_some()
         });
         Written {
             version: VERSION,
@@ -79,6 +86,7 @@ impl<'a> Written<'a> {
             nodes: nodes.map(|node| (&*node.name, WrittenNode::new(node))).collect(),
             vips: site.vips.iter().map(|vip| (vip.name.as_str(), vip.ip.0)).collect(),
             freed: freed(site, old),
+            identities: old.identities_after(site),
             marks: old.marks.after(site),
             roles: site.deployment.iter().flat_map(|deployment| &deployment.plugin_roles).collect(),
             zones,
@@ -117,8 +125,19 @@ impl<'a> WrittenNode<'a> {
         }
         let member = node.member.as_ref();
         let (group, member) = member.map(|member| (member.group.as_str(), member.number)).unzip();
-        WrittenNode { group, member, addresses, ports, part: node.cloud_part }
+        WrittenNode {
+            group,
+            member,
+            addresses,
+            ports,
+            bmc: bmc_address(node),
+            part: node.cloud_part,
+        }
     }
+}
+
+fn bmc_address(node: &Node) -> Option<IpAddr> {
+    Some(node.bmc.as_ref()?.place()?.1)
 }
 
 /// An address is forgotten once something has it again, or its subnet has left the site.
@@ -127,7 +146,9 @@ fn freed<'a>(site: &Site, old: &'a Lock) -> IndexMap<IpAddr, &'a Text> {
     if !freed.is_empty() {
         let of_nodes =
             site.nodes.iter().flat_map(|node| &node.addresses).map(|address| address.ip.0);
-        let held: FxHashSet<_> = of_nodes.chain(site.vips.iter().map(|vip| vip.ip.0)).collect();
+        let of_bmcs = site.nodes.iter().filter_map(bmc_address);
+        let held: FxHashSet<_> =
+            of_nodes.chain(of_bmcs).chain(site.vips.iter().map(|vip| vip.ip.0)).collect();
         freed.retain(|ip, _| {
             !held.contains(ip) && site.networks.iter().any(|network| network.holds(*ip))
         });

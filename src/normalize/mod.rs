@@ -16,7 +16,7 @@ mod spreadsheet;
 
 use crate::diagnostic::codes;
 use crate::ir::Draft;
-use crate::lock::Lock;
+use crate::lock::{Lock, Rename};
 use crate::project::Project;
 use crate::session::Session;
 pub use format::Model;
@@ -48,12 +48,15 @@ pub static FORMATS: &[&Format] = &[
 pub struct Additions {
     inventory: Inventory,
     plugins: plugins::Loaded,
+    pub renames: Vec<Rename>,
 }
 
 impl Additions {
     pub fn read(project: &Project, model: &dyn Model, session: &mut Session<'_>) -> Additions {
+        let inventory = Inventory::read(project, session);
         Additions {
-            inventory: Inventory::read(project, session),
+            renames: site::renames::all(project, &inventory, &mut session.diagnostics),
+            inventory,
             plugins: plugins::read(project, model, session),
         }
     }
@@ -67,7 +70,7 @@ pub fn normalize(
     lock: &Lock,
     session: &mut Session<'_>,
 ) -> Draft {
-    let Additions { inventory, plugins } = additions;
+    let Additions { inventory, plugins, renames } = additions;
     let mut draft = model.draft(Context { project, inventory, lock }, session);
     settings::name(project, &mut draft.site);
     inventory.lay_assets_over(&mut draft.site, session);
@@ -75,6 +78,7 @@ pub fn normalize(
         site::overlay(project, inventory, &mut draft, session);
     }
     inventory.settle_rows(project, &mut draft, session);
+    site::renames::check(renames, &draft.site, &mut session.diagnostics);
     settings::apply(project, &mut draft, session);
     plugins::apply(plugins, project, model, lock, &mut draft, session);
     draft

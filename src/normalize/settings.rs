@@ -2,7 +2,7 @@
 
 use super::records;
 use crate::decode::At;
-use crate::diagnostic::{INVALID_VALUE, duplicate, unknown};
+use crate::diagnostic::{INVALID_VALUE, NO_EFFECT, cause, duplicate, unknown};
 use crate::ir::{Draft, FORMAT, Listener, ProxyRequest, Site, Status, names};
 use crate::project::{Project, Proxy};
 use crate::session::Session;
@@ -113,9 +113,16 @@ fn install(project: &Project, site: &mut Site, session: &mut Session<'_>) {
     set_some(&mut installer.boot_server, given.boot_server);
     set_some(&mut installer.tftp_root, given.tftp_root.clone());
     set_some(&mut installer.timezone, given.timezone.clone());
-    site.nodes.iter_mut().for_each(|node| node.install |= node.status == Status::Provisioning);
+    for node in site.nodes.iter_mut() {
+        node.install = !node.appliance && (node.install || node.status == Status::Provisioning);
+    }
     for name in given.nodes.iter().flat_map(|names| names.iter()) {
         match site.nodes.get_mut(name) {
+            Some(node) if node.appliance => {
+                let message = format!("`{name}` is an appliance, on which nothing is installed");
+                let diagnostic = cause!(NO_EFFECT, "appliance-marked").at(name.span, message);
+                session.report(diagnostic.help("remove it from the list"));
+            }
             Some(node) => node.install = true,
             None => {
                 // Nothing may guess which node to erase.

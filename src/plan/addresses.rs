@@ -1,4 +1,5 @@
-//! Gives nodes and VIPs their addresses: first those in the model, then locked ones, then the rest.
+//! Gives nodes, VIPs and BMCs their addresses: first those in the model, then locked ones, then
+//! the rest.
 
 use std::net::IpAddr;
 
@@ -11,7 +12,9 @@ use super::pool::{Avoided, Holder, Pool, Pools};
 use super::subnets::POOL_EXHAUSTED;
 use crate::decode::At;
 use crate::diagnostic::{Diagnostic, Diagnostics, codes, words};
-use crate::ir::{AddressRequest, Ip, IpRange, Network, NetworkId, Place, Site, VipRequest, Yields};
+use crate::ir::{
+    AddressRequest, BmcRequest, Ip, IpRange, Network, NetworkId, Place, Site, VipRequest, Yields,
+};
 use crate::lock::{LOCK_OVERRIDDEN, Lock, RECONFIGURE};
 use crate::source::{Span, Text};
 
@@ -25,9 +28,17 @@ codes! {
     ");
 }
 
-/// One address that is wanted, by a node or a VIP.
+pub struct Requests {
+    pub nodes: Vec<AddressRequest>,
+    pub vips: Vec<VipRequest>,
+    pub bmcs: Vec<BmcRequest>,
+}
+
+/// One address that is wanted, by a node, a VIP or a BMC.
 struct Need<'a> {
+    /// A BMC's is its node.
     owner: &'a Text,
+    is_bmc: bool,
     network: &'a NetworkId,
     is_hardware: bool,
     fixed: Option<At<Place>>,
@@ -37,8 +48,7 @@ struct Need<'a> {
 
 pub fn assign(
     site: &mut Site,
-    requests: Vec<AddressRequest>,
-    vips: Vec<VipRequest>,
+    Requests { nodes: requests, vips, bmcs }: Requests,
     pools: &mut Pools,
     avoided: &Avoided<'_>,
     lock: &Lock,
@@ -49,6 +59,7 @@ pub fn assign(
     needs.extend(requests.iter().zip(entries).map(
         |(AddressRequest { node, address, fixed, .. }, entry)| Need {
             owner: &node.0,
+            is_bmc: false,
             network: &address.network,
             is_hardware: fixed.is_some()
                 && site.nodes.get(node).is_some_and(|node| node.host.is_none()),
@@ -59,10 +70,20 @@ pub fn assign(
     ));
     needs.extend(vips.iter().map(|VipRequest { vip, fixed }| Need {
         owner: &vip.name,
+        is_bmc: false,
         network: &vip.network,
         is_hardware: false,
         fixed: *fixed,
         locked: lock.vip(&vip.name),
+        granted: None,
+    }));
+    needs.extend(bmcs.iter().map(|BmcRequest { node, network, fixed }| Need {
+        owner: &node.0,
+        is_bmc: true,
+        network,
+        is_hardware: true,
+        fixed: *fixed,
+        locked: lock.bmc(node),
         granted: None,
     }));
     claim_known(&mut needs, site, pools, diagnostics);
@@ -85,10 +106,16 @@ pub fn assign(
         }
         node.addresses.push(address);
     }
-    for (VipRequest { mut vip, .. }, ip) in vips.into_iter().zip(granted) {
+    for (VipRequest { mut vip, .. }, ip) in vips.into_iter().zip(&mut granted) {
         if let Some(ip) = ip {
             vip.ip = Ip(ip);
             site.vips.push(vip);
+        }
+    }
+    for (request, ip) in bmcs.into_iter().zip(granted) {
+        let bmc = site.nodes.get_mut(&request.node).and_then(|node| node.bmc.as_mut());
+        if let Some((bmc, ip)) = bmc.zip(ip) {
+            (bmc.address, bmc.network) = (ip.to_string().into(), Some(request.network));
         }
     }
 }
@@ -98,10 +125,18 @@ impl Need<'_> {
         self.fixed.is_none() && self.granted.is_none()
     }
 
+    /// As a message names it.
+    fn title(&self) -> String {
+        format!("{}`{}`", if self.is_bmc { "the BMC of " } else { "" }, self.owner)
+    }
+
+    fn holder(&self, span: Span) -> Holder {
+        Holder { name: if self.is_bmc { self.title().into() } else { self.owner.clone() }, span }
+    }
+
     fn take(&mut self, ip: IpAddr, span: Span, pool: &mut Pool) {
         pool.make_way(ip, Yields::ToAnyone);
-        let is_available =
-            pool.is_free(ip) && pool.claim(ip, Holder { name: self.owner.clone(), span }).is_ok();
+        let is_available = pool.is_free(ip) && pool.claim(ip, self.holder(span)).is_ok();
         self.granted = is_available.then_some(ip);
     }
 }
@@ -174,13 +209,13 @@ fn allocate(
 }
 
 fn moved(need: &Need<'_>, pool: &Pool) -> Option<Diagnostic> {
-    let (owner, network) = (need.owner, need.network);
+    let (owner, network) = (need.title(), need.network);
     let (locked, ip) = need.locked.zip(need.granted).filter(|(locked, ip)| locked.value != *ip)?;
     let diagnostic = match need.fixed {
         Some(fixed) => LOCK_OVERRIDDEN
             .at(
                 fixed.span,
-                format!("`{owner}` moves from {locked} to {ip}, the address in the model"),
+                format!("{owner} moves from {locked} to {ip}, the address in the model"),
             )
             .also(locked.span, "locked here"),
         None => {
@@ -190,7 +225,7 @@ fn moved(need: &Need<'_>, pool: &Pool) -> Option<Diagnostic> {
                 "is not in its pool any more"
             };
             let message =
-                format!("`{owner}` gets a new address on `{network}`, because {locked} {reason}");
+                format!("{owner} gets a new address on `{network}`, because {locked} {reason}");
             LOCK_OVERRIDDEN.at(locked.span, message).label(format!("it moves to {ip}"))
         }
     };
@@ -204,11 +239,11 @@ fn claim_fixed(
     pool: &mut Pool,
     diagnostics: &mut Diagnostics,
 ) -> Option<IpAddr> {
-    let (owner, subnet) = (need.owner, pool.subnet);
+    let subnet = pool.subnet;
     let ip = Places { network: need.network, subnet, declared_at: network.span, diagnostics }
         .host(fixed)?;
     pool.make_way(ip, if need.is_hardware { Yields::ToHardware } else { Yields::ToWritten });
-    if let Err(first) = pool.claim(ip, Holder { name: owner.clone(), span: fixed.span }) {
+    if let Err(first) = pool.claim(ip, need.holder(fixed.span)) {
         let holder = if first.name.contains('`') {
             first.name.to_string()
         } else {
@@ -216,7 +251,7 @@ fn claim_fixed(
         };
         let diagnostic = DUPLICATE_ADDRESS
             .at(fixed.span, format!("{ip} is assigned twice"))
-            .label(format!("assigned to `{owner}` here"))
+            .label(format!("assigned to {} here", need.title()))
             .also(first.span, format!("already taken by {holder}"));
         diagnostics.push(diagnostic.help("give one of them a free address"));
     }

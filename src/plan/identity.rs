@@ -40,8 +40,12 @@ fn name(node: &mut Node, site: &str, domain: &str) {
     if node.fqdn.is_none() {
         node.fqdn = node.hostname.as_ref().map(|name| names::qualified(name, domain).into());
     }
+    if let Some(bmc) = node.bmc.as_mut().filter(|bmc| bmc.network.is_some()) {
+        bmc.fqdn = node.fqdn.as_deref().and_then(bmc_name);
+    }
+    let identity = Text::new(node.identity());
     for disk in node.disks.iter_mut() {
-        let parts = [site, &node.name, &disk.name];
+        let parts = [site, &identity, &disk.name];
         if disk.serial.is_empty() {
             // virtio cuts a serial at 20 characters.
             disk.serial = derive::hex(&parts, 20).into();
@@ -50,6 +54,20 @@ fn name(node: &mut Node, site: &str, domain: &str) {
             multipath.wwn = format!("0{}", derive::hex(&parts, 15)).into();
         }
     }
+}
+
+/// `web.example.net` has `web-bmc.example.net`.
+fn bmc_name(fqdn: &str) -> Option<Text> {
+    const LONGEST_STEM: usize = 63 - "-bmc".len();
+    let (label, domain) = fqdn.split_once('.')?;
+    let stem = match label.len() {
+        ..=LONGEST_STEM => label.into(),
+        _ => {
+            label[..label.floor_char_boundary(LONGEST_STEM - 6)].to_owned()
+                + &derive::hex(&[label], 6)
+        }
+    };
+    Some(format!("{stem}-bmc.{domain}").into())
 }
 
 fn assign_macs(site: &mut Site, diagnostics: &mut Diagnostics) {
@@ -85,10 +103,11 @@ fn assign_macs(site: &mut Site, diagnostics: &mut Diagnostics) {
     }
     let mut taken: rustc_hash::FxHashSet<Mac> = holders.into_keys().collect();
     for node in site.nodes.iter_mut() {
+        let identity = Text::new(node.identity());
         for port in node.ports.iter_mut().filter(|port| port.mac == Mac::default()) {
-            port.mac = derive::mac(&[&site.name, &node.name, &port.name]);
+            port.mac = derive::mac(&[&site.name, &identity, &port.name]);
             while !taken.insert(port.mac) {
-                port.mac = derive::mac(&[&node.name, &port.name, &port.mac.to_string()]);
+                port.mac = derive::mac(&[&identity, &port.name, &port.mac.to_string()]);
             }
             port.mac_is_derived = true;
         }

@@ -29,6 +29,7 @@ pub fn plan(draft: Draft, lock: &Lock, diagnostics: &mut Diagnostics) -> Site {
     let mut avoided =
         pool::Avoided { mentioned: mentioned::addresses(&draft), freed: lock.former_holders() };
     let mut site = draft.site;
+    lock.identify(&mut site);
     let inherited = history::inherited_subnets(&draft.addresses, &site, lock);
     subnets::choose(&mut site, &draft.networks, &draft.used_subnets, &inherited, lock, diagnostics);
     let mut pools = pool::open_all(&mut site, &draft.networks, diagnostics);
@@ -36,8 +37,7 @@ pub fn plan(draft: Draft, lock: &Lock, diagnostics: &mut Diagnostics) -> Site {
     avoided.mentioned.extend(site.networks.iter().filter_map(Network::outside_gateway));
     addresses::assign(
         &mut site,
-        draft.addresses,
-        draft.vips,
+        addresses::Requests { nodes: draft.addresses, vips: draft.vips, bmcs: draft.bmcs },
         &mut pools,
         &avoided,
         lock,

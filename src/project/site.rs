@@ -82,8 +82,12 @@ record! {
     }
 
     pub struct BmcSpec(Snake, Error) {
-        /// An address or a host name.
+        /// An address or a host name. With `network`, an address or an index.
         address: Option<At<Text>>,
+        /// The network on which it gets an address and a name. Of several, the one that holds its address.
+        network: Option<OneOrMany<Ref<NetworkName>>>,
+        /// Its MAC, for a DHCP reservation.
+        mac: Option<At<Mac>>,
         /// The account to log in to.
         user: Option<Text>,
         /// The UDP port, if it is not 623.
@@ -103,6 +107,8 @@ record! {
 impl Layer for Short<BmcSpec> {
     fn lay_over(&self, below: &mut Self) {
         self.0.address.lay_over(&mut below.0.address);
+        self.0.network.lay_over(&mut below.0.network);
+        self.0.mac.lay_over(&mut below.0.mac);
         self.0.user.lay_over(&mut below.0.user);
         self.0.port.lay_over(&mut below.0.port);
         self.0.password.lay_over(&mut below.0.password);
@@ -116,6 +122,8 @@ layered! {
         profile: Option<OneOrMany<Ref<ProfileName>>>,
         /// How many nodes to make, named `NAME-1` and so on.
         count: Option<At<Ranged<0, 1_000_000>>>,
+        /// The node's former name, or several, oldest first. It keeps its addresses, MACs and disks.
+        renamed_from: Option<OneOrMany<At<Text>>>,
         /// The host name, if it is not the node's name. One with dots is a full domain name.
         hostname: Option<At<DomainName>>,
         /// The rack. Several racks take the nodes of a `count` in turn.
@@ -154,6 +162,8 @@ layered! {
         bmc: Short<BmcSpec>,
         /// `false` means hardware that is never emulated, and that `lab.sh` powers through its BMC.
         is_virtual as "virtual": Option<bool>,
+        /// `true` for a switch, a PDU or the like. It gets DNS, DHCP and a ping check, and no installer, login or guest.
+        appliance: Option<bool>,
         /// The processor's kind. The default is `x86_64`.
         arch: Option<At<Architecture>>,
         /// Without it, a guest has a BIOS and hardware may have either.

@@ -10,6 +10,9 @@ pub const REBUILDS_SERVER: Grade = destroys("a cloud rebuilds the server");
 pub const STRANDS_DISKS: Grade = destroys("the disks stay behind");
 
 pub fn status(case: &Case<'_>) -> Grade {
+    if case.nodes().is_some_and(|(_, new)| new.appliance && new.status == Status::Provisioning) {
+        return LIVE;
+    }
     match case.nodes().map(|(old, new)| (new.status, old.host.is_some())) {
         Some((Status::Cancelled, _)) => destroys("a cancelled asset is wiped"),
         Some((Status::Provisioning, _)) => REINSTALLS,

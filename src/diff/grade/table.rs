@@ -56,7 +56,8 @@ const RULES: &[(&str, &str, Rule)] = &[
     ("balancers.*.listeners.*", "single_active options backend_options backends", Always(LIVE)),
     ("balancers.*.listeners.*.backends.*", "node ip port tls", Always(LIVE)),
     // A node
-    ("nodes.*", "name", Always(REPLACES_SERVER)),
+    ("nodes.*", "name", Always(LIVE)),
+    ("nodes.*", "identity", Always(destroys("it is built anew, without its disks"))),
     ("nodes.*", "roles secondary_role pool duties components rack zone member attributes", Always(LIVE)),
     ("nodes.*", "appliance os instance", Always(LIVE)),
     ("nodes.*", "cloud_part", Depends(rules::cloud_part)),
@@ -82,6 +83,7 @@ const RULES: &[(&str, &str, Rule)] = &[
     ("nodes.*.instance", "tags", Always(LIVE)),
     ("nodes.*", "bmc", Depends(rules::bmc)),
     ("nodes.*.bmc", "address port user password_variable interface privilege", Always(LIVE)),
+    ("nodes.*.bmc", "network fqdn mac", Always(LIVE)),
     ("nodes.*", "machine", Always(REBOOT)),
     ("nodes.*.machine", "cpus memory numa boot boot_menu_ms reboot_timeout_ms", Always(REBOOT)),
     ("nodes.*.machine", "hypervisor host_cpu huge_pages acpi hpet vnc video", Always(REBOOT)),

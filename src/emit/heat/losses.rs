@@ -13,7 +13,7 @@ use crate::source::Text;
 fn owners(site: &Site) -> FxHashMap<Text, &Node> {
     let mut owners = FxHashMap::default();
     for node in site.nodes.iter().filter(|node| node.host.is_some() && !node.ports.is_empty()) {
-        let stem = slug(&node.name);
+        let stem = slug(node.identity());
         let volumes = volumes::disks(node).map(|(_, name, _)| volumes::key(&stem, &name));
         for key in volumes.chain([joined(&[&stem, "server"])]) {
             owners.entry(key).or_insert(node);
@@ -27,7 +27,7 @@ pub fn between([(old, _), (new, _)]: [(&Site, &Settings); 2]) -> Vec<Loss> {
     let mut moved: Vec<_> = owners(old).into_iter().collect();
     moved.sort_by(|one, other| one.0.cmp(&other.0));
     let losses = moved.into_iter().filter_map(|(key, before)| {
-        let after = now.get(&key).filter(|after| after.name != before.name)?;
+        let after = now.get(&key).filter(|after| after.identity() != before.identity())?;
         let reason = format!("Heat gives its `{key}` to `{}`", after.name).into();
         Some(Loss { target: "heat", node: before.name.clone(), reason })
     });

@@ -49,7 +49,7 @@ fn files(job: Job<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
     let nodes: Vec<_> =
         site.nodes.iter().filter(|node| servers::is_emulated(node, diagnostics)).collect();
     for &node in &nodes {
-        let stem = stems.claim(slug(&node.name), &node.name);
+        let stem = stems.claim(slug(node.identity()), node.identity());
         parts.entry(node.cloud_part.unwrap_or(FIRST_PART)).or_default().push((node, stem));
     }
     let bmcs = Bmcs::place(site, &nodes, diagnostics);

@@ -58,8 +58,12 @@ pub fn add<'a>(
         };
         let depends_on =
             ports.trunks.iter().chain(volumes.iter().map(|(key, _)| key)).cloned().collect();
+        // Nova renames a server in place, as long as its key stays.
+        let present_name =
+            || stack.named(&joined(&[&crate::ir::names::slug(&node.name), "server"]));
+        let renamed = node.identity.is_some().then(present_name);
         let key = stack.add(joined(&[stem, "server"]), depends_on, |name| {
-            Properties::Server(Server { name, ..server }.into())
+            Properties::Server(Server { name: renamed.unwrap_or(name), ..server }.into())
         });
         volumes::attach(stack, &key, volumes);
         let bmc_port = bmcs.add(stack, fabric, (node, stem), key_name.as_ref());

@@ -66,11 +66,11 @@ impl<'a> Names<'a> {
     }
 
     pub fn domain(&self, node: &Node) -> String {
-        self.object(&[&node.name])
+        self.object(&[node.identity()])
     }
 
     pub fn volume(&self, node: &Node, disk: &Disk) -> String {
-        self.object(&[&node.name, &disk.name])
+        self.object(&[node.identity(), &disk.name])
     }
 
     pub fn image(&self, image: &Image) -> String {

@@ -64,7 +64,7 @@ impl Builder<'_, '_> {
         allowed_ips.retain(|_| !allow_ip_spoofing);
         Some(Nic {
             mac: match link.vlan.is_tagged() {
-                true => derive::mac(&[&site.name, &node.name, &link.name]),
+                true => derive::mac(&[&site.name, node.identity(), &link.name]),
                 false => port.mac,
             },
             nic_tag,

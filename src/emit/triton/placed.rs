@@ -34,7 +34,10 @@ impl<'a> PlacedSite<'a> {
 
     /// The nodes that should have a VM.
     pub fn nodes(&self) -> impl Iterator<Item = &'a Node> + use<'a> {
-        self.site.nodes.iter().filter(|node| node.status != Status::Decommissioned)
+        self.site
+            .nodes
+            .iter()
+            .filter(|node| node.status != Status::Decommissioned && !node.appliance)
     }
 
     pub fn own_settings(&self, node: &Node) -> Option<&'a NodeSettings> {
@@ -42,7 +45,7 @@ impl<'a> PlacedSite<'a> {
     }
 
     pub fn uuid(&self, node: &Node) -> Uuid {
-        derive::uuid(&["triton", &self.site.name, &node.name])
+        derive::uuid(&["triton", &self.site.name, node.identity()])
     }
 
     /// No other node has a say in this, so that adding one moves no VM.

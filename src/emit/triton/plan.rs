@@ -80,7 +80,9 @@ pub fn plan<'a>(
         holds_secret: false,
     };
     let mut standing = FxHashSet::default();
-    for pair in pairs(old.into_iter().flat_map(PlacedSite::nodes), new.nodes(), |node| &node.name) {
+    for pair in
+        pairs(old.into_iter().flat_map(PlacedSite::nodes), new.nodes(), |node| node.identity())
+    {
         let before = old.zip(pair.before());
         // What the old site lacked was said when it was compiled.
         let old_vm = before.and_then(|(old, node)| Vm::of(node, old, &mut Diagnostics::default()));

@@ -150,6 +150,8 @@ struct Entry<'a> {
     #[serde(flatten)]
     host: Host<'a>,
     user: Option<&'a Text>,
+    /// It is a switch or the like, which has no login.
+    appliance: bool,
     /// The ports that balancers send requests to.
     services: Vec<Service<'a>>,
 }
@@ -164,7 +166,7 @@ struct Service<'a> {
     path: Option<&'a str>,
 }
 
-pub fn roster(site: &Site, includes: fn(Status) -> bool) -> Roster<'_> {
+pub fn roster(site: &Site, includes: fn(&Node) -> bool) -> Roster<'_> {
     let mut services: FxHashMap<&NodeId, Vec<Service<'_>>> = FxHashMap::default();
     for listener in site.balancers.iter().flat_map(|balancer| &balancer.listeners) {
         let is_http = listener.protocol == Protocol::Http && listener.check_port.is_none();
@@ -184,11 +186,8 @@ pub fn roster(site: &Site, includes: fn(Status) -> bool) -> Roster<'_> {
     }
     let mut roster = Roster { hosts: Vec::new(), groups: BTreeMap::new() };
     let mut group_names: FxHashMap<(&str, &str), String> = FxHashMap::default();
-    for (node, host) in site
-        .nodes
-        .iter()
-        .filter(|node| includes(node.status))
-        .filter_map(|node| Some((node, host(node)?)))
+    for (node, host) in
+        site.nodes.iter().filter(|node| includes(node)).filter_map(|node| Some((node, host(node)?)))
     {
         let roles = node.roles.iter().map(|role| ("role", Some(role.as_str())));
         let others = [
@@ -209,6 +208,7 @@ pub fn roster(site: &Site, includes: fn(Status) -> bool) -> Roster<'_> {
         roster.hosts.push(Entry {
             host,
             user,
+            appliance: node.appliance,
             services: services.remove(&node.name).unwrap_or_default(),
         });
     }

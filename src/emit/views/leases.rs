@@ -45,6 +45,13 @@ pub fn subnets<'a>(job: Job<'a>, diagnostics: &mut Diagnostics) -> Vec<Subnet<'a
     let mut leases: IndexMap<&NetworkId, Vec<Lease<'_>>> = IndexMap::new();
     let mut reserved = rustc_hash::FxHashSet::default();
     for node in site.nodes.iter().filter(|node| node.status != Status::Decommissioned) {
+        if let Some(bmc) = &node.bmc
+            && let Some(((network, ip), mac)) = bmc.place().zip(bmc.mac)
+        {
+            let name = bmc.fqdn.as_deref().and_then(|name| name.split('.').next());
+            let lease = Lease { mac, ip: Ip(ip), name, install: None, has_entry: false };
+            leases.entry(network).or_default().push(lease);
+        }
         for address in &node.addresses {
             let Some(port) = asking_port(node, address) else { continue };
             let (gap, problem, help) = match real_mac(node, port) {
@@ -92,9 +99,10 @@ pub fn subnets<'a>(job: Job<'a>, diagnostics: &mut Diagnostics) -> Vec<Subnet<'a
             first: cidr.network(),
             prefix: cidr.prefix_len(),
             ipv6: cidr.addr().is_ipv6(),
-            router: network
-                .gateway
-                .filter(|_| network.default_route || network.purpose == Purpose::Provisioning),
+            router: network.gateway.filter(|_| {
+                network.default_route
+                    || matches!(network.purpose, Purpose::Provisioning | Purpose::Bmc)
+            }),
             outside_gateway: network.outside_gateway(),
             dynamic: network.dynamic,
             mtu: network.mtu,

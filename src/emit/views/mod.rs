@@ -24,7 +24,7 @@ use super::DESCRIPTORS;
 use super::descriptor::{Job, View};
 use super::pack::Scope;
 use crate::diagnostic::Diagnostics;
-use crate::ir::{Node, Site, Status};
+use crate::ir::{Node, Site};
 use crate::source::{Span, Text};
 
 macro_rules! keys {
@@ -45,8 +45,12 @@ static SHARED: &[View] = &[
     View::OfSite("groups", |job, _| value(&fleet::groups(job.site))),
     View::OfSite("subnets", |job, diagnostics| value(&leases::subnets(job, diagnostics))),
     View::OfSite("databases", |job, diagnostics| value(&fleet::databases(job, diagnostics))),
-    View::OfSite("managed", |job, _| value(&fleet::roster(job.site, Status::is_in_dns))),
-    View::OfSite("monitored", |job, _| value(&fleet::roster(job.site, Status::is_monitored))),
+    View::OfSite("managed", |job, _| {
+        value(&fleet::roster(job.site, |node| node.status.is_in_dns() && !node.appliance))
+    }),
+    View::OfSite("monitored", |job, _| {
+        value(&fleet::roster(job.site, |node| node.status.is_monitored()))
+    }),
     View::OfSite("has_addresses", |job, _| any_node(job.site, |node| node.address.is_some())),
     View::OfSite("has_seeds", |job, _| any_node(job.site, |node| node.seed.is_some())),
     View::OfSite("has_installs", |job, diagnostics| value(&netboot::check(job, diagnostics))),

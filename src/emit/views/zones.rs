@@ -9,7 +9,7 @@ use serde::Serialize;
 use smol_str::format_smolstr;
 
 use crate::diagnostic::{Diagnostics, codes};
-use crate::ir::{Address, Node, RecordType, Site, derive, names, number};
+use crate::ir::{Address, Node, RecordType, Site, Status, derive, names, number};
 use crate::lock::{Lock, ZoneVersion};
 use crate::source::{Span, Text};
 
@@ -105,6 +105,15 @@ pub fn zones(site: &Site, lock: &Lock, diagnostics: &mut Diagnostics) -> Vec<Zon
                 node.span,
             );
         }
+    }
+    for node in site.nodes.iter().filter(|node| node.status != Status::Decommissioned) {
+        let Some((bmc, (network, ip))) =
+            node.bmc.as_ref().and_then(|bmc| Some((bmc, bmc.place()?)))
+        else {
+            continue;
+        };
+        let prefix = site.networks[network].cidr.map_or(0, |cidr| cidr.prefix_len());
+        builder.add_address(bmc.fqdn.iter().cloned().collect(), ip, prefix, &node.name, node.span);
     }
     for vip in &site.vips {
         let own =

@@ -4,7 +4,8 @@ use super::networks::{Names, suits};
 use crate::decode::{At, Ref};
 use crate::diagnostic::{INCOMPLETE, INVALID_VALUE, NO_EFFECT, cause, unknown, words};
 use crate::ir::{
-    AddressRequest, Bond, Link, NetworkRequest, Node, Place, Port, Purpose, Site, Subnet, Vlan,
+    AddressRequest, Bond, Link, NetworkId, NetworkRequest, Node, Place, Port, Purpose, Site,
+    Subnet, Vlan,
 };
 use crate::project::site::{InterfaceSpec, NetworkName, NodeSpec};
 use crate::rules::LONGEST_INTERFACE_NAME;
@@ -38,7 +39,11 @@ pub fn connect(
         .and_then(|(name, _)| node.leading_port(name));
     let boot = marked.or(node.ports.first()).map(|port| port.name.clone());
     node.ports.iter_mut().for_each(|port| port.boot = Some(&port.name) == boot.as_ref());
-    let booted = node.ports.iter().filter(|port| port.boot).flat_map(|port| node.links_of(port));
+    let booted = node
+        .ports
+        .iter()
+        .filter(|port| port.boot && spec.appliance != Some(true))
+        .flat_map(|port| node.links_of(port));
     for link in booted.filter(|link| !link.vlan.is_tagged()) {
         if let Some(network) = site.networks.get_mut(&link.network) {
             network.purpose = Purpose::Provisioning;
@@ -177,11 +182,8 @@ impl Cabler<'_, '_, '_> {
 /// The start of a key of `addresses` that stands for whichever network holds the address.
 pub const ANY_NETWORK: &str = "IP address";
 
-fn could_hold(request: &AddressRequest, place: Place, subnets: &[NetworkRequest]) -> bool {
-    let own = subnets
-        .iter()
-        .find(|it| it.network == request.address.network)
-        .and_then(|it| it.subnet.as_deref());
+pub fn could_hold(network: &NetworkId, place: Place, subnets: &[NetworkRequest]) -> bool {
+    let own = subnets.iter().find(|it| it.network == *network).and_then(|it| it.subnet.as_deref());
     match own {
         Some(Subnet::Given(subnet)) => place.within(*subnet).is_some(),
         Some(Subnet::Within { blocks, .. }) => {
@@ -204,7 +206,9 @@ pub fn pin(
         let network = |request: &AddressRequest| site.networks.get(&request.address.network);
         let is_named = |request: &AddressRequest| {
             if name.starts_with(ANY_NETWORK) {
-                return places.iter().any(|place| could_hold(request, place.value, subnets));
+                return places
+                    .iter()
+                    .any(|place| could_hold(&request.address.network, place.value, subnets));
             }
             network(request)
                 .is_some_and(|it| it.domain().0 == name.value || it.group.as_ref() == Some(name))

@@ -1,9 +1,11 @@
 //! rackc's own format: the project file as the model, and its `nodes` laid over any other model.
 
+mod bmc;
 mod interfaces;
 mod networks;
 mod node;
 mod profiles;
+pub mod renames;
 pub mod setup;
 mod storage;
 mod wanted;
@@ -13,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use super::format::{Context, Model};
 use super::inventory::Inventory;
-use crate::diagnostic::{NO_EFFECT, cause, unknown};
+use crate::diagnostic::{INVALID_VALUE, NO_EFFECT, cause, unknown};
 use crate::ir::{Cloud, Draft, Host, Node, NodeId, Site};
 use crate::project::Project;
 use crate::project::site::NodeSpec;
@@ -70,8 +72,11 @@ fn normalize(
         let own = requests.iter_mut().collect();
         interfaces::pin(&spec, &node, own, &draft.networks, &draft.site, session);
         draft.addresses.extend(requests);
+        let bmc = bmc::request(&spec.bmc, &node, &draft, session);
+        draft.bmcs.extend(bmc);
         draft.site.nodes.insert(node);
     }
+    bmc::mark_networks(&mut draft);
     setup::share(&mut draft.site);
     draft.site.connect_routers();
     draft
@@ -120,6 +125,11 @@ pub fn overlay(
             let diagnostic = cause!(NO_EFFECT, "wiring-beside-model")
                 .at(span, "the nodes and their interfaces come from the `model`");
             session.report(diagnostic.help("change them in the model"));
+        }
+        if let Some(network) = spec.bmc.network.as_ref().and_then(|networks| networks.first()) {
+            let diagnostic =
+                INVALID_VALUE.at(network.span, "beside a `model`, a BMC has no `network`");
+            session.report(diagnostic.help("give it an `address`"));
         }
         node::place(spec, node, project, session);
         node::apply(spec, node, &mut draft.site, session);

@@ -1,7 +1,7 @@
 //! The keys of a node that mean the same whichever model the node came from.
 
 use super::profiles::DEFAULT_USER;
-use super::{setup, storage};
+use super::{bmc, setup, storage};
 use crate::decode::Named;
 use crate::diagnostic::{INCONSISTENT, NO_EFFECT, cause, unknown};
 use crate::ir::{ExtraXml, Firmware, Node, Os, Secret, Site, User};
@@ -56,10 +56,18 @@ pub fn apply(spec: &NodeSpec, node: &mut Node, site: &mut Site, session: &mut Se
         }
         _ => {}
     }
+    set(&mut node.appliance, spec.appliance);
+    ports(spec, node, session);
+    bmc::apply(&spec.bmc, node);
+    if spec.appliance == Some(true) {
+        (node.host, node.disks, node.layout, node.seed) = (None, Vec::new(), None, None);
+    }
+    // What `defaults` say of servers is not meant for a switch.
+    if node.appliance {
+        return;
+    }
     storage::apply(spec, node, site, session);
     machine(spec, node, session);
-    ports(spec, node, session);
-    bmc(spec, node);
     system(spec, node, session);
     setup::apply(spec, node);
 }
@@ -114,22 +122,6 @@ fn ports(spec: &NodeSpec, node: &mut Node, session: &mut Session<'_>) {
                 });
             }
         }
-    }
-}
-
-fn bmc(spec: &NodeSpec, node: &mut Node) {
-    let spec = &spec.bmc.0;
-    if let Some(given) = &spec.address {
-        let bmc = node.bmc.get_or_insert_default();
-        (bmc.address, bmc.span) = (given.value.clone(), given.span);
-    }
-    if let Some(bmc) = &mut node.bmc {
-        set_some(&mut bmc.user, spec.user.clone());
-        set_some(&mut bmc.port, spec.port.map(|port| port.0 as u16));
-        set_some(
-            &mut bmc.password_variable,
-            spec.password.as_ref().and_then(|it| it.variable.clone()),
-        );
     }
 }
 

@@ -9,6 +9,7 @@ use crate::project::Project;
 use crate::project::layers::Layer;
 use crate::project::site::{NodeSpec, UserName, UserSpec};
 use crate::session::Session;
+use crate::source::Text;
 
 codes! {
     /// Profiles start from each other in a circle, so none of them has a beginning.
@@ -48,6 +49,10 @@ impl<'p> Profiles<'p> {
         self.merge_onto(self.base.clone(), own)
     }
 
+    fn is_default_interface(&self, name: &At<Text>) -> bool {
+        self.base.interfaces.iter().any(|(default, _)| default.span == name.span)
+    }
+
     pub fn merge_onto(&self, mut merged: NodeSpec, own: &[&NodeSpec]) -> NodeSpec {
         let parents = |spec: &NodeSpec| -> Vec<&'p NodeSpec> {
             spec.profile
@@ -71,6 +76,11 @@ impl<'p> Profiles<'p> {
         merged.count = None;
         own.iter().for_each(|layer| layer.lay_over(&mut merged));
         merged.profile = None;
+        // Interfaces add up, so a switch with networks of its own would get every server's bond.
+        let first_network = |spec: &NodeSpec| Some(spec.networks.as_ref()?.first()?.span);
+        if merged.appliance == Some(true) && first_network(&merged) != first_network(&self.base) {
+            merged.interfaces.0.retain(|(name, _)| !self.is_default_interface(name));
+        }
         merged
     }
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 
 use super::profiles::Profiles;
-use crate::decode::At;
+use crate::decode::{At, Scalar};
 use crate::diagnostic::{INVALID_VALUE, codes, duplicate, words};
 use crate::ir::{Place, address, names, number};
 use crate::load::LIMIT_EXCEEDED;
@@ -64,15 +64,23 @@ fn nth(shared: &NodeSpec, index: usize) -> Cow<'_, NodeSpec> {
             Place::Address(first) => Place::Address(raised(first)),
         };
     }
-    if let Some(bmc) = &mut spec.bmc.0.address
-        && let Ok(first) = bmc.parse()
-    {
-        bmc.value = raised(first).to_string().into();
+    if let Some(bmc) = &mut spec.bmc.0.address {
+        bmc.value = match Place::parse(bmc) {
+            Some(Place::Address(first)) => raised(first).to_string().into(),
+            Some(Place::Index(first)) => first.saturating_add(index as i128).to_string().into(),
+            None => bmc.value.clone(),
+        };
     }
     if let Some(racks) = spec.rack.as_mut().filter(|racks| !racks.is_empty()) {
         racks.0 = vec![racks[index % racks.len()].clone()];
     }
     Cow::Owned(spec)
+}
+
+/// The number goes on the first label of a full domain name.
+pub fn numbered(name: &str, index: usize) -> Text {
+    let (label, domain) = name.split_at(name.find('.').unwrap_or(name.len()));
+    smol_str::format_smolstr!("{label}-{}{domain}", index + 1)
 }
 
 /// An entry or row that names a node of a `count` adds to that node.
@@ -94,6 +102,7 @@ pub fn all<'p>(
         let shared = Rc::new(profiles.merge(&[spec]));
         let single =
             shared.hostname.as_ref().map(|it| it.span).or(shared.macs.first().map(|it| it.1.span));
+        let single = single.or(shared.bmc.mac.map(|mac| mac.span));
         if let Some(single) = single.filter(|_| count.0 > 1) {
             let diagnostic = INVALID_VALUE
                 .at(single, format!("the {} nodes of `{name}` cannot share this", count.0));
@@ -105,10 +114,8 @@ pub fn all<'p>(
             session.diagnostics.mark_model_partial();
             continue;
         }
-        // The number goes on the first label of a full domain name.
-        let (label, domain) = name.split_at(name.find('.').unwrap_or(name.len()));
         for index in 0..count.0 as usize {
-            let numbered = smol_str::format_smolstr!("{label}-{}{domain}", index + 1);
+            let numbered = numbered(name, index);
             let node =
                 Wanted { span: name.span, counted: Some((shared.clone(), index)), own: Vec::new() };
             if let Some(first) = wanted.insert(numbered.clone(), node) {

@@ -67,6 +67,8 @@ pub enum Meaning {
     Address(String),
     /// A key of the BMC.
     Bmc(&'static str),
+    /// A key that a cell sets only if it has a value of that key.
+    Checked(Checked),
     Cpus,
     Memory(Option<Unit>),
     /// The system disk's device, or its size.
@@ -74,6 +76,13 @@ pub enum Meaning {
     /// Something about the node's network, which the model has to agree with.
     Expected(Fact),
     Nothing,
+}
+
+#[derive(Clone, Copy)]
+pub enum Checked {
+    Appliance,
+    Architecture,
+    BmcMac,
 }
 
 #[derive(Clone, Copy)]
@@ -174,6 +183,7 @@ fn strict_meaning(name: &str, written: &str) -> Option<Meaning> {
     };
     Some(match name {
         "status" => Meaning::Status,
+        "renamed_from" => Meaning::List("renamed_from"),
         "profile" | "profiles" => Meaning::List("profile"),
         "role" | "roles" | "device_role" | "primary_role" => Meaning::List("role"),
         "bmc" | "bmc_address" | "bmc_ip" | "ipmi" | "ipmi_address" | "ipmi_ip" | "ilo"
@@ -184,7 +194,7 @@ fn strict_meaning(name: &str, written: &str) -> Option<Meaning> {
         "ip" | "ip_addr" | "ip_address" | "address" | "primary_ip" | "primary_ipv4"
         | "ipv4_address" | "primary_ipv6" | "ipv6_address" => Meaning::Address(ANY_NETWORK.into()),
         "bmc_user" => Meaning::Bmc("user"),
-        "bmc_mac" | "ipmi_mac" => return None,
+        "bmc_mac" | "ipmi_mac" | "ilo_mac" | "idrac_mac" => return None,
         _ => {
             let key = PLAIN_KEYS.into_iter().find(|key| *key == name);
             let port = name
@@ -216,6 +226,9 @@ fn loose_meaning(name: &str) -> Meaning {
             Meaning::Disk(unit)
         }
         "bmc_username" | "ipmi_user" | "ipmi_username" | "ilo_user" => Meaning::Bmc("user"),
+        "bmc_mac" | "ipmi_mac" | "ilo_mac" | "idrac_mac" => Meaning::Checked(Checked::BmcMac),
+        "arch" | "architecture" => Meaning::Checked(Checked::Architecture),
+        "appliance" => Meaning::Checked(Checked::Appliance),
         "netmask" | "subnet_mask" | "prefix_length" => Meaning::Expected(Fact::Netmask),
         "gateway" | "default_gateway" => Meaning::Expected(Fact::Gateway),
         "vlan" | "vlan_id" => Meaning::Expected(Fact::Vlan),

@@ -6,12 +6,12 @@ use indexmap::IndexMap;
 
 use super::MISREAD_SHEET;
 use super::cells::{Cell, filled};
-use super::columns::{Column, Fact, Meaning};
+use super::columns::{Checked, Column, Fact, Meaning};
 use super::sizes::{self, Unit};
 use super::table::Table;
 use crate::decode::{At, Decode, Scalar, Value};
 use crate::diagnostic::{MISSING_KEY, cause, words};
-use crate::ir::{ByteSize, Mac};
+use crate::ir::{Architecture, ByteSize, Mac};
 use crate::load::{Entry, Kind, Node};
 use crate::normalize::site::{ANY_NETWORK, BOOT_PORT, NUMBERED_PORT};
 use crate::project::site::NodeSpec;
@@ -127,6 +127,7 @@ impl Builder<'_, '_> {
                 let prefix = prefix.map(|prefix| At::new(prefix.into(), cell.span));
                 self.expected.extend(prefix.map(|prefix| (Fact::Netmask, prefix)));
             }
+            Meaning::Checked(key) => self.add_checked(column, cell, *key),
             Meaning::Cpus => match cell.text.parse::<f64>() {
                 // NetBox writes `2.00`, and can give a machine part of a processor.
                 Ok(count @ 0.01..=4096.0) => {
@@ -145,6 +146,40 @@ impl Builder<'_, '_> {
                 self.expected.push((*fact, At::new(cell.text.as_str().into(), cell.span)));
             }
             Meaning::Nothing => {}
+        }
+    }
+
+    fn add_checked(&mut self, column: &Column, cell: &Cell, key: Checked) {
+        let text = cell.text.to_lowercase();
+        let (section, key, is_valid, wanted, help) = match key {
+            Checked::Appliance => (
+                Section::Keys,
+                "appliance",
+                bool::parse(&text).is_some(),
+                "yes or no",
+                "write `yes` or `no`",
+            ),
+            Checked::Architecture => {
+                let is_valid = Architecture::parse(&text).is_some();
+                (
+                    Section::Keys,
+                    "arch",
+                    is_valid,
+                    "an architecture",
+                    "write `x86_64`, `i686` or `aarch64`",
+                )
+            }
+            Checked::BmcMac => (
+                Section::Bmc,
+                "mac",
+                Mac::parse(&text).is_some(),
+                "a MAC",
+                "write six bytes, as in 52:54:00:ab:cd:ef",
+            ),
+        };
+        match is_valid {
+            true => self.set(section, key, Node::string(cell.span, &text)),
+            false => self.pass_over(column, cell, wanted, help),
         }
     }
 

@@ -1,6 +1,8 @@
 //! rackc's own format.
 
 mod disks;
+mod management;
+mod renames;
 mod spreadsheet;
 mod untidy_sheets;
 
