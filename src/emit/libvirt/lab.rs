@@ -183,7 +183,7 @@ fn node<'a>(
         guest: node.host.as_ref().map(|host| guest(node, host, site, names)),
         // Any other BMC of a guest belongs to the hardware that it emulates, and is left alone.
         bmc: node.bmc.as_ref().filter(|bmc| node.host.is_none() || is_virtual(bmc)),
-        login: login(node, site),
+        login: login(node, site).filter(|_| !node.appliance),
     }
 }
 

@@ -121,5 +121,6 @@ fn bmc(params: &NodeParams) -> Option<Bmc> {
         interface: Some(params.ipmi_lan_interface.clone()),
         privilege: Some(params.ipmi_previlegies.clone()),
         span: host.span,
+        ..Bmc::default()
     })
 }
