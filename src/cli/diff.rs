@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::args::InputArgs;
 use super::{Outcome, report};
 use crate::compile::{Compilation, Options, compile};
-use crate::diagnostic::Severity;
 use crate::diagnostic::render::{Format, lsp};
+use crate::diagnostic::{Severity, words};
 use crate::diff::{self, Action, Change, Impact, render};
 use crate::emit;
 use crate::failure::Failure;
@@ -25,6 +25,9 @@ pub struct Args {
     /// Exit with 1 only for a change with this impact, or a worse one
     #[arg(long, value_enum, value_name = "IMPACT", default_value = "live")]
     fail_on: Impact,
+    /// Let an intended change pass: a node, NODE:PATH for one part of it, or KIND/NAME
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    approve: Vec<String>,
     #[command(flatten)]
     input: InputArgs,
 }
@@ -72,15 +75,39 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
         return Ok(Outcome::Refused);
     };
     let losses = emit::losses([(before, &old.analysis.settings), (after, &new.analysis.settings)]);
-    let changes = diff::compare(before, after, losses);
+    let mut changes = diff::compare(before, after, losses);
+    for name in args.approve.iter().map(|name| name.trim()).chain(new_approvals(&old, &new)) {
+        if !name.is_empty() && !diff::approve(name, &mut changes) {
+            report::say(&format!("`{}` is approved, but is no change.", words::excerpt(name)));
+        }
+    }
     if matches!(args.format, Output::Sarif | Output::Github) {
         annotate(&changes, &mut old, &mut new);
     }
     print(args.format, &changes, &old, &new)?;
-    let fails = |change: &Change| {
-        change.impact >= args.fail_on || (options.deny_warnings && change.forbidden.is_some())
-    };
-    Ok(Outcome::refused_if(changes.iter().any(fails)))
+    let needed: Vec<_> =
+        changes.iter().flat_map(|change| change.needed_approvals(args.fail_on)).collect();
+    if args.fail_on == Impact::Destructive && !needed.is_empty() {
+        report::say(&format!(
+            "If this is intended, approve {} with `--approve`.",
+            words::listed(&needed)
+        ));
+    }
+    let is_forbidden =
+        options.deny_warnings && changes.iter().any(|change| change.forbidden.is_some());
+    Ok(Outcome::refused_if(is_forbidden || !needed.is_empty()))
+}
+
+/// The project's approvals count only in the change that adds them, so that none is left open.
+/// An old model that is no project cannot tell which those are.
+fn new_approvals<'c>(old: &Compilation, new: &'c Compilation) -> Vec<&'c str> {
+    let written = new.analysis.project.iter().flat_map(|project| &project.approve);
+    match old.analysis.project.as_ref().filter(|_| old.analysis.has_project_file) {
+        Some(old) => {
+            written.filter(|name| !old.approve.contains(name)).map(|name| name.as_str()).collect()
+        }
+        None => Vec::new(),
+    }
 }
 
 fn for_old_model(model: &Path, new: &Options) -> Options {

@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::{Options, discover};
-use crate::diagnostic::codes;
+use crate::diagnostic::{Severity, codes};
 use crate::ir::Site;
 use crate::lock::{LOCK_OUTDATED, Lock, Marks, Written, ZoneVersion};
 use crate::output::OutputFile;
-use crate::project::{FILE_NAMES, LOCK_FILE_NAME};
+use crate::project::{FILE_NAMES, LOCK_FILE_NAME, is_named_project};
 use crate::resolve;
 use crate::session::Session;
 use crate::source::{FileId, Span, Text};
@@ -62,6 +62,27 @@ impl LockFile {
                 ..blank(path)
             },
         }
+    }
+
+    /// A variant never starts from a neighbour's addresses and marks.
+    pub fn of_variant(project: &Path, named_at: Span, session: &mut Session<'_>) -> LockFile {
+        if is_named_project(project) {
+            return LockFile::read(project, named_at, session);
+        }
+        let (own, shared) = (own_path(project), project.with_file_name(LOCK_FILE_NAME));
+        if !session.is_missing(&own) {
+            return LockFile::read(project, named_at, session);
+        }
+        if !session.is_missing(&shared) && usual_project(project, session).is_none() {
+            let message = format!(
+                "this variant does not use `{}`, and is allocated afresh",
+                shared.display()
+            );
+            let help = format!("if that file is this site's, rename it to `{}`", own.display());
+            session
+                .report(SHARED_LOCK.at(named_at, message).severity(Severity::Warning).help(help));
+        }
+        LockFile { project: project.to_owned(), path: own, ..LockFile::default() }
     }
 
     /// The new lock file, unless the old one says the same.

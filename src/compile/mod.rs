@@ -31,6 +31,8 @@ pub struct Analysis {
     pub project: Option<Project>,
     /// For an editor, the project file's location and the keys that it may have.
     pub project_file: Option<(PathBuf, Arc<Record>)>,
+    /// Otherwise `project` has only the defaults and `--set`.
+    pub has_project_file: bool,
     /// What the project says to its targets.
     pub settings: Settings,
     pub model: Option<Box<dyn Model>>,
@@ -84,8 +86,10 @@ pub fn compile(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Fa
         found.targets.select(options.targets.as_deref(), &found.project.emit, &mut session)?;
     let known_targets =
         found.targets.summaries().map(|(name, summary)| (name.into(), summary.into())).collect();
-    let mut locked =
-        found.project_path.as_deref().map(|path| LockFile::read(path, found.start, &mut session));
+    let mut locked = found.project_path.as_deref().map(|path| match found.project.extends {
+        Some(_) => LockFile::of_variant(path, found.start, &mut session),
+        None => LockFile::read(path, found.start, &mut session),
+    });
     let additions =
         found.model.as_deref().map(|model| Additions::read(&found.project, model, &mut session));
     if let Some((locked, additions)) = locked.as_mut().zip(additions.as_ref()) {
@@ -132,6 +136,7 @@ pub fn compile(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Fa
     }
     let analysis = Analysis {
         project: Some(found.project),
+        has_project_file: found.project_path.is_some(),
         project_file: found.project_file,
         settings: found.settings,
         model: found.model,

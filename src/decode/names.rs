@@ -61,6 +61,13 @@ impl<K: Named, const DEFINES: bool> Decode for Name<K, DEFINES> {
     }
 }
 
+impl<K, const DEFINES: bool> Name<K, DEFINES> {
+    /// A name that no file spells out, and that is therefore no symbol.
+    pub fn implied(name: &str, span: Span) -> Self {
+        Name { name: name.into(), span, kind: PhantomData }
+    }
+}
+
 impl<K, const DEFINES: bool> std::ops::Deref for Name<K, DEFINES> {
     type Target = str;
 

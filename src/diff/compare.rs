@@ -121,6 +121,7 @@ fn add_losses(changes: &mut Vec<Change>, losses: Vec<Loss>, new: &Site) {
                 impact,
                 reason,
                 misses_guests: false,
+                approved: false,
             });
         }
     }
@@ -137,6 +138,7 @@ impl Change {
             impact,
             reason: None,
             misses_guests: false,
+            approved: false,
             details,
             forbidden: None,
             obstacle: None,
@@ -159,7 +161,14 @@ impl Detail {
         action: Action,
         Grade { impact, reason, misses_guests }: Grade,
     ) -> Detail {
-        Detail { difference, action, impact, reason: reason.map(Text::new_static), misses_guests }
+        Detail {
+            difference,
+            action,
+            impact,
+            reason: reason.map(Text::new_static),
+            misses_guests,
+            approved: false,
+        }
     }
 }
 

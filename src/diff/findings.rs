@@ -31,7 +31,8 @@ pub fn diagnostics(change: &Change, fallback: Span) -> impl Iterator<Item = Diag
             .map_or("changed".into(), |former| format!("renamed from `{former}`")),
         Action::Remove => "removed".into(),
     };
-    let code = if *impact == Impact::Destructive { &DESTRUCTIVE_CHANGE } else { &SITE_CHANGE };
+    let is_alarming = *impact == Impact::Destructive && !change.approved;
+    let code = if is_alarming { &DESTRUCTIVE_CHANGE } else { &SITE_CHANGE };
     let cost = change.cost();
     let mut main = code.at(span, format!("{kind} `{name}` is {verb} ({cost})"));
     main.notes.extend(change.details.iter().map(render::detail));

@@ -3,9 +3,11 @@
 //! The comparison runs over the IR as JSON, so a field that the IR gains is compared without being
 //! named here. It needs a rule in [`grade`].
 
+mod approval;
 mod compare;
 mod findings;
 mod grade;
+mod markdown;
 mod obstacles;
 mod pairs;
 mod renames;
@@ -14,6 +16,7 @@ mod tree;
 
 use serde::Serialize;
 
+pub use approval::approve;
 pub use compare::compare;
 pub use findings::diagnostics;
 pub use grade::Impact;
@@ -49,6 +52,7 @@ pub struct Change {
     pub kind: Kind,
     pub name: Text,
     /// The name that a node had in the old site, if it was another.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub renamed_from: Option<Text>,
     pub action: Action,
     /// The worst among the details, or that of adding or removing the whole.
@@ -57,6 +61,9 @@ pub struct Change {
     pub reason: Option<Text>,
     /// Running guests never receive it, so it has to be made on them by hand.
     pub misses_guests: bool,
+    /// Someone has said that what gives it that impact is intended.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub approved: bool,
     /// For a thing that is added or removed, only its main parts.
     pub details: Vec<Detail>,
     /// Why the lifecycle does not allow the node's change of status.
@@ -77,6 +84,8 @@ pub struct Detail {
     pub reason: Option<Text>,
     /// Running guests never receive it, so it has to be made on them by hand.
     pub misses_guests: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub approved: bool,
 }
 
 /// Data that a target would destroy for a reason that the sites do not show.

@@ -1,17 +1,14 @@
-//! Changes as text: for a terminal, a pull-request comment or a program.
+//! Changes as text: for a terminal or a program.
 
-use std::cmp::Reverse;
 use std::fmt::Write;
 
 use serde::Serialize;
 use serde_json::Value;
 
+pub use super::markdown::markdown;
 use super::{Action, Change, Detail, Impact};
 use crate::diagnostic::words;
 use crate::ir::ByteSize;
-
-/// GitHub refuses a comment of more than 65,536 characters.
-const LONGEST_COMMENT: usize = 60_000;
 
 /// The fields that say most about an object, in the order in which they are shown.
 const TELLING_FIELDS: [&str; 15] = [
@@ -27,6 +24,8 @@ struct Summary {
     reboot: usize,
     destructive: usize,
     forbidden: usize,
+    #[serde(skip)]
+    approved: usize,
 }
 
 impl Summary {
@@ -39,6 +38,7 @@ impl Summary {
             remove: with_action(Action::Remove),
             reboot: with_impact(Impact::Reboot),
             destructive: with_impact(Impact::Destructive),
+            approved: changes.iter().filter(|change| change.approved).count(),
             forbidden: changes.iter().filter(|it| it.forbidden.is_some()).count(),
         }
     }
@@ -49,12 +49,14 @@ pub fn summary(changes: &[Change]) -> String {
     if changes.is_empty() {
         return "No changes.".into();
     }
-    let Summary { add, change, remove, reboot, destructive, forbidden } = Summary::of(changes);
+    let Summary { add, change, remove, reboot, destructive, forbidden, approved } =
+        Summary::of(changes);
     let mut text = format!("{add} to add, {change} to change, {remove} to remove.");
     for (count, one, many) in [
         (reboot, "needs a reboot", "need a reboot"),
         (destructive, "destroys data", "destroy data"),
         (forbidden, "breaks the lifecycle", "break the lifecycle"),
+        (approved, "is approved", "are approved"),
     ] {
         if count > 0 {
             _ = write!(text, " {count} {}.", if count == 1 { one } else { many });
@@ -79,7 +81,11 @@ pub fn plain(changes: &[Change], with_details: bool) -> String {
         for it in change.details.iter().filter(|_| with_details) {
             _ = write!(text, "    {}", detail(it));
             if is_itemised {
-                _ = write!(text, "  [{}]", cost(it.impact, it.reason.as_deref(), it.misses_guests));
+                _ = write!(
+                    text,
+                    "  [{}]",
+                    cost(it.impact, it.reason.as_deref(), it.misses_guests, it.approved)
+                );
             }
             text.push('\n');
         }
@@ -88,53 +94,6 @@ pub fn plain(changes: &[Change], with_details: bool) -> String {
         }
     }
     text
-}
-
-/// A table with the worst first, so that a long one loses only the least when it is cut.
-pub fn markdown(changes: &[Change]) -> String {
-    let mut text = format!("**rackc diff:** {}\n", summary(changes));
-    if changes.is_empty() {
-        return text;
-    }
-    text.push_str("\n| Impact | Action | What | Details |\n|---|---|---|---|\n");
-    let mut sorted: Vec<&Change> = changes.iter().collect();
-    sorted.sort_by_key(|change| Reverse((change.impact, change.forbidden.is_some())));
-    for (index, change) in sorted.iter().enumerate() {
-        let row = markdown_row(change);
-        if text.len() + row.len() > LONGEST_COMMENT {
-            let rest = words::count(sorted.len() - index, "more change");
-            _ = writeln!(text, "\nAnd {rest}. `rackc diff` lists them all.");
-            break;
-        }
-        text.push_str(&row);
-    }
-    text
-}
-
-fn markdown_row(change: &Change) -> String {
-    const MOST_DETAILS: usize = 20;
-    let mut details: Vec<&Detail> = change.details.iter().collect();
-    details.sort_by_key(|it| Reverse(it.impact));
-    let mut lines: Vec<_> = details.iter().take(MOST_DETAILS).map(|it| code(&detail(it))).collect();
-    if details.len() > MOST_DETAILS {
-        lines.push(format!("and {} more", details.len() - MOST_DETAILS));
-    }
-    lines.extend(change.forbidden.iter().map(|objection| format!("**Not allowed:** {objection}")));
-    lines.extend(change.obstacle.clone());
-    let impact = match &change.reason {
-        Some(reason) => format!("**destroys data:** {reason}"),
-        None => change.cost(),
-    };
-    let Change { action, kind, name, .. } = change;
-    format!("| {impact} | {action} | {kind} {} | {} |\n", code(name), lines.join("<br>"))
-}
-
-/// A code span in a table cell, in which nothing that a model says is markup.
-fn code(text: &str) -> String {
-    let longest_run = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest_run + 1);
-    let margin = if longest_run > 0 { " " } else { "" };
-    format!("{fence}{margin}{}{margin}{fence}", text.replace('|', "\\|"))
 }
 
 /// `diagnostics` is what any other command prints as JSON.
@@ -158,17 +117,18 @@ fn sign(action: Action) -> char {
 
 impl Change {
     pub(super) fn cost(&self) -> String {
-        cost(self.impact, self.reason.as_deref(), self.misses_guests)
+        cost(self.impact, self.reason.as_deref(), self.misses_guests, self.approved)
     }
 }
 
-fn cost(impact: Impact, reason: Option<&str>, misses_guests: bool) -> String {
+fn cost(impact: Impact, reason: Option<&str>, misses_guests: bool, approved: bool) -> String {
     let remark = if misses_guests { "; running guests never receive it" } else { "" };
-    match impact {
+    let cost = match impact {
         Impact::Live => format!("live{remark}"),
         Impact::Reboot => format!("needs a reboot{remark}"),
         Impact::Destructive => format!("destroys data: {}", reason.unwrap_or_default()),
-    }
+    };
+    if approved { cost + "; approved" } else { cost }
 }
 
 pub(super) fn detail(Detail { difference, action, .. }: &Detail) -> String {

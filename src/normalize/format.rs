@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{FORMATS, Inventory};
 use crate::decode::{Field, Record, Shape};
-use crate::diagnostic::Reported;
+use crate::diagnostic::{Reported, words};
 use crate::ir::Draft;
 use crate::load::Node;
 use crate::lock::Lock;
@@ -125,6 +125,11 @@ impl Document {
         if let Some(format) = FORMATS.iter().find(|format| (format.claims_text)(source)) {
             return Document::unparsed(file, format);
         }
+        Document::of_tree(file, session)
+    }
+
+    /// Parses the file, whatever its name says.
+    pub fn of_tree(file: FileId, session: &mut Session<'_>) -> Document {
         let root = resolve::documents(session, file);
         let claims = FORMATS.iter().map(|format| ((format.claims_tree)(&root), *format));
         let claims = claims.filter(|(claim, _)| *claim > Claim::No);
@@ -136,6 +141,22 @@ impl Document {
     pub fn unparsed(file: FileId, format: &'static Format) -> Document {
         let root = Node::null(Span::new(file, 0..0));
         Document { file, root, format: Some(format), claim: Claim::Sure }
+    }
+
+    /// What a file holds, for someone who has taken it for another.
+    pub fn outline(&self) -> String {
+        let first = self.root.items().first();
+        let keys: Vec<_> = first
+            .unwrap_or(&self.root)
+            .entries()
+            .iter()
+            .map(|entry| words::excerpt(entry.name()))
+            .collect();
+        match (first, keys.is_empty()) {
+            (_, true) => "it holds no mapping with keys".into(),
+            (Some(_), _) => format!("it is a list, whose first item has {}", words::listed(&keys)),
+            (None, _) => format!("it is a mapping with {}", words::listed(&keys)),
+        }
     }
 
     pub fn start(&self) -> Span {

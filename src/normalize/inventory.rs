@@ -1,4 +1,7 @@
-//! The project's `inventory`: Collins assets or spreadsheet rows, and the nodes that they match.
+//! The project's `inventory`: Collins assets or rows, from spreadsheets or NetBox, and the nodes
+//! that they match.
+
+use std::net::IpAddr;
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
@@ -6,19 +9,25 @@ use rustc_hash::FxHashMap;
 use super::collins::{Assets, UNTIDY_ASSET};
 use super::format::{Claim, Document};
 use super::spreadsheet::{self, Row};
-use super::{FORMATS, UNKNOWN_MODEL};
-use crate::decode::At;
+use super::{FORMATS, UNKNOWN_MODEL, netbox};
+use crate::decode::{At, Def};
 use crate::diagnostic::cause;
 use crate::ir::{Draft, Mac, Site, derive, names};
 use crate::project::Project;
-use crate::project::site::NodeSpec;
+use crate::project::site::{NetworkName, NetworkSpec, NodeSpec};
 use crate::session::Session;
-use crate::source::{FileId, Text};
+use crate::source::{FileId, Span, Text};
 
 #[derive(Default)]
 pub struct Inventory {
     pub assets: Assets,
     pub rows: Vec<Row>,
+    /// It becomes rows once all its files are read.
+    pub netbox: netbox::Export,
+    /// The networks that rows are on, and that the project does not declare.
+    pub networks: Vec<(Def<NetworkName>, NetworkSpec)>,
+    /// Every address that it knows of, also those of machines that are not in the site.
+    pub addresses_in_use: Vec<IpAddr>,
 }
 
 impl Inventory {
@@ -33,14 +42,26 @@ impl Inventory {
             inventory.add(file, session);
         }
         inventory.assets.check_complete(session);
+        netbox::add_to(&mut inventory, project, session);
         inventory
     }
 
     fn add(&mut self, file: FileId, session: &mut Session<'_>) {
-        // A spreadsheet may have any name, and would be no valid YAML.
-        let document = match session.sources.file(file).text.trim_start().starts_with(['{', '[']) {
-            true => Document::parse(file, session),
-            false => Document::unparsed(file, &spreadsheet::FORMAT),
+        let source = session.sources.file(file);
+        let document = match source.text.trim_start().chars().next() {
+            Some('{' | '[') => Document::of_tree(file, session),
+            Some('<') if !source.text.trim_start().starts_with("<<") => {
+                let diagnostic =
+                    UNKNOWN_MODEL.at(Span::new(file, 0..0), "this is a web page, not data");
+                session.report(
+                    diagnostic
+                        .help("it may be a login form or an error: check the URL and the token"),
+                );
+                return session.lose_track();
+            }
+            _ if (netbox::FORMAT.claims_text)(source) => Document::unparsed(file, &netbox::FORMAT),
+            // A spreadsheet may have any name, and would be no valid YAML.
+            _ => Document::unparsed(file, &spreadsheet::FORMAT),
         };
         if let Some(read) = document.format.and_then(|format| format.inventory) {
             return read(&document, self, session);
@@ -53,7 +74,9 @@ impl Inventory {
             let known = FORMATS.iter().filter(|format| format.inventory.is_some());
             let known: Vec<_> = known.map(|format| format.title).collect();
             let help = format!("an inventory is {}", known.join(" or "));
-            session.report(UNKNOWN_MODEL.at(document.start(), message).help(help));
+            session.report(
+                UNKNOWN_MODEL.at(document.start(), message).note(document.outline()).help(help),
+            );
         }
         session.lose_track();
     }
@@ -96,6 +119,7 @@ impl Inventory {
 
     /// Applies what of a row is no node key, and reports the cells that the site does not follow.
     pub fn settle_rows(&self, project: &Project, draft: &mut Draft, session: &mut Session<'_>) {
+        draft.mentioned.extend(&self.addresses_in_use);
         let rows = self.rows_by_node(&draft.site, None);
         if !rows.is_empty() {
             spreadsheet::settle(&rows, project, draft, &mut session.diagnostics);

@@ -8,6 +8,7 @@ pub mod format;
 mod heat_model;
 mod inventory;
 pub mod ir_file;
+mod netbox;
 pub mod plugins;
 mod records;
 mod settings;
@@ -26,7 +27,7 @@ pub use inventory::Inventory;
 codes! {
     /// The file is none of the things that rackc compiles: a project file, a devops template,
     /// a heat model, a Collins reply or an IR file. An Ardana model is named by its folder. An inventory is a
-    /// Collins reply or a spreadsheet.
+    /// Collins reply, a NetBox export or a spreadsheet.
     pub UNKNOWN_MODEL: Error = "unknown-model" => Project("
         model: notes.yaml
         #> notes.yaml
@@ -40,6 +41,7 @@ pub static FORMATS: &[&Format] = &[
     &ardana::FORMAT,
     &devops::FORMAT,
     &heat_model::FORMAT,
+    &netbox::FORMAT,
     &collins::FORMAT,
     &spreadsheet::FORMAT,
 ];

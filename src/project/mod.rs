@@ -3,6 +3,7 @@
 //! Formats and targets add keys of their own, and read them from the file's tree themselves.
 
 pub mod layers;
+pub mod netbox;
 pub mod plugins;
 pub mod setup;
 pub mod site;
@@ -28,6 +29,10 @@ pub const LOCK_FILE_NAME: &str = "rackc.lock";
 record! {
     /// A rackc project. Without `model`, it describes the site itself.
     pub struct Project(Snake, Error) {
+        /// Another project file, of which this one is a variant with its own lock file. Mappings merge, and other values are replaced.
+        extends: Option<FilePath>,
+        /// Keys of that file to leave out, such as `nodes.backup`.
+        _without as "without": Vec<At<Text>>,
         /// The model: a devops template, an Ardana folder, Collins JSON (one file or several) or an IR file.
         model: Option<OneOrMany<FilePath>>,
         /// The site's name, in place of the model's own.
@@ -50,8 +55,10 @@ record! {
         profiles: Map<Def<site::ProfileName>, site::NodeSpec>,
         /// Nodes by name. With `model`, changes to its nodes.
         nodes: Map<At<Text>, site::NodeSpec>,
-        /// Collins JSON or a CSV file that says more about the nodes. Without `model`, each row is a node.
+        /// Collins JSON, a NetBox export or a CSV file that says more about the nodes. Without `model`, each row is a node.
         inventory: Option<OneOrMany<FilePath>>,
+        /// Which machines of a NetBox export to take, and which profiles they get.
+        netbox: netbox::NetBox,
         /// Services to put behind HAProxy and Varnish.
         proxies: Vec<Proxy>,
         /// Settings for the zones.
@@ -76,6 +83,8 @@ record! {
         release: Option<plugins::Release>,
         /// The settings that the plugins' conditions see.
         cluster: Option<plugins::Cluster>,
+        /// Changes that `rackc diff` lets pass, as `--approve` names them. Each counts only in the change that adds it.
+        approve: Vec<Text>,
         /// Which warnings to hear.
         lint: Lint,
     }
@@ -243,6 +252,7 @@ impl Project {
         let plugins = self.plugins.iter().map(|plugin| &plugin.path);
         self.targets
             .iter()
+            .chain(&self.extends)
             .chain(&self.include_dirs)
             .chain(self.inventory.iter().flat_map(|it| it.iter()))
             .chain(plugins)

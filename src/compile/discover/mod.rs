@@ -1,6 +1,7 @@
 //! Finds the project file, its targets and the model.
 
 mod model;
+mod variant;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -51,8 +52,13 @@ impl<'p> Entry<'p> {
         let Ok(file) = session.read_file(path, named_at, false) else { return Entry::Unreadable };
         let document = Document::parse(file, session);
         let record = schema::project_record(None);
-        let has_project_key =
-            record.fields.iter().any(|field| document.root.get(&field.key).is_some());
+        let has = |key: &str| document.root.get(key).is_some();
+        let known = record.fields.iter().filter(|field| has(&field.key)).count();
+        // Much JSON that is none of rackc's has a `name`.
+        let is_foreign = path.extension().is_some_and(|extension| extension == "json")
+            && 2 * known <= document.root.entries().len()
+            && !["model", "nodes", "inventory", "extends"].into_iter().any(has);
+        let has_project_key = known > 0 && !is_foreign;
         if is_named_project(path) || (has_project_key && document.claim < Claim::Sure) {
             Entry::Project(path, document)
         } else {
@@ -69,10 +75,10 @@ pub fn read(options: &Options, session: &mut Session<'_>) -> Result<Found, Failu
     let entry = Entry::open(path.as_deref(), command_line, session);
 
     let (project_path, root) = match &entry {
-        Entry::Project(path, Document { root, .. }) if root.is_invalid() => {
-            (Some(*path), root.clone())
-        }
-        Entry::Project(path, Document { root, .. }) => (Some(*path), root.overlaid(&overrides)),
+        Entry::Project(path, document) => match variant::whole(document, session) {
+            root if root.is_invalid() => (Some(*path), root),
+            root => (Some(*path), root.overlaid(&overrides)),
+        },
         _ => (None, overrides.clone()),
     };
     let decoded = read_project(&root, session);
@@ -142,7 +148,8 @@ pub fn has_neighbouring_project(project: &Path, session: &Session<'_>) -> bool {
         let scratch =
             &mut Session { access: session.access.clone(), ..Session::new(session.inputs) };
         match Entry::open(Some(path), Span::NONE, scratch) {
-            Entry::Project(..) => true,
+            // A variant never uses the folder's lock file.
+            Entry::Project(_, document) => !variant::is_variant(&document.root),
             // A project with a syntax error must not lose its addresses for that.
             Entry::Model(document) => document.root.is_invalid(),
             _ => false,

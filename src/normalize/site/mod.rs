@@ -2,13 +2,17 @@
 
 mod bmc;
 mod interfaces;
+mod joining;
 mod networks;
 mod node;
 mod profiles;
 pub mod renames;
 pub mod setup;
 mod storage;
+mod subnets;
 mod wanted;
+
+use std::borrow::Cow;
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
@@ -23,8 +27,9 @@ use crate::session::Session;
 use crate::source::Span;
 pub use interfaces::ANY_NETWORK;
 pub use node::{BOOT_PORT, NUMBERED_PORT};
-use profiles::Profiles;
+pub use profiles::Profiles;
 pub use storage::is_device_path;
+pub use subnets::Subnets;
 
 const DEFAULT_NAME: &str = "site";
 
@@ -33,7 +38,11 @@ pub struct OwnModel(pub Span);
 
 impl Model for OwnModel {
     fn draft(&self, context: Context<'_>, session: &mut Session<'_>) -> Draft {
-        normalize(context.project, context.inventory, self.0, session)
+        let mut project = Cow::Borrowed(context.project);
+        for network in &context.inventory.networks {
+            project.to_mut().networks.0.push(network.clone());
+        }
+        normalize(&project, context.inventory, self.0, session)
     }
 }
 
@@ -55,8 +64,15 @@ fn normalize(
     let mut draft = Draft { site, needs_segments: true, ..Draft::default() };
     let networks = networks::add(project, &mut draft, session);
     let profiles = Profiles::new(project, session);
+    let joiner = joining::Joiner { subnets: Subnets::of(project), defaults: &project.defaults };
     for (name, wanted) in wanted::all(project, inventory, &profiles, session) {
-        let (span, spec) = (wanted.span, wanted.spec(&profiles));
+        let (span, mut spec) = (wanted.span, wanted.spec(&profiles));
+        let mut wired_by = None;
+        for row in &wanted.rows {
+            if let Some(joined) = joiner.join(row, &spec, &mut session.diagnostics) {
+                (spec, wired_by) = (Cow::Owned(joined), wired_by.or(Some(row)));
+            }
+        }
         let mut node = Node {
             name: NodeId(name.clone()),
             hostname: Some(name),
@@ -71,6 +87,7 @@ fn normalize(
         node::apply(&spec, &mut node, &mut draft.site, session);
         let own = requests.iter_mut().collect();
         interfaces::pin(&spec, &node, own, &draft.networks, &draft.site, session);
+        wired_by.into_iter().for_each(|row| joining::name_addresses(row, &mut requests));
         draft.addresses.extend(requests);
         let bmc = bmc::request(&spec.bmc, &node, &draft, session);
         draft.bmcs.extend(bmc);

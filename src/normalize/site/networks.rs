@@ -211,13 +211,14 @@ impl Builder<'_, '_, '_> {
         let range = |ends: Option<Ends>| -> Option<Bounds> {
             ends.map(|it| it.0).filter(|it| is_meant(it[0].value))
         };
+        let is_one_address = matches!(subnet.as_deref(), Some(Subnet::Given(own)) if own.prefix_len() == own.max_prefix_len());
         NetworkRequest {
             network: network.name.clone(),
             subnet,
             gateway: has_gateway.then_some(router),
             gateway_may_be_outside: true,
             router_yields,
-            router: Some(router),
+            router: Some(router).filter(|_| has_gateway || !is_one_address),
             pool: range(spec.pool).into_iter().collect(),
             dynamic: range(spec.dynamic).map_or(Dynamic::Nothing, Dynamic::Range),
             ..NetworkRequest::default()

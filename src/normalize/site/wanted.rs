@@ -11,6 +11,7 @@ use crate::diagnostic::{INVALID_VALUE, codes, duplicate, words};
 use crate::ir::{Place, address, names, number};
 use crate::load::LIMIT_EXCEEDED;
 use crate::normalize::inventory::Inventory;
+use crate::normalize::spreadsheet::Row;
 use crate::project::Project;
 use crate::project::site::NodeSpec;
 use crate::session::Session;
@@ -34,6 +35,7 @@ pub struct Wanted<'p> {
     counted: Option<(Rc<NodeSpec>, usize)>,
     /// What is said of this node alone.
     own: Vec<&'p NodeSpec>,
+    pub rows: Vec<&'p Row>,
 }
 
 impl Wanted<'_> {
@@ -116,8 +118,12 @@ pub fn all<'p>(
         }
         for index in 0..count.0 as usize {
             let numbered = numbered(name, index);
-            let node =
-                Wanted { span: name.span, counted: Some((shared.clone(), index)), own: Vec::new() };
+            let node = Wanted {
+                span: name.span,
+                counted: Some((shared.clone(), index)),
+                own: Vec::new(),
+                rows: Vec::new(),
+            };
             if let Some(first) = wanted.insert(numbered.clone(), node) {
                 session.report(duplicate("node", &numbered, name.span, first.span));
             }
@@ -147,9 +153,12 @@ pub fn all<'p>(
         }
         wanted
             .entry(name.value.clone())
-            .or_insert(Wanted { span: name.span, counted: None, own: Vec::new() })
+            .or_insert(Wanted { span: name.span, counted: None, own: Vec::new(), rows: Vec::new() })
             .own
             .push(spec);
+    }
+    for row in &inventory.rows {
+        wanted.get_mut(&row.name.value).into_iter().for_each(|node| node.rows.push(row));
     }
     // Addresses are given in the order of the text.
     wanted.sort_by_key(|_, node| node.span.direct());

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::source::{FileId, Span};
 
+#[derive(Clone)]
 pub struct Cell {
     pub text: String,
     pub span: Span,

@@ -7,7 +7,7 @@ use crate::diagnostic::{NO_EFFECT, Severity, cause, duplicate, words};
 use crate::normalize::site::{ANY_NETWORK, BOOT_PORT, NUMBERED_PORT};
 use crate::project::site::NodeSpec;
 use crate::session::Session;
-use crate::source::{Span, is_credential};
+use crate::source::{Span, Text, is_credential};
 
 pub const NAME_HEADERS: [&str; 7] =
     ["name", "node", "device", "server", "host", "hostname", "host_name"];
@@ -44,7 +44,10 @@ const LOOKALIKES: [(&str, &str); 13] = [
     ("mgmt_ip", "bmc"),
 ];
 
+#[derive(Clone)]
 pub struct Column {
+    /// The header, folded.
+    pub name: Text,
     pub meaning: Meaning,
     /// The attribute that the cell is kept as, besides what it means.
     pub attribute: Option<String>,
@@ -52,6 +55,7 @@ pub struct Column {
     pub span: Span,
 }
 
+#[derive(Clone)]
 pub enum Meaning {
     Name,
     Status,
@@ -90,6 +94,21 @@ pub enum Fact {
     Netmask,
     Gateway,
     Vlan,
+}
+
+impl Column {
+    /// A column that a program has named, so that there is no slip to point out.
+    pub fn of_export(header: &str, span: Span) -> Column {
+        let column = column(&folded(header), header, span);
+        match column.name.as_str() {
+            "name" => Column { meaning: Meaning::Name, attribute: None, ..column },
+            _ => column,
+        }
+    }
+
+    pub fn is_address(&self) -> bool {
+        matches!(self.meaning, Meaning::Address(_) | Meaning::Bmc("address"))
+    }
 }
 
 /// Whether the header means anything to rackc.
@@ -171,7 +190,7 @@ fn column(name: &str, written: &str, span: Span) -> Column {
         Some(meaning) => (meaning, false),
         None => (loose_meaning(name), true),
     };
-    Column { meaning, attribute: is_kept.then(|| name.into()), is_secret, span }
+    Column { name: name.into(), meaning, attribute: is_kept.then(|| name.into()), is_secret, span }
 }
 
 /// A column whose every cell must be a value of its key.

@@ -11,6 +11,7 @@ use crate::ir::Mac;
 use crate::session::Session;
 use crate::source::{FileId, Span};
 
+const DELIMITERS: &[u8] = b",;\t|";
 /// How far down the header may be.
 const MOST_TITLE_ROWS: usize = 20;
 /// The other words for the name column, such as `server`, are also roles and titles.
@@ -21,6 +22,21 @@ pub struct Header {
     /// How many rows are above it.
     pub line: usize,
     pub cells: Vec<Cell>,
+}
+
+impl Header {
+    /// The first row near the top that passes the test, with any delimiter.
+    pub fn first(text: &str, file: FileId, test: impl Fn(&[Cell]) -> bool) -> Option<Header> {
+        let found = DELIMITERS.iter().filter_map(|&delimiter| {
+            let mut top = rows(text, file, delimiter).take(MOST_TITLE_ROWS).enumerate();
+            top.find(|(_, row)| test(row)).map(|(line, cells)| Header { delimiter, line, cells })
+        });
+        found.min_by_key(|header| header.line)
+    }
+
+    pub fn rows_below(&self, text: &str, file: FileId) -> impl Iterator<Item = Vec<Cell>> {
+        rows(text, file, self.delimiter).skip(self.line + 1)
+    }
 }
 
 /// How much a row looks like a header.
@@ -45,7 +61,7 @@ fn width(row: &[Cell]) -> usize {
 }
 
 pub fn find(text: &str, file: FileId, session: &mut Session<'_>) -> Result<Header, Reported> {
-    let readings = b",;\t|".iter().filter_map(|&delimiter| {
+    let readings = DELIMITERS.iter().filter_map(|&delimiter| {
         let top: Vec<_> = rows(text, file, delimiter).take(MOST_TITLE_ROWS).collect();
         let (line, likeness) = choose(&top)?;
         Some(((likeness, width(&top[line]), usize::MAX - line), delimiter, line, top))

@@ -1,6 +1,7 @@
-//! Nodes from CSV, as spreadsheets and NetBox save it.
+//! Nodes from CSV, as spreadsheets save it.
 
 mod agreement;
+mod attachment;
 mod cells;
 mod columns;
 mod header;
@@ -16,9 +17,13 @@ use crate::load;
 use crate::session::Session;
 use crate::source::{FileId, Span};
 pub use agreement::settle;
-use cells::{Cell, filled, rows};
-pub use row::Row;
-use table::Table;
+pub use attachment::{Attachment, Card, Interface};
+pub use cells::Cell;
+use cells::{filled, rows};
+pub use columns::{Column, folded};
+pub use header::Header;
+pub use row::{Row, read as read_row, status};
+pub use table::Table;
 
 codes! {
     /// Part of a spreadsheet is left out, or may not be read as it was meant: a row is no node, a
@@ -43,23 +48,29 @@ pub static FORMAT: Format = Format {
     ..Format::BLANK
 };
 
-fn read(file: FileId, session: &mut Session<'_>) -> Result<Vec<Row>, Reported> {
+pub fn refuse_merge_conflict(file: FileId, session: &mut Session<'_>) -> Result<(), Reported> {
     let text = session.sources.file(file).text.clone();
-    if let Some(conflict) = load::merge_conflict(&text, &|range| Span::new(file, range)) {
-        // An excerpt can take in the rows between the markers.
-        for row in rows(&text, file, b',').filter(|row| !row[0].text.starts_with(['<', '=', '>'])) {
-            row.iter().for_each(|cell| session.sources.mark_secret(cell.span));
-        }
-        return Err(session.report(conflict));
+    let Some(conflict) = load::merge_conflict(&text, &|range| Span::new(file, range)) else {
+        return Ok(());
+    };
+    // An excerpt can take in the rows between the markers.
+    for row in rows(&text, file, b',').filter(|row| !row[0].text.starts_with(['<', '=', '>'])) {
+        row.iter().for_each(|cell| session.sources.mark_secret(cell.span));
     }
+    Err(session.report(conflict))
+}
+
+fn read(file: FileId, session: &mut Session<'_>) -> Result<Vec<Row>, Reported> {
+    refuse_merge_conflict(file, session)?;
+    let text = session.sources.file(file).text.clone();
     let header = header::find(&text, file, session)?;
     let table = Table { header: &header, columns: &columns::read(&header.cells, session) };
     let mut found: IndexMap<String, Row> = IndexMap::new();
-    for cells in rows(&text, file, header.delimiter).skip(header.line + 1) {
+    for cells in header.rows_below(&text, file) {
         if filled(&cells).next().is_none() || !table.admits(&cells, session) {
             continue;
         }
-        let Some(row) = row::read(&cells, &table, session) else { continue };
+        let Some(row) = row::read(table.named(&cells), session) else { continue };
         let (name, span) = (row.name.value.clone(), row.name.span);
         if let Some(first) = found.insert(name.to_lowercase(), row) {
             session.report(duplicate("node", &name, span, first.name.span));

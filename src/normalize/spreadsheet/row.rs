@@ -3,12 +3,13 @@
 use std::net::IpAddr;
 
 use indexmap::IndexMap;
+use ipnet::IpNet;
 
 use super::MISREAD_SHEET;
-use super::cells::{Cell, filled};
+use super::attachment::{Attachment, Card};
+use super::cells::Cell;
 use super::columns::{Checked, Column, Fact, Meaning};
 use super::sizes::{self, Unit};
-use super::table::Table;
 use crate::decode::{At, Decode, Scalar, Value};
 use crate::diagnostic::{MISSING_KEY, cause, words};
 use crate::ir::{Architecture, ByteSize, Mac};
@@ -28,6 +29,19 @@ pub struct Row {
     pub disk_device: Option<At<Text>>,
     pub disk_size: Option<At<ByteSize>>,
     pub expected: Vec<(Fact, At<Text>)>,
+    /// The addresses for which it names no network. The node's host name stands for the first.
+    pub attachments: Vec<Attachment>,
+    /// The cards whose MACs count if the node has a port of that name.
+    pub cards: Vec<Card>,
+    /// It is from a program that knows the node's wiring better than `networks` does.
+    pub is_exported: bool,
+}
+
+impl Row {
+    /// The position of the attachment with this address.
+    pub fn attachment(&self, address: IpAddr) -> Option<usize> {
+        self.attachments.iter().position(|own| own.address.addr() == address)
+    }
 }
 
 /// Where in the node a value goes.
@@ -46,14 +60,26 @@ enum Section {
 struct Builder<'s, 'i> {
     values: IndexMap<(Section, Text), Node>,
     expected: Vec<(Fact, At<Text>)>,
+    attachments: IndexMap<Text, At<IpNet>>,
     session: &'s mut Session<'i>,
 }
 
-pub fn read(cells: &[Cell], table: &Table<'_>, session: &mut Session<'_>) -> Option<Row> {
-    let mut builder = Builder { values: IndexMap::new(), expected: Vec::new(), session };
-    table.named(cells).for_each(|(column, cell)| builder.add(column, cell));
-    let Builder { values, expected, .. } = builder;
-    let first = filled(cells).next()?.span;
+/// `cells` are the filled ones.
+pub fn read<'r>(
+    cells: impl Iterator<Item = (&'r Column, &'r Cell)>,
+    session: &mut Session<'_>,
+) -> Option<Row> {
+    let mut builder = Builder {
+        values: IndexMap::new(),
+        expected: Vec::new(),
+        attachments: IndexMap::new(),
+        session,
+    };
+    let mut cells = cells.peekable();
+    let first = cells.peek()?.1.span;
+    cells.for_each(|(column, cell)| builder.add(column, cell));
+    let Builder { values, expected, mut attachments, .. } = builder;
+    attachments.sort_keys();
     let value = |section, key: &str| values.get(&(section, Text::new(key)));
     let Some(name) = value(Section::Name, "name") else {
         let diagnostic = MISSING_KEY.at(first, "this row has no name");
@@ -88,6 +114,9 @@ pub fn read(cells: &[Cell], table: &Table<'_>, session: &mut Session<'_>) -> Opt
         name: name.ok()?,
         spec: spec.ok()?,
         expected,
+        attachments: attachments.into_values().map(Attachment::primary).collect(),
+        cards: Vec::new(),
+        is_exported: false,
     })
 }
 
@@ -123,7 +152,12 @@ impl Builder<'_, '_> {
                 // NetBox's `IP Address` is of either family, and stands beside a column for each.
                 let family =
                     if network == ANY_NETWORK && address.contains(':') { " (v6)" } else { "" };
-                self.set(Section::Addresses, &format!("{network}{family}"), plain(address));
+                let key = Text::from(format!("{network}{family}"));
+                self.set(Section::Addresses, &key, plain(address));
+                let bare = || address.parse::<IpAddr>().ok().map(IpNet::from);
+                let subnet =
+                    cell.text.parse().ok().or_else(bare).filter(|_| network == ANY_NETWORK);
+                self.attachments.extend(subnet.map(|subnet| (key, At::new(subnet, cell.span))));
                 let prefix = prefix.map(|prefix| At::new(prefix.into(), cell.span));
                 self.expected.extend(prefix.map(|prefix| (Fact::Netmask, prefix)));
             }
@@ -259,7 +293,7 @@ fn device_path(text: &str) -> Option<String> {
 }
 
 /// NetBox has its own words for where a device is in its life.
-fn status(written: &str) -> &str {
+pub fn status(written: &str) -> &str {
     match written.to_lowercase().as_str() {
         "active" => "allocated",
         "planned" => "incomplete",

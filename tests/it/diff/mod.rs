@@ -2,6 +2,7 @@
 
 mod formats;
 mod honesty;
+mod review;
 
 use serde_json::Value;
 

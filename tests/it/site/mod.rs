@@ -2,9 +2,11 @@
 
 mod disks;
 mod management;
+mod netbox;
 mod renames;
 mod spreadsheet;
 mod untidy_sheets;
+mod variants;
 
 use insta::assert_snapshot;
 use serde_json::{Value, json};

@@ -1,0 +1,332 @@
+//! NetBox exports. The samples have the shapes that NetBox 3.7 and 4.2 write.
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use super::node;
+use crate::support::{Fixture, Run, project};
+
+const SITE: &str = "
+    name: dc
+    networks:
+      lan: {cidr: [10.1.0.0/24, '2001:db8::/64']}
+      san: {cidr: 10.2.0.0/24, vlan: 200}
+      oob: {cidr: 10.9.0.0/24}
+    defaults: {virtual: false, networks: [lan], bmc: {network: oob}}
+    profiles: {kvm: {cpus: 8, os: rocky8}, rocky: {os: rocky9}}
+";
+
+const DEVICES: &str = "
+    Name,Status,Site,Role,Platform,IP Address,OOB IP,Tags
+    kvm1,Active,AMS 1,Hypervisor,Rocky Linux 9,10.1.0.11/24,10.9.0.11/24,\"Managed,Gold\"
+    kvm2,Offline,Annex,Hypervisor,,10.2.0.12/24,,
+    Unnamed device,Active,AMS 1,Hypervisor,,,,
+    Panel 3 (east),Active,AMS 1,Patch Panel,,,,
+    pdu-a,Active,AMS 1,PDU,,,,
+    pdu-a,Active,Annex,PDU,,,,
+    Core SW 1,Active,AMS 1,Core Switch,,,10.9.0.2/24,
+    spare,Planned,AMS 1,Server,,,,
+";
+
+fn site(files: &[(&str, &str)]) -> Fixture {
+    let names: Vec<_> = files.iter().map(|(name, _)| *name).collect();
+    let listed = project(SITE).set("inventory", &format!("[{}]", names.join(",")));
+    files.iter().fold(listed, |fixture, (name, text)| fixture.with(name, text))
+}
+
+fn devices(text: &str) -> Fixture {
+    site(&[("devices.csv", text)])
+}
+
+/// One line for each node, with its addresses and what they are on.
+fn wiring(run: &Run) -> String {
+    let ir = run.ir();
+    let text = |value: &Value| value.as_str().unwrap_or("-").to_owned();
+    let items = |value: &Value| value.as_array().unwrap().clone();
+    let line = |node: Value| {
+        let addresses = items(&node["addresses"]).into_iter();
+        let addresses =
+            addresses.map(|own| format!(" {}={}", text(&own["link"]), text(&own["ip"])));
+        let known =
+            items(&node["ports"]).into_iter().filter(|port| port["mac_is_derived"] == false);
+        let macs = known.map(|port| format!(" {}={}", text(&port["name"]), text(&port["mac"])));
+        let kind = if node["appliance"] == true {
+            "appliance".into()
+        } else {
+            format!("bmc={}", text(&node["bmc"]["address"]))
+        };
+        format!("{} {kind}{}\n", text(&node["fqdn"]), addresses.chain(macs).collect::<String>())
+    };
+    items(&ir["nodes"]).into_iter().map(line).collect()
+}
+
+fn names(fixture: &Fixture) -> Vec<String> {
+    let ir = fixture.emit("ir").ir();
+    ir["nodes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|node| node["name"].as_str().unwrap().into())
+        .collect()
+}
+
+#[test]
+fn an_unfiltered_export_compiles_with_one_note() {
+    let run = devices(DEVICES).emit("ir");
+    assert_snapshot!(run.human(), @"");
+    assert_snapshot!(wiring(&run), @"");
+}
+
+#[test]
+fn rows_are_selected_by_site_role_status_and_tag() {
+    for (settings, wanted) in [
+        ("{select: {site: ams-1}}", "kvm1 core-sw-1 spare"),
+        ("{select: {role: [hypervisor, Server], status: [active, planned]}}", "kvm1 spare"),
+        ("{select: {tag: gold}}", "kvm1"),
+        ("{except: {role: core-switch, name: kvm2}}", "kvm1 spare"),
+        ("{select: {role: PDU, site: Annex}, roles: {PDU: rocky}}", "pdu-a"),
+    ] {
+        assert_eq!(
+            names(&devices(DEVICES).set("netbox", settings)).join(" "),
+            wanted,
+            "{settings}"
+        );
+    }
+}
+
+#[test]
+fn a_selection_that_cannot_work_is_reported() {
+    let said = |settings| devices(DEVICES).set("netbox", settings).emit("ir").human();
+    assert!(said("{select: {site: Anex}}").contains("did you mean `Annex`?"));
+    assert!(said("{roles: {Hyperviser: kvm}}").contains("did you mean `Hypervisor`?"));
+    assert!(said("{select: {tenant: Shop}}").contains("has no `tenant` column"));
+    let entry = devices(DEVICES).set("netbox.select.site", "Annex").set("nodes.kvm1.cpus", "2");
+    assert!(entry.emit("ir").short().contains("`kvm1` is a new node"));
+}
+
+#[test]
+fn roles_and_platforms_choose_profiles() {
+    let settings = "{roles: {Hypervisor: kvm}, platforms: {rocky-linux-9: rocky}}";
+    let ir = devices(DEVICES).set("netbox", settings).emit("ir").ir();
+    let chosen = |name| json!([node(&ir, name)["machine"]["cpus"], node(&ir, name)["os"]["name"]]);
+    assert_eq!([chosen("kvm1"), chosen("kvm2")], [json!([8, "rocky9"]), json!([8, "rocky8"])]);
+}
+
+#[test]
+fn a_profile_says_what_a_role_is() {
+    let fixture = devices(DEVICES).set("netbox.roles", "{Core Switch: kvm}");
+    let ir = fixture.set("profiles.kvm.appliance", "false").emit("ir").ir();
+    assert_eq!(node(&ir, "core-sw-1")["bmc"]["address"], "10.9.0.2");
+}
+
+#[test]
+fn no_address_of_the_export_is_allocated() {
+    let sheet =
+        "Name,Status,Site,Role,IP Address\nnew,Planned,A,Server,\nold,Active,B,Server,10.1.0.2/24";
+    let ir = devices(sheet).set("netbox.select.site", "A").emit("ir").ir();
+    assert_eq!(node(&ir, "new")["address"], "10.1.0.3");
+}
+
+#[test]
+fn namesakes_and_unknown_subnets_and_statuses_are_warnings() {
+    let run = devices(
+        "
+        Name,Status,Site,Role,IP Address
+        db,Active,Main,Server,10.3.0.1/24
+        db,Burn-in,Annex,Server,10.3.0.9/25
+        edge,Active,Main,Router,192.0.2.1/32
+        peer,Active,Main,Router,192.0.2.2/31
+        ",
+    )
+    .emit("ir");
+    assert_snapshot!(run.short(), @"");
+    assert_snapshot!(wiring(&run), @"");
+}
+
+#[test]
+fn a_sheet_that_was_written_for_rackc_is_no_export() {
+    let ir = devices("Name,Status,Site,Role\ngw,allocated,Main,router").emit("ir").ir();
+    assert_eq!(node(&ir, "gw")["appliance"], false);
+}
+
+#[test]
+fn any_sheets_row_joins_the_network_of_its_address() {
+    let fixture = devices("name,ip,profile\na,10.2.0.5,\nb,10.2.0.6,kvm")
+        .set("profiles.kvm.networks", "[lan]");
+    let ir = fixture.emit("ir").ir();
+    let links = |name| {
+        node(&ir, name)["links"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|link| link["network"].clone())
+            .collect::<Value>()
+    };
+    assert_eq!([links("a"), links("b")], [json!(["san"]), json!(["lan", "san"])]);
+    assert_eq!(node(&ir, "b")["address"], "10.2.0.6");
+}
+
+#[test]
+fn each_versions_way_to_show_memory_is_read() {
+    for (header, memory) in [
+        ("Memory (MB)", "4096"),
+        ("Memory (MB)", "4 GB"),
+        ("Memory (MB)", "4.10 GB"),
+        ("Memory", "4.10 GB"),
+        ("Memory", "4.00 GiB"),
+    ] {
+        let ir =
+            devices(&format!("Name,Status,Cluster,VCPUs,{header}\ngit,Active,c1,2.00,{memory}"))
+                .emit("ir")
+                .ir();
+        assert_eq!(node(&ir, "git")["machine"]["memory"], 4_u64 << 30, "{header}: {memory}");
+        assert!(node(&ir, "git")["bmc"].is_null());
+    }
+}
+
+/// Name, LAG, parent, MAC and addresses.
+const INTERFACES: [(&str, &str, &str, &str, &[&str]); 5] = [
+    ("bond0", "", "", "", &["10.1.0.11/24", "2001:db8::11/64"]),
+    ("bond0.200", "", "bond0", "", &["10.2.0.11/24"]),
+    ("eno1", "bond0", "", "02:00:00:00:01:01", &[]),
+    ("eno2", "bond0", "", "02:00:00:00:01:02", &[]),
+    ("mgmt", "", "", "02:00:00:00:01:FF", &["10.9.0.11/24"]),
+];
+const KVM1: &str = "kvm1.dc.internal bmc=10.9.0.11 bond0=10.1.0.11 bond0=2001:db8::11 \
+                    bond0.200=10.2.0.11 eno1=02:00:00:00:01:01 eno2=02:00:00:00:01:02\n";
+
+fn url(endpoint: &str, id: usize) -> String {
+    format!("https://netbox.example.net/api/{endpoint}/{id}/")
+}
+
+fn page(results: Vec<Value>) -> String {
+    json!({"count": results.len(), "next": null, "previous": null, "results": results}).to_string()
+}
+
+fn device(role_key: &str) -> Value {
+    json!({"id": 7, "url": url("dcim/devices", 7), "name": "kvm1", "platform": null,
+        role_key: {"id": 1, "name": "Hypervisor", "slug": "hv"},
+        "status": {"value": "active", "label": "Active"},
+        "primary_ip": {"id": 2, "address": "2001:db8::11/64"},
+        "primary_ip4": {"id": 1, "address": "10.1.0.11/24"},
+        "config_context": {"root": "hunter2"}, "custom_fields": {"owner": "ann", "unset": null}})
+}
+
+fn api(role_key: &str) -> Fixture {
+    let named = |name: &str| (!name.is_empty()).then(|| json!({"name": name}));
+    let owner = json!({"id": 7, "name": "kvm1"});
+    let interfaces = INTERFACES.iter().enumerate().map(|(id, (name, lag, parent, mac, _))| {
+        json!({"id": id, "url": url("dcim/interfaces", id), "device": owner, "name": name,
+            "lag": named(lag), "parent": named(parent), "mgmt_only": *name == "mgmt",
+            "mac_address": Some(mac).filter(|mac| !mac.is_empty())})
+    });
+    let own = INTERFACES.iter().flat_map(|(name, .., addresses)| {
+        addresses.iter().map(move |address| (*name, *address, None))
+    });
+    let all =
+        own.chain([("bond0", "10.1.0.2/24", Some(json!({"value": "vrrp", "label": "VRRP"})))]);
+    let addresses = all.enumerate().map(|(id, (name, address, role))| {
+        json!({"id": id, "url": url("ipam/ip-addresses", id), "address": address, "role": role,
+            "status": {"value": "active", "label": "Active"},
+            "dns_name": if name == "bond0.200" { "iscsi1.dc.internal" } else { "" },
+            "assigned_object": {"id": 1, "name": name, "device": owner}})
+    });
+    site(&[
+        ("addresses.json", &page(addresses.collect())),
+        ("devices.json", &page(vec![device(role_key)])),
+        ("interfaces.json", &page(interfaces.collect())),
+    ])
+}
+
+#[test]
+fn api_pages_give_bonds_vlans_names_and_the_bmc() {
+    for role_key in ["device_role", "role"] {
+        let run = api(role_key).set("netbox.select.role", "hv").emit("ir");
+        assert_eq!((run.short(), wiring(&run)), (String::new(), KVM1.into()));
+        let kvm1 = &run.ir()["nodes"][0];
+        assert_eq!(kvm1["bonds"][0]["mode"], "802.3ad");
+        assert_eq!(kvm1["bmc"]["mac"], "02:00:00:00:01:ff");
+        assert_eq!(kvm1["addresses"][2]["names"], json!(["iscsi1.dc.internal"]));
+        assert_eq!(kvm1["attributes"], json!({"id": "7", "owner": "ann"}));
+    }
+}
+
+#[test]
+fn a_csv_of_interfaces_gives_the_same() {
+    for mac_header in ["MAC Address", "Primary MAC"] {
+        let rows = INTERFACES.map(|(name, lag, parent, mac, addresses)| {
+            let is_bmc = if name == "mgmt" { "True" } else { "False" };
+            format!(
+                "{name},kvm1 (A1001),True,{lag},{parent},{is_bmc},{mac},\"{}\"\n",
+                addresses.join(",")
+            )
+        });
+        let header =
+            format!("Name,Device,Enabled,LAG,Parent,Management Only,{mac_header},IP Addresses\n");
+        let run = site(&[
+            ("devices.csv", "Name,Status,Site,Role,IP Address\nkvm1,Active,A,Server,10.1.0.11/24"),
+            ("interfaces.csv", &(header + &rows.concat())),
+        ]);
+        assert_eq!(wiring(&run.emit("ir")), KVM1);
+    }
+}
+
+#[test]
+fn a_profiles_interfaces_stay_and_get_the_macs() {
+    let interfaces = "{team: {ports: [p1, p2], network: lan}}";
+    let run = api("role")
+        .set("defaults.networks", "[]")
+        .set("defaults.interfaces", interfaces)
+        .emit("ir");
+    assert_snapshot!(wiring(&run), @"");
+}
+
+#[test]
+fn a_disks_unit_follows_the_version() {
+    for (newer, disk) in [("comments", 80), ("display_url", 80_000)] {
+        let machine = json!({"id": 1, "url": url("virtualization/virtual-machines", 1), newer: "",
+            "name": "git", "status": {"value": "active"}, "vcpus": 2.0, "memory": 4096, "disk": disk});
+        let ir = site(&[("vms.json", &page(vec![machine]))]).emit("ir").ir();
+        assert_eq!(node(&ir, "git")["disks"][0]["volume"]["size"], 80_000_000_000_u64);
+    }
+}
+
+#[test]
+fn pages_may_overlap_but_none_may_be_missing() {
+    let first = page(vec![device("role")]).replace("\"count\":1", "\"count\":2");
+    let run = site(&[("devices.json", &format!("{first}{first}"))]).emit("ir");
+    assert!(
+        run.short().contains("NetBox has 2 devices, but these files hold 1"),
+        "{}",
+        run.short()
+    );
+    assert!(!run.0.has_errors() && !run.human().contains("hunter2"));
+}
+
+#[test]
+fn any_other_file_is_named_for_what_it_is() {
+    let said = [
+        r#"{"detail": "Invalid token"}"#.into(),
+        page(vec![json!({"id": 1, "url": url("dcim/sites", 1), "name": "Main"})]),
+        page(vec![json!({"id": 1, "url": url("dcim/devices", 1), "name": "kvm1"})]),
+        r#"{"data": {"device_list": [{"name": "kvm1"}]}}"#.into(),
+        r#"[{"model": "dcim.device", "pk": 1, "fields": {}}]"#.into(),
+        "<!DOCTYPE html><title>Log in</title>".into(),
+        r#"{"name": "app", "version": "1.0.0", "scripts": {}}"#.into(),
+    ];
+    let said = said.map(|text: String| site(&[("saved.json", &text)]).compile().short());
+    assert_snapshot!(said.concat(), @"");
+    let as_model = |text: &str| {
+        Fixture::default()
+            .with("saved.json", text)
+            .option(|options| options.model = "saved.json".into())
+            .compile()
+            .short()
+    };
+    assert!(
+        as_model(&device("role").to_string()).contains("a NetBox export is no model by itself")
+    );
+    assert!(
+        as_model(r#"{"name": "app", "version": "1"}"#).contains("in no format that rackc knows")
+    );
+}
