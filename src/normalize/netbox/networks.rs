@@ -12,6 +12,7 @@ use crate::normalize::site::Subnets;
 use crate::normalize::spreadsheet::{Attachment, Row};
 use crate::project::Project;
 use crate::project::site::{NetworkName, NetworkSpec};
+use crate::source::Span;
 
 /// NetBox gives each address its prefix length, and so says what the subnet is.
 pub fn undeclared(
@@ -50,8 +51,10 @@ pub fn undeclared(
         );
     }
     let networks = subnets.iter().filter_map(|(subnet, vlan)| {
+        // The text is a host's address, which as a `cidr` would look like a slip.
+        let start = Span { end: subnet.span.start, ..subnet.span };
         let spec = NetworkSpec {
-            cidr: Some(OneOrMany(vec![subnet.map(Subnet::Given)])),
+            cidr: Some(OneOrMany(vec![At::new(Subnet::Given(subnet.value), start)])),
             vlan: vlan.map(|vlan| At::new(vlan, subnet.span)),
             ..NetworkSpec::absent()?
         };

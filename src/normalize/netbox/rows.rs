@@ -106,7 +106,7 @@ fn row(
         let text = match column.name.as_str() {
             "name" => host.name.clone(),
             "status" => status(machine, cell, settings, &mut session.diagnostics).to_string(),
-            "memory" => exact_memory(&cell.text).unwrap_or(cell.text.clone()),
+            "memory" | "memory_mb" => exact_memory(&cell.text).unwrap_or(cell.text.clone()),
             _ => cell.text.clone(),
         };
         (column, Cell { text, span: cell.span })

@@ -19,6 +19,8 @@ struct Slot {
     name: At<Text>,
     spec: InterfaceSpec,
     origin: Origin,
+    /// What the inventory calls it.
+    alias: Option<Text>,
     /// The addresses that it has been given, each with its network.
     held: Vec<(Text, At<IpAddr>)>,
 }
@@ -32,7 +34,7 @@ enum Origin {
 
 impl Slot {
     fn new(name: At<Text>, origin: Origin) -> Option<Slot> {
-        Some(Slot { name, spec: InterfaceSpec::absent()?, origin, held: Vec::new() })
+        Some(Slot { name, spec: InterfaceSpec::absent()?, origin, alias: None, held: Vec::new() })
     }
 
     fn carries(&self, network: &str) -> bool {
@@ -146,6 +148,7 @@ fn slots(spec: &NodeSpec) -> Vec<Slot> {
         name: name.clone(),
         spec: spec.clone(),
         origin: Origin::Interfaces,
+        alias: None,
         held: Vec::new(),
     });
     numbered.chain(named).collect()
@@ -177,7 +180,9 @@ fn attach<'s>(
             let is_named = |name: &At<Text>| {
                 own.members.iter().chain([&own.card]).any(|card| card.name.value == name.value)
             };
-            is_named(&slot.name) || slot.ports().iter().any(is_named)
+            slot.alias.as_ref() == Some(&own.card.name.value)
+                || is_named(&slot.name)
+                || slot.ports().iter().any(is_named)
         })
     };
     let may_stand_in = |slot: &Slot| interface.is_none() || slot.origin != Origin::Inventory;
@@ -203,6 +208,7 @@ fn attach<'s>(
         None if slot.spec.network.is_none() => slot.spec.network = Some(network.clone()),
         _ => return None,
     }
+    slot.alias = interface.map(|own| own.card.name.value.clone()).or(slot.alias.take());
     slot.held.push((network.name.clone(), address));
     Some(slot)
 }

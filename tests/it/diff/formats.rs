@@ -92,8 +92,11 @@ fn annotations_point_into_the_model_that_has_the_thing() {
 
 #[test]
 fn a_long_comment_is_cut_after_the_worst() {
-    let old = project("nodes: {zebra: {}}");
-    let ran = diff(&old, &project("nodes: {web: {count: 900}}"), "--format markdown");
+    let old = project("nodes: {web: {count: 900}, zebra: {}}");
+    let unlike =
+        (1..=900).map(|number| format!("web-{number}: {{attributes: {{key{number}: value}}}}, "));
+    let new = project(&format!("nodes: {{{}}}", unlike.collect::<String>()));
+    let ran = diff(&old, &new, "--format markdown");
     assert!(ran.stdout.len() < 65_536);
     assert!(ran.stdout.lines().nth(4).unwrap().contains("`zebra`"));
     assert!(ran.stdout.ends_with("more changes. `rackc diff` lists them all.\n"));

@@ -76,7 +76,18 @@ fn an_appliance_is_named_and_pinged_and_nothing_more() {
     let run = project(SITE).compile();
     let naming: Vec<_> = run.0.files().iter().filter(|file| file.content.contains("sw1")).collect();
     let paths: Vec<_> = naming.iter().map(|file| file.path.to_str().unwrap()).collect();
-    insta::assert_snapshot!(paths.join("\n"), @"");
+    insta::assert_snapshot!(paths.join("\n"), @r"
+    dhcp/dnsmasq.conf
+    dns/0.9.10.in-addr.arpa.zone
+    dns/dc.internal.zone
+    graph/topology.dot
+    graph/topology.svg
+    inventory/facts/sw1.json
+    ir/model.json
+    libvirt/lab.sh
+    libvirt/networks/dc_oob.xml
+    nagios/dc.cfg
+    ");
     let nagios = run.file("nagios/dc.cfg");
     assert!(nagios.contains("host_name sw1\n    service_description ping\n"));
     assert!(!nagios.contains("host_name sw1\n    service_description ssh\n"));
@@ -101,7 +112,16 @@ fn an_appliance_is_never_marked() {
 #[test]
 fn show_lists_bmcs_and_tells_which_macs_are_derived() {
     let shown = rackc(project(SITE).on_disk(), "show").stdout;
-    insta::assert_snapshot!(&shown[shown.find("HOLDER").unwrap()..], @"");
+    insta::assert_snapshot!(&shown[shown.find("HOLDER").unwrap()..], @r"
+    HOLDER  NETWORK  ADDRESS        INTERFACE  MAC
+    web-1   lan      10.0.0.2/24    bond0      52:6e:82:af:1a:61 (derived)
+    web-1   oob      10.9.0.3/24    (BMC)      -
+    web-2   lan      10.0.0.3/24    bond0      52:f2:fc:8f:cd:e0 (derived)
+    web-2   oob      10.9.0.4/24    (BMC)      -
+    db      lan      10.0.0.4/24    bond0      52:a3:b2:6c:0d:fd (derived)
+    db      oob      10.9.0.2/24    (BMC)      02:00:00:00:09:02
+    sw1     oob      10.9.0.250/24  eth0       02:00:00:00:09:fa
+    ");
 }
 
 #[test]

@@ -73,8 +73,24 @@ fn names(fixture: &Fixture) -> Vec<String> {
 #[test]
 fn an_unfiltered_export_compiles_with_one_note() {
     let run = devices(DEVICES).emit("ir");
-    assert_snapshot!(run.human(), @"");
-    assert_snapshot!(wiring(&run), @"");
+    assert_snapshot!(run.human(), @r"
+    note[untidy-export]: 4 rows are no hosts, and are left out
+      --> devices.csv:4:1
+      |
+    4 | Unnamed device,Active,AMS 1,Hypervisor,,,,
+      | ^^^^^^^^^^^^^^
+      |
+      = note: with no name: `Hypervisor: 1`
+      = note: with no address: `PDU: 2` and `Patch Panel: 1`
+      = note: `lint: {allow: [untidy-export/not-a-host]}` hides this cause alone
+      = help: to keep one, give it a name and an address, or give its role a profile
+    ");
+    assert_snapshot!(wiring(&run), @r"
+    kvm1.dc.internal bmc=10.9.0.11 eth0=10.1.0.11 eth0=2001:db8::2
+    kvm2.dc.internal bmc=10.9.0.3 eth0=10.2.0.12
+    core-sw-1.dc.internal appliance eth0=10.9.0.2
+    spare.dc.internal bmc=10.9.0.4 eth0=10.1.0.2 eth0=2001:db8::3
+    ");
 }
 
 #[test]
@@ -139,8 +155,21 @@ fn namesakes_and_unknown_subnets_and_statuses_are_warnings() {
         ",
     )
     .emit("ir");
-    assert_snapshot!(run.short(), @"");
-    assert_snapshot!(wiring(&run), @"");
+    assert_snapshot!(run.short(), @r"
+    rackc.yaml:3:3: warning[unused]: no node is connected to `lan`
+    rackc.yaml:3:3: warning[unused]: no node is connected to `lan-v6`
+    rackc.yaml:4:3: warning[unused]: no node is connected to `san`
+    devices.csv:2:23: warning[untidy-export]: no network of the project has `10.3.0.0/24`, `192.0.2.1/32` and `192.0.2.2/31`
+    devices.csv:3:1: warning[untidy-export]: several machines are named `db`, and become `db-main` and `db-annex`
+    devices.csv:3:4: warning[untidy-export]: the status `Burn-in` is taken for `maintenance`
+    devices.csv:3:25: warning[untidy-spreadsheet]: the prefix length of `net-10-3-0-0-24` is 24, and this cell disagrees
+    ");
+    assert_snapshot!(wiring(&run), @r"
+    db-main.dc.internal bmc=10.9.0.2 eth0=10.3.0.1
+    db-annex.dc.internal bmc=10.9.0.3 eth0=10.3.0.9
+    edge.dc.internal appliance eth0=192.0.2.1
+    peer.dc.internal appliance eth0=192.0.2.2
+    ");
 }
 
 #[test]
@@ -278,7 +307,9 @@ fn a_profiles_interfaces_stay_and_get_the_macs() {
         .set("defaults.networks", "[]")
         .set("defaults.interfaces", interfaces)
         .emit("ir");
-    assert_snapshot!(wiring(&run), @"");
+    assert_snapshot!(wiring(&run), @r"
+    kvm1.dc.internal bmc=10.9.0.11 team=10.1.0.11 team=2001:db8::11 team.200=10.2.0.11 p1=02:00:00:00:01:01 p2=02:00:00:00:01:02
+    ");
 }
 
 #[test]
@@ -315,7 +346,15 @@ fn any_other_file_is_named_for_what_it_is() {
         r#"{"name": "app", "version": "1.0.0", "scripts": {}}"#.into(),
     ];
     let said = said.map(|text: String| site(&[("saved.json", &text)]).compile().short());
-    assert_snapshot!(said.concat(), @"");
+    assert_snapshot!(said.concat(), @r"
+    saved.json:1:1: error[netbox-reply]: NetBox answered with an error: Invalid token
+    saved.json:1:51: error[netbox-reply]: this is NetBox's `dcim/sites`
+    saved.json:1:51: error[netbox-reply]: this is the brief form of NetBox's device, which says too little
+    saved.json:1:1: error[netbox-reply]: this is a reply of NetBox's GraphQL API
+    saved.json:1:2: error[netbox-reply]: this is a dump of a Django database, such as NetBox's
+    saved.json:1:1: error[unknown-model]: this is a web page, not data
+    saved.json:1:1: error[unknown-model]: this JSON is in no format that rackc reads as an inventory
+    ");
     let as_model = |text: &str| {
         Fixture::default()
             .with("saved.json", text)

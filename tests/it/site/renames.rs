@@ -99,7 +99,13 @@ fn diff_shows_a_rename_that_loses_nothing() {
     let first = compiled(project(SITE));
     let renamed = edit(&first, "web: {", "www: {renamed_from: web, ");
     let ran = diff(&first, &renamed, "--fail-on destructive");
-    insta::assert_snapshot!(ran.stdout, @"");
+    insta::assert_snapshot!(ran.stdout, @r"
+    ~ node www (renamed from web)
+        ~ name: web -> www  [live]
+        ~ hostname: web -> www  [needs a reboot; running guests never receive it]
+        ~ fqdn: web.shop.internal -> www.shop.internal  [live; running guests never receive it]
+        ~ bmc.fqdn: web-bmc.shop.internal -> www-bmc.shop.internal  [live]
+    ");
     assert_eq!(ran.status, 0);
     assert_eq!(changes(&first, &renamed)[0]["renamed_from"], "web");
 }

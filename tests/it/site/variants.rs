@@ -32,7 +32,23 @@ fn a_variant_changes_its_base_and_has_its_own_lock() {
     let ran = rackc(&folder, "compile staging.yaml -t ir -o staging --deny-warnings");
     assert!(ran.status == 0 && !ran.stderr.contains("lock-"), "{}", ran.stderr);
     assert_eq!(read("rackc.lock"), production);
-    insta::assert_snapshot!(read("staging.yaml.lock"), @"");
+    insta::assert_snapshot!(read("staging.yaml.lock"), @r#"
+    # rackc compile keeps this file, so that nothing moves when the model changes.
+    # Commit it. Delete an entry to have it allocated afresh.
+    version: 1
+    project: staging.yaml
+    networks:
+      lan:
+        subnet: 10.0.0.0/24
+    nodes:
+      db:
+        addresses:
+          lan: "10.0.0.3"
+      web-1:
+        addresses:
+          lan: "10.0.0.2"
+    # End of the lock file.
+    "#);
     assert!(read("staging/ir/model.json").contains("8589934592"));
 
     // Production goes on writing its own file, however much it changes.
@@ -60,5 +76,12 @@ fn mistakes_in_a_variant_are_located() {
     ];
     let compile =
         |text| folder(text).option(|options| options.model = "staging.yaml".into()).emit("ir");
-    insta::assert_snapshot!(said.map(|text| compile(text).short()).concat(), @"");
+    insta::assert_snapshot!(said.map(|text| compile(text).short()).concat(), @r"
+    staging.yaml:1:10: warning[inconsistent]: this variant has the name of the site that it extends
+    staging.yaml:1:11: error[invalid-value]: the project ends up extending itself
+    staging.yaml:1:11: error[unreadable-file]: cannot read `missing.yaml`: there is no such file
+    nodes.csv:1:1: error[wrong-type]: this needs a mapping here, but has a single value
+    staging.yaml:1:42: error[unknown-name]: there is no key named `wbe`
+    staging.yaml:1:28: error[invalid-value]: there is nothing to take this from
+    ");
 }
