@@ -1,5 +1,6 @@
 //! NUMA cells, disks and what is laid out on them.
 
+mod files;
 mod logins;
 mod schemes;
 
@@ -15,6 +16,7 @@ use crate::ir::{ByteSize, CpuSet, Layout, Node, Site};
 use crate::rules::{overlapping, repeats};
 
 pub fn check(node: &Node, diagnostics: &mut Diagnostics) {
+    files::check(node, diagnostics);
     logins::check(node, diagnostics);
     let disks = node.disks.iter().map(|disk| (disk.name.as_str(), disk.span));
     have_own_names("disk", disks, node, diagnostics);

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{DESCRIPTORS, gap};
 use crate::diagnostic::Diagnostics;
-use crate::ir::{Address, InstallerKind, Link, Node, Site};
+use crate::ir::{Address, InstallerKind, Link, Node, OsFamily, Site};
 
 pub struct Installer {
     pub kind: InstallerKind,
@@ -31,7 +31,9 @@ pub struct BootEntry {
 
 impl Installer {
     pub fn of(node: &Node) -> Option<&'static Installer> {
-        let kind = node.os.installer().filter(|_| !node.appliance)?;
+        // Such an Anaconda stops at the file that rackc writes.
+        let is_too_old = node.os.major_of(OsFamily::EnterpriseLinux).is_some_and(|major| major < 8);
+        let kind = node.os.installer().filter(|_| !node.appliance && !is_too_old)?;
         let mut all = DESCRIPTORS.iter().filter_map(|descriptor| descriptor.installer.as_ref());
         all.find(|installer| installer.kind == kind)
     }

@@ -148,7 +148,10 @@ scalars! {
         |text| {
             let starts_well = text.starts_with(|first: char| first.is_ascii_alphanumeric() || first == '@');
             let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || "+-._:~=*@^/".contains(letter);
-            (starts_well && text.chars().all(is_allowed)).then(|| PackageName(text.into()))
+            // A group's name can be several words, of which none may read as an option.
+            let is_word = |word: &str| !word.is_empty() && !word.starts_with('-') && word.chars().all(is_allowed);
+            let is_whole = if text.starts_with('@') { text.split(' ').all(is_word) } else { is_word(text) };
+            (starts_well && is_whole).then(|| PackageName(text.into()))
         };
     GuestPath: Text, "the absolute path of a file",
         "write a path such as /etc/motd, without `.`, `..`, `//` or a `/` at its end",

@@ -28,3 +28,9 @@ disks-that-are-alike:
     - {size: 480GB, find: /dev/sda}
     - {find: {size: 2TB}, partitions: [{mount: /srv/a}]}
     - {find: {size: 2TB}, partitions: [{mount: /srv/b}]}
+a-kept-disk-like-the-mirror:
+  disks: [{size: 960GB, raid: 1}, {size: 960GB, find: {serial: KEPT}}]
+one-find-for-two-sizes:
+  disks:
+    - {size: 480GB, find: {rotational: false, model: Fast}}
+    - {size: 4TB, find: {rotational: false, model: Fast}, partitions: [{mount: /srv}]}

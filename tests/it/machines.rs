@@ -133,3 +133,21 @@ fn an_ir_file_keeps_texts_of_several_lines() {
     let path = "cloud-init/n/user-data";
     assert_eq!(stored.emit("cloud-init").file(path), first.file(path));
 }
+
+#[test]
+fn a_file_that_could_not_be_written_is_reported_before_any_disk_is_cleared() {
+    let said = |keys: &str| site(&format!("nodes: {{n: {{{keys}}}}}")).emit("ir").short();
+    assert!(said("files: {/etc/a: x, /etc/a/b: y}").contains("is below `/etc/a`"));
+    let owned = "files: {/etc/a: {content: x, owner: app}}";
+    assert!(said(&format!("{owned}, run: [useradd -r app]")).contains("before `run` makes"));
+    assert_eq!(said(&format!("{owned}, packages: [app], run: [useradd other]")), "");
+}
+
+#[test]
+fn a_group_of_packages_can_have_spaces_but_no_options() {
+    let with = |os, group| site(&format!("nodes: {{n: {{os: {os}, packages: ['{group}']}}}}"));
+    let run = with("rocky9", "@Development Tools").emit("kickstart");
+    assert!(run.file("kickstart/n.ks").contains("\n@Development Tools\n"));
+    assert_eq!(with("rocky9", "@core --optional").compile().codes(), ["invalid-value"]);
+    assert!(with("ubuntu24.04", "@core").emit("autoinstall").short().contains("apt has no group"));
+}

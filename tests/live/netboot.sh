@@ -7,7 +7,21 @@ tftp=out/dhcp/tftp
 kernel=$(echo "$RACKC_LIVE_CACHE"/kernel/boot/vmlinuz-*)
 mac=02:00:00:00:00:01
 
-# Puts Debian's loaders and kernel beside the generated files.
+# Usage: marked_server SUBNETS BOOT-SERVER. Compiles, and puts Debian's loaders and kernel beside the files.
+marked_server() {
+    cat >rackc.yaml <<YAML
+name: rack
+networks: {lan: {cidr: [$1]}}
+install: {tftp_root: $PWD/$tftp, boot_server: "$2", kickstart_url: "http://10.80.0.1/ks", nodes: [server]}
+nodes:
+  server:
+    {virtual: false, networks: [lan], macs: {eth0: "$mac"}, os: rocky9, os_url: "http://10.80.0.1/os",
+     kernel_arguments: console=ttyS0 earlyprintk=ttyS0}
+YAML
+    compile
+    add_loaders
+}
+
 add_loaders() {
     mkdir -p $tftp/images/rocky9
     cp /usr/lib/shim/shimx64.efi.signed $tftp/shimx64.efi

@@ -20,6 +20,8 @@ packages=(
 [[ " $* " != *" installer "* ]] || packages+=(dracut-core dracut-network network-manager systemd udev dbus kmod)
 "$live/fetch.sh" "$tools" "${packages[@]}"
 
+[[ " $* " != *" transports "* ]] || "$live/fetch-trixie.sh" "$RACKC_LIVE_CACHE/trixie" grub-efi-amd64-signed
+
 (($#)) || set -- devops ardana site collins images hardware remote uefi trunks offers loaders
 failed=()
 for name in "$@"; do

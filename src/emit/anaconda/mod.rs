@@ -9,8 +9,8 @@ mod storage;
 use super::composed::{Composed, has_secret_file};
 use super::descriptor::{Descriptor, View};
 use super::installer::{self, Installer};
-use super::setup_script;
 use super::views::value;
+use super::{disks, setup_script};
 use crate::ir::{InstallerKind, Node};
 
 pub static TARGET: Descriptor = Descriptor {
@@ -25,8 +25,12 @@ pub static TARGET: Descriptor = Descriptor {
     ],
     secret_of_node: |node, _| has_secret_file(node).then(|| setup(node).secret)?,
     files: |job, diagnostics| {
-        let nodes = job.site.nodes.iter().filter(|node| node.can_be_installed());
-        nodes.for_each(|node| installer::check(node, diagnostics));
+        for node in job.site.nodes.iter().filter(|node| node.can_be_installed()) {
+            installer::check(node, diagnostics);
+            if node.os.installer() == Some(InstallerKind::Anaconda) {
+                disks::check(node, job.target, diagnostics);
+            }
+        }
         Vec::new()
     },
     installer: Some(Installer { kind: InstallerKind::Anaconda, boot_entry: boot::entry }),

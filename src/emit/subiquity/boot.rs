@@ -8,6 +8,7 @@ use ipnet::Ipv4Net;
 
 use crate::diagnostic::Diagnostics;
 use crate::emit::installer::{BootEntry, Booting};
+use crate::emit::pack::shell;
 use crate::emit::views::guest::real_mac;
 use crate::emit::{cannot_express, gap};
 use crate::ir::names::file_name;
@@ -71,6 +72,12 @@ fn network_arguments(booting: &Booting<'_>) -> Option<Vec<String>> {
 fn tagged_name(booting: &Booting<'_>, port: &Port) -> String {
     let name = format!("{}.{}", port.name, booting.link.vlan);
     if name.len() <= 15 { name } else { format!("vlan.{}", booting.link.vlan) }
+}
+
+/// Removes the initramfs's VLAN where the model's is another link, whose frames it would take.
+pub fn handing_over(booting: &Booting<'_>) -> Option<String> {
+    let made = tagged_name(booting, port(booting).filter(|_| booting.link.vlan.is_tagged())?);
+    (made != booting.link.name).then(|| format!("ip link delete dev {} || true", shell(&made)))
 }
 
 /// Says what keeps the initramfs from reaching the installer's files.

@@ -2,13 +2,14 @@
 
 use serde::Serialize;
 
+use super::boot;
 use super::storage::storage;
 use crate::diagnostic::{Diagnostics, words};
 use crate::emit::composed::Revealed;
 use crate::emit::pack::shell;
 use crate::emit::views::netplan::{self, Document, Network, Reader};
 use crate::emit::views::stamp::stamp;
-use crate::emit::views::{CloudConfig, cloud_config};
+use crate::emit::views::{CloudConfig, booting, cloud_config};
 use crate::emit::{cannot_express, gap, setup_script};
 use crate::ir::{Node, Port, Site};
 use crate::source::Text;
@@ -70,6 +71,19 @@ pub fn autoinstall<'a>(
     diagnostics: &mut Diagnostics,
 ) -> Revealed<'a, UserData<'a>> {
     let storage = storage(node, diagnostics);
+    if let Some(group) = node.packages.iter().find(|package| package.starts_with('@')) {
+        cannot_express(
+            diagnostics,
+            "autoinstall",
+            gap!("autoinstall-package-group"),
+            group,
+            || {
+                let problem =
+                    format!("apt has no group `{group}`, so `{}` cannot be installed", node.name);
+                (node.span, problem, "name the packages, or a metapackage".into())
+            },
+        );
+    }
     let mut late_commands: Vec<_> = storage.late_commands.into_iter().map(Command::Shell).collect();
     late_commands.extend(in_target(setup_steps(node)?));
     let (look, write) = stamp(node).map(|stamp| (stamp.look, stamp.write)).unzip();
@@ -81,6 +95,7 @@ pub fn autoinstall<'a>(
         early_commands: look
             .into_iter()
             .chain(storage.early_commands)
+            .chain(booting(node, site).as_ref().and_then(boot::handing_over))
             .map(Command::Shell)
             .collect(),
         locale: "en_US.UTF-8",

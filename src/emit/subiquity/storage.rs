@@ -28,6 +28,7 @@ pub struct Storage {
 pub fn storage(node: &Node, diagnostics: &mut Diagnostics) -> Storage {
     let scheme = Scheme::to_install(node);
     report_gaps(scheme.as_ref(), node, diagnostics);
+    disks::check(node, "autoinstall", diagnostics);
     let Some(scheme) = scheme else { return Storage::default() };
     let finder = Finder::new(&scheme, node);
     let mut actions = Actions::default();
@@ -155,13 +156,15 @@ impl Actions {
             Claim::Percent(share) => Some(share),
             _ => None,
         });
-        // LVM rounds each share up, so the last of a full group takes what there is.
+        // LVM rounds each share up to whole extents, which a full group has no room for.
         let total = shares.sum::<Option<u32>>();
         for (volume, number) in group.volumes.iter().zip(1..) {
             let is_last = number == group.volumes.len();
             let size = match volume.claim {
                 Claim::Percent(_) if is_last && total == Some(100) => REST.into(),
-                Claim::Percent(share) if total.is_some() => format!("{share}%").into(),
+                Claim::Percent(share) if total.is_some_and(|total| total < 100) => {
+                    format!("{share}%").into()
+                }
                 Claim::Rest => REST.into(),
                 _ => bytes(volume.mib),
             };

@@ -4,14 +4,18 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use crate::ir::Site;
 
-/// The address in a URL that has one in place of a host name.
-fn address_in(url: &str) -> Option<IpAddr> {
-    let authority = url.split_once("://")?.1.split('/').next()?;
+pub fn host_in(url: &str) -> Option<&str> {
+    let authority = url.split_once("://")?.1.split('/').next()?.rsplit('@').next()?;
     let host = match authority.strip_prefix('[') {
         Some(bracketed) => bracketed.split(']').next(),
         None => authority.split(':').next(),
     };
-    host?.parse().ok()
+    host.filter(|host| !host.is_empty())
+}
+
+/// The address in a URL that has one in place of a host name.
+fn address_in(url: &str) -> Option<IpAddr> {
+    host_in(url)?.parse().ok()
 }
 
 /// The boot server, and then the installers' web server, which is usually the same machine.

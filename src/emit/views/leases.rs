@@ -7,7 +7,7 @@ use ipnet::IpNet;
 use serde::Serialize;
 
 use super::guest::real_mac;
-use super::netboot::{asking_port, netboot};
+use super::netboot::{asking_port, netboot, spare_addresses};
 use crate::diagnostic::Diagnostics;
 use crate::emit::{Job, cannot_express, gap};
 use crate::ir::{Firmware, Ip, IpRange, Mac, NetworkId, Purpose, Status};
@@ -38,6 +38,8 @@ pub struct Lease<'a> {
     install: Option<Firmware>,
     /// There is a boot entry to offer.
     has_entry: bool,
+    /// Further addresses for the firmware, while there is a boot entry.
+    spare: Option<IpNet>,
 }
 
 pub fn subnets<'a>(job: Job<'a>, diagnostics: &mut Diagnostics) -> Vec<Subnet<'a>> {
@@ -58,12 +60,14 @@ pub fn subnets<'a>(job: Job<'a>, diagnostics: &mut Diagnostics) -> Vec<Subnet<'a
                 Some(mac) if reserved.insert(address.ip) => {
                     let name = node.fqdn.as_deref().and_then(|name| name.split('.').next());
                     let install = (node.install && port.boot).then_some(node.machine.firmware);
+                    let has_entry = port.boot && netboot(node, site).is_some();
                     leases.entry(&address.network).or_default().push(Lease {
                         mac,
                         ip: address.ip,
                         name,
                         install,
-                        has_entry: port.boot && netboot(node, site).is_some(),
+                        has_entry,
+                        spare: spare_addresses(address, mac).filter(|_| has_entry),
                     });
                     continue;
                 }

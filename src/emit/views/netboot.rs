@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 
+use ipnet::IpNet;
 use serde::Serialize;
 
 use super::boot_server;
@@ -9,11 +10,11 @@ use super::guest::real_mac;
 use crate::diagnostic::{Code, Diagnostics, cause, codes};
 use crate::emit::installer::{BootEntry, Booting, Installer};
 use crate::emit::{Job, cannot_express, gap};
-use crate::ir::{Address, Link, Mac, Node, Port, Site, Status};
+use crate::ir::{Address, InstallerKind, Link, Mac, Node, Port, Site, Status};
 
 codes! {
-    /// A node is marked for installation, but it cannot get a DHCP lease or a boot file, so it
-    /// will never start its installer. Give it what the message names, or clear its mark.
+    /// A node is marked for installation, but it cannot get a DHCP lease, a boot file or a
+    /// resolver, so it will never be installed. Give it what the message names, or clear its mark.
     pub NOT_INSTALLABLE by cause: Warning = "not-installable" => Project("
         networks: {lan: {cidr: 10.0.0.0/24}}
         nodes: {web: {virtual: false, networks: [lan], status: provisioning}}
@@ -72,6 +73,16 @@ pub fn boot_addresses(node: &Node) -> impl Iterator<Item = &Address> {
     node.addresses.iter().filter(is_asked_for)
 }
 
+/// DHCPv6 leases an address to one identity, and UEFI firmware asks under a new one at each stage of
+/// a boot. So it gets a block of its own, with its MAC in the middle. That takes a whole /64.
+pub fn spare_addresses(address: &Address, mac: Mac) -> Option<IpNet> {
+    let IpAddr::V6(ip) = address.ip.0 else { return None };
+    let mut octets = ip.octets();
+    octets[8..14].copy_from_slice(&mac.0);
+    octets[14..].copy_from_slice(&[0xff, 0]);
+    IpNet::new(octets.into(), 120).ok().filter(|_| address.prefix <= 64)
+}
+
 /// Mirrors name the processor in a tree's URL, which tells it where `arch` is left out.
 fn installs_arm(node: &Node) -> bool {
     let path = node.os.url.iter().flat_map(|url| url.split('/').skip(3));
@@ -117,9 +128,24 @@ fn obstacle(node: &Node, site: &Site) -> Option<Obstacle> {
             "it boots over IPv6, where the boot server has to be named",
             "set `install.boot_server` to an IPv6 address",
         )
+    } else if boot_addresses(node).all(|address| address.ip.0.is_ipv6() && address.prefix > 64) {
+        (
+            no_lease,
+            "its firmware needs several IPv6 addresses, for which the subnet has no room",
+            "boot it from a /64, or over IPv4",
+        )
     } else {
         return None;
     })
+}
+
+/// What the installer has to find by name. Its address is static, so DHCP gives it no resolver.
+fn need_of_names(node: &Node, site: &Site) -> Option<String> {
+    let urls = [&site.installer.url, &site.installer.kickstart_url, &node.os.url];
+    let mut hosts = urls.into_iter().flatten().filter_map(|url| boot_server::host_in(url));
+    let named = hosts.find(|host| host.parse::<IpAddr>().is_err()).map(String::from);
+    let is_ubuntu = node.os.installer() == Some(InstallerKind::Subiquity);
+    named.or_else(|| (is_ubuntu && !node.packages.is_empty()).then(|| "Ubuntu's mirror".into()))
 }
 
 /// Says what is missing for an installation, and returns whether any node is marked for one.
@@ -132,6 +158,13 @@ pub fn check(job: Job<'_>, diagnostics: &mut Diagnostics) -> bool {
                 code.at(node.span, message).help(help)
             });
             continue;
+        }
+        if let Some(need) = need_of_names(node, site).filter(|_| site.resolvers.is_empty()) {
+            diagnostics.push_shared(cause!(NOT_INSTALLABLE, "no-resolver"), &need, |code| {
+                let name = &node.name;
+                code.at(node.span, format!("the installer of `{name}` cannot look up {need}"))
+                    .help("name a DNS server under `resolvers`")
+            });
         }
         let (gap, problem, help) = if site.installer.kickstart_url.is_none() {
             (

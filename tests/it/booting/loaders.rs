@@ -76,3 +76,43 @@ fn http_boot_fetches_the_loader_from_the_output_folder() {
         run.file("dhcp/dnsmasq.conf").contains("http://files.example/site/dhcp/tftp/shimx64.efi")
     );
 }
+
+#[test]
+fn firmware_that_boots_over_ipv6_has_an_address_for_each_stage() {
+    let ipv6 = marked().set("install.boot_server", "'fd00::1'");
+    let on = |subnet: &str| ipv6.clone().edit("rackc.yaml", "10.0.0.0/24", subnet);
+    let reservation = "set:install-bios,[fd00::200:0:1:ff00/120],[fd00::2],db";
+    assert!(on("'fd00::/64'").emit("dhcp").file("dhcp/dnsmasq.conf").contains(reservation));
+    let idle = on("'fd00::/64'").set("nodes.db.status", "allocated").emit("dhcp");
+    assert!(idle.file("dhcp/dnsmasq.conf").contains("02:00:00:00:00:01,[fd00::2],db"));
+    assert!(on("'fd00::/112'").emit("dhcp").short().contains("needs several IPv6 addresses"));
+}
+
+#[test]
+fn an_installer_that_needs_a_name_needs_a_resolver() {
+    let by_name = marked().set("nodes.db.os_url", "http://mirror.example:81/os");
+    let ubuntu = marked().set("nodes.db.os", "ubuntu24.04").set("nodes.db.packages", "[vim]");
+    for (site, need) in [(by_name, "mirror.example"), (ubuntu, "Ubuntu's mirror")] {
+        assert!(site.emit("dhcp").short().contains(&format!("cannot look up {need}")));
+        assert_eq!(site.set("resolvers", "[192.0.2.53]").emit("dhcp").short(), "");
+    }
+}
+
+#[test]
+fn a_system_that_is_older_than_the_kickstart_file_is_not_offered_it() {
+    let run = marked().set("nodes.db.os", "centos7").emit("dhcp");
+    assert!(run.codes() == ["not-installable"] && !run.paths().contains(&GRUB));
+}
+
+#[test]
+fn ubuntu_gives_up_the_vlan_that_it_booted_on_where_the_model_has_another() {
+    let last_early_command = |interfaces: &str| {
+        let site = marked().edit("rackc.yaml", "networks: [lan]", interfaces);
+        let run = site.set("nodes.db.os", "ubuntu24.04").emit("autoinstall");
+        let answers = run.data("autoinstall/db/user-data");
+        answers["autoinstall"]["early-commands"].as_array().unwrap().last().unwrap().to_string()
+    };
+    let bonded = last_early_command("interfaces: {bond0: {ports: [eth0, eth1], vlans: [lan]}}");
+    assert!(bonded.contains("ip link delete dev eth0.10 "), "{bonded}");
+    assert!(!last_early_command("interfaces: {eth0: {vlans: [lan]}}").contains("ip link"));
+}

@@ -191,3 +191,16 @@ fn ubuntu_gets_an_efi_partition_on_each_disk_of_a_mirror() {
     assert_snapshot!(actions.collect::<String>());
     assert!(answers["early-commands"].to_string().contains("claim_disks 2 '' SIZE=960000000000"));
 }
+
+#[test]
+fn shares_that_fill_a_group_are_whole_extents_for_ubuntu() {
+    let shares = "{root: {size: 30%, mount: /}, var: {size: 60%}, srv: {size: 10%}}";
+    let fixture = server(&format!("disks: [960GB], volume_groups: {{system: {shares}}}"));
+    let run = fixture.edit("rackc.yaml", "rocky9", "ubuntu24.04").emit("autoinstall");
+    let answers = run.data("autoinstall/a/user-data");
+    let actions = answers["autoinstall"]["storage"]["config"].as_array().unwrap().iter();
+    let volumes = actions.filter(|action| action["type"] == "lvm_partition");
+    let left_over: Vec<_> =
+        volumes.map(|volume| Some(volume["size"].as_i64()? % (4 << 20))).collect();
+    assert_eq!(left_over, [Some(0), Some(0), Some(-1)]);
+}

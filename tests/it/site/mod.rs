@@ -1,5 +1,6 @@
 //! rackc's own format.
 
+mod disk_searches;
 mod disks;
 mod management;
 mod netbox;

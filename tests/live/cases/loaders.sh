@@ -3,17 +3,7 @@
 # shellcheck source=tests/live/netboot.sh
 . "$(dirname "$0")/../netboot.sh"
 
-cat >rackc.yaml <<YAML
-name: rack
-networks: {lan: {cidr: 10.80.0.0/24}}
-install: {tftp_root: $PWD/$tftp, kickstart_url: "http://10.80.0.1/ks", nodes: [server]}
-nodes:
-  server:
-    {virtual: false, networks: [lan], macs: {eth0: "$mac"}, os: rocky9, os_url: "http://10.80.0.1/os",
-     kernel_arguments: console=ttyS0 earlyprintk=ttyS0}
-YAML
-compile
-add_loaders
+marked_server 10.80.0.0/24 10.80.0.1
 # shellcheck disable=SC2119 # dnsmasq needs no further option here.
 serve
 

@@ -3,17 +3,7 @@
 # shellcheck source=tests/live/netboot.sh
 . "$(dirname "$0")/../netboot.sh"
 
-cat >rackc.yaml <<YAML
-name: rack
-networks: {lan: {cidr: [10.80.0.0/24, "fd80::/64"]}}
-install: {tftp_root: $PWD/$tftp, boot_server: "fd80::1", kickstart_url: "http://10.80.0.1/ks", nodes: [server]}
-nodes:
-  server:
-    {virtual: false, networks: [lan], macs: {eth0: "$mac"}, os: rocky9, os_url: "http://10.80.0.1/os",
-     kernel_arguments: console=ttyS0 earlyprintk=ttyS0}
-YAML
-compile
-add_loaders
+marked_server '10.80.0.0/24, "fd80::/64"' fd80::1
 # A site's router would send the advertisements.
 serve --enable-ra
 python3 -m http.server --bind 10.80.0.1 --directory $tftp 80 2>http.log &
@@ -22,25 +12,28 @@ installed_disk
 without() { echo "name=opt/org.tianocore/$1PXESupport,string=n"; }
 
 echo "-- iPXE alone"
-mv $tftp/pxelinux.0 .
+rm $tftp/pxelinux.0
 start_guest bios
 starts_installer
 stop_guest
 
 echo "-- HTTP"
+# The signed GRUB of Debian 12 has no module for HTTP.
+cp "$RACKC_LIVE_CACHE"/trixie/usr/lib/grub/x86_64-efi-signed/grubnetx64.efi.signed $tftp/grubx64.efi
 start_guest secure-boot -fw_cfg "$(without IPv4)" -fw_cfg "$(without IPv6)"
 starts_installer
 says /images/rocky9/vmlinuz cat http.log
 stop_guest
 
 echo "-- IPv6"
+add_loaders
 start_guest secure-boot -fw_cfg "$(without IPv4)"
 starts_installer
 says "vmlinuz to fd80::" cat dnsmasq.log
 stop_guest
 
 echo "-- iPXE under UEFI"
-start_guest uefi -kernel /usr/lib/ipxe/ipxe.efi
+start_guest uefi -kernel /usr/lib/ipxe/snponly.efi
 starts_installer
 says "01-${mac//:/-}.ipxe" cat dnsmasq.log
 says grubx64.efi cat dnsmasq.log
