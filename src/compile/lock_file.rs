@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::{Options, discover};
-use crate::diagnostic::{Severity, codes};
+use crate::diagnostic::{INCONSISTENT, Severity, cause, codes};
 use crate::ir::Site;
 use crate::lock::{LOCK_OUTDATED, Lock, Marks, Written, ZoneVersion};
 use crate::output::OutputFile;
@@ -21,6 +21,17 @@ codes! {
     /// project has read it, and now gets a lock file of its own. Commit that file. Once every
     /// project has its own, and none is named `rackc.yaml`, delete `rackc.lock`.
     SHARED_LOCK: Note = "shared-lock" => Described;
+}
+
+pub fn warn_of_unlocked_parts(at: Span, session: &mut Session<'_>) {
+    let message =
+        "the site is divided among stacks, but has no lock file to keep each node in its own";
+    let diagnostic = cause!(INCONSISTENT, "parts-without-lock").at(at, message);
+    session.report(
+        diagnostic
+            .note("adding or removing one node can have others made anew in another stack")
+            .help("write a `rackc.yaml` with `model: .` and the `openstack` settings"),
+    );
 }
 
 #[derive(Default)]

@@ -95,6 +95,9 @@ pub fn compile(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Fa
     if let Some((locked, additions)) = locked.as_mut().zip(additions.as_ref()) {
         locked.lock.follow(&additions.renames, &mut session.diagnostics);
     }
+    if locked.is_none() && found.project.openstack.nodes_per_stack.is_some() {
+        lock_file::warn_of_unlocked_parts(found.start, &mut session);
+    }
     let no_lock = Lock::default();
     let lock = locked.as_ref().map_or(&no_lock, |locked| &locked.lock);
 

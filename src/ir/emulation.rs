@@ -2,8 +2,52 @@
 
 use std::net::IpAddr;
 
-use super::{Bmc, Duty, Network, Purpose, Site};
+use super::{Bmc, ByteSize, Duty, Network, Node, Purpose, Site};
 use crate::source::Text;
+
+/// What a server has or needs.
+#[derive(Clone, Copy)]
+pub struct FlavorSize {
+    pub cpus: u32,
+    pub memory_mib: u64,
+    pub disk_gib: u64,
+}
+
+/// OpenStack's traditional flavors.
+const FLAVORS: [(&str, FlavorSize); 4] = [
+    ("m1.small", FlavorSize { cpus: 1, memory_mib: 2048, disk_gib: 20 }),
+    ("m1.medium", FlavorSize { cpus: 2, memory_mib: 4096, disk_gib: 40 }),
+    ("m1.large", FlavorSize { cpus: 4, memory_mib: 8192, disk_gib: 80 }),
+    ("m1.xlarge", FlavorSize { cpus: 8, memory_mib: 16384, disk_gib: 160 }),
+];
+
+impl FlavorSize {
+    /// The smallest traditional flavor that has as much, or else the largest.
+    pub fn usual_flavor(self) -> (&'static str, FlavorSize) {
+        let fitting = FLAVORS.into_iter().find(|(_, has)| {
+            self.cpus <= has.cpus
+                && self.memory_mib <= has.memory_mib
+                && self.disk_gib <= has.disk_gib
+        });
+        fitting.unwrap_or(FLAVORS[3])
+    }
+}
+
+impl Node {
+    /// A cloud makes no server of hardware, and none without a port.
+    pub fn is_cloud_server(&self) -> bool {
+        self.host.is_some() && !self.ports.is_empty()
+    }
+
+    pub fn flavor_size(&self) -> FlavorSize {
+        let disk = self.system_disk().and_then(|disk| disk.volume.size);
+        FlavorSize {
+            cpus: self.machine.cpus,
+            memory_mib: self.machine.memory.in_mib(),
+            disk_gib: disk.map_or(0, ByteSize::in_gib),
+        }
+    }
+}
 
 impl Site {
     /// Where the BMC is emulated: on the network that holds its address, or else the likeliest one.

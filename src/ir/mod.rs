@@ -9,6 +9,7 @@ pub mod derive;
 mod dns;
 mod draft;
 mod emulation;
+mod entrance;
 mod machine;
 pub mod names;
 mod network;
@@ -34,6 +35,7 @@ pub use credentials::ATTRIBUTE_PLACEHOLDER;
 pub use deploy::*;
 pub use dns::*;
 pub use draft::*;
+pub use entrance::Entrance;
 pub use machine::*;
 pub use network::*;
 pub use node::*;
@@ -159,6 +161,8 @@ ir! {
         pub keeps_macs: bool,
         /// Nodes with a BMC boot from the network, and each gets an emulated BMC.
         pub emulated_bmcs: Option<EmulatedBmcs>,
+        /// The node that keeps the floating address, though another would be chosen afresh.
+        pub entrance: Option<NodeId>,
     }
 
     pub struct EmulatedBmcs {
@@ -194,8 +198,7 @@ impl Site {
 
     /// Whether a cloud joins the network to a router.
     pub fn is_routed(&self, network: &Network) -> bool {
-        network.external
-            || self.routers.iter().any(|router| router.networks.contains(&network.name))
+        network.external || self.routers.iter().any(|router| self.joins(router, network))
     }
 
     /// How many ports carry the network, counting each member of a bond.

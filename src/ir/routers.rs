@@ -3,9 +3,15 @@
 use indexmap::IndexMap;
 use petgraph::unionfind::UnionFind;
 
-use super::{Router, Site};
+use super::{Network, Router, Site};
 
 impl Site {
+    /// Whether the router holds the network, or the twin that takes its place in a cloud.
+    pub fn joins(&self, router: &Router, network: &Network) -> bool {
+        let names = [Some(network), self.replacement_of(network)];
+        names.into_iter().flatten().any(|network| router.networks.contains(&network.name))
+    }
+
     /// Puts networks that have routes between them on one router.
     ///
     /// A subnet has one gateway and so one router. All external networks therefore share a router,

@@ -20,6 +20,8 @@ record! {
         networks: Map<Text, LockedNetwork>,
         /// By name.
         nodes: Map<Text, LockedNode>,
+        /// The node that has the site's floating address in a cloud.
+        entrance: Option<Text>,
         /// Each VIP's address, by its name.
         vips: Map<Text, At<IpAddr>>,
         /// Addresses that were given up, oldest first, each with who had it. They are given out

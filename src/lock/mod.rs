@@ -82,6 +82,7 @@ pub struct Entry<'l> {
 #[derive(Debug, Default)]
 pub struct Lock {
     pub project: Option<Text>,
+    pub entrance: Option<Text>,
     networks: BTreeMap<Text, LockedNetwork>,
     nodes: IndexMap<Text, LockedNode, FxBuildHasher>,
     /// Oldest first.
@@ -129,6 +130,7 @@ impl Lock {
         let zones = file.zones.0.into_iter();
         Lock {
             project: file.project,
+            entrance: file.entrance,
             freed: file.freed.0,
             identities: file.identities.0.into_iter().collect(),
             marks: Marks::read(file.marks),

@@ -22,6 +22,8 @@ pub struct Written<'a> {
     networks: BTreeMap<&'a str, WrittenNetwork>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     nodes: BTreeMap<&'a str, WrittenNode<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    entrance: Option<&'a str>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     vips: BTreeMap<&'a str, IpAddr>,
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
@@ -84,6 +86,7 @@ impl<'a> Written<'a> {
             project,
             networks: networks.collect(),
             nodes: nodes.map(|node| (&*node.name, WrittenNode::new(node))).collect(),
+            entrance: entrance(site),
             vips: site.vips.iter().map(|vip| (vip.name.as_str(), vip.ip.0)).collect(),
             freed: freed(site, old),
             identities: old.identities_after(site),
@@ -95,7 +98,7 @@ impl<'a> Written<'a> {
 
     /// Without the hints that only help a later edit. A file that lacks them is still up to date.
     pub fn without_hints(mut self) -> Self {
-        self.project = None;
+        (self.project, self.entrance) = (None, None);
         self.nodes.values_mut().for_each(|node| node.ports.clear());
         self
     }
@@ -138,6 +141,12 @@ impl<'a> WrittenNode<'a> {
 
 fn bmc_address(node: &Node) -> Option<IpAddr> {
     Some(node.bmc.as_ref()?.place()?.1)
+}
+
+/// Only where there is a choice.
+fn entrance(site: &Site) -> Option<&str> {
+    let holder = site.entrance()?.node;
+    site.entrances().any(|other| other.node.name != holder.name).then(|| holder.identity())
 }
 
 /// An address is forgotten once something has it again, or its subnet has left the site.

@@ -5,6 +5,7 @@
 mod addresses;
 mod balancers;
 pub mod deploy;
+mod entrance;
 mod history;
 mod identity;
 mod marks;
@@ -55,6 +56,7 @@ pub fn plan(draft: Draft, lock: &Lock, diagnostics: &mut Diagnostics) -> Site {
     routes::add_to_nodes(&mut site);
     vlan_names::shorten(&mut site, diagnostics);
     identity::complete(&mut site, &draft.hosted_bmcs, diagnostics);
+    entrance::keep(&mut site, lock);
     marks::identify(&mut site, lock);
     balancers::wire(&mut site, draft.balancers);
     proxies::add(&mut site, draft.proxies, diagnostics);

@@ -15,6 +15,9 @@ from .api import api, heat
 from .deployment import listed, run
 from .state import RUN
 
+# Much of a stack's time is spent waiting.
+SURVEYED_AT_ONCE = 3
+
 
 def scenario(rackc: Path, name: str) -> None:
     scenarios.ALL[name](rackc)
@@ -49,27 +52,32 @@ def check_nothing_is_left() -> None:
 
 
 def survey(rackc: Path, models: list[str]) -> None:
-    """The smallest first. No model is begun after an hour, or after CLOUD_SURVEY_SECONDS."""
+    """Every project, and then the other models from the smallest, for an hour or CLOUD_SURVEY_SECONDS."""
     deadline = time.monotonic() + int(os.environ.get("CLOUD_SURVEY_SECONDS", "3600"))
-    sized = []
+    queue = []
     for number, model in enumerate(models):
-        out = RUN / "survey" / str(number)
-        run(rackc, "compile", *shlex.split(model), "-t", "heat", "-o", out)
+        out, (path, *options) = RUN / "survey" / str(number), shlex.split(model)
+        run(rackc, "compile", path, *options, "-t", "heat", "-o", out)
         template = out / "heat/heat.yaml"
-        sized.append((len(yaml.load(template.read_text(), yaml.CSafeLoader)["resources"]), model, template))
-    failed = []
-    for size, model, template in sorted(sized):
-        name = f"survey-{template.parent.parent.name}"
-        if time.monotonic() > deadline:
-            print(f"== {model}: {size} resources, not begun")
-            continue
-        print(f"== {model}: {size} resources", flush=True)
+        size = len(yaml.load(template.read_text(), yaml.CSafeLoader)["resources"])
+        queue.append((not Path(path, "rackc.yaml").exists(), size, path, template))
+
+    def verdict(entry: tuple[bool, int, str, Path]) -> str:
+        may_wait, size, path, template = entry
+        name, result = f"survey-{template.parent.parent.name}", "passed"
         try:
-            stacks.change("create", name, template)
-            stacks.change("delete", name)
+            if may_wait and time.monotonic() > deadline:
+                result = "not begun"
+            else:
+                stacks.change("create", name, template)
+                stacks.change("delete", name)
         except SystemExit as failure:
-            print(f"{name}: FAILED: {failure}", flush=True)
-            failed.append(model)
+            result = f"FAILED ({failure})"
+        print(f"== {name}, {path}, {size} resources: {result}", flush=True)
+        return result
+
+    with ThreadPoolExecutor(SURVEYED_AT_ONCE) as pool:
+        failed = [result for result in pool.map(verdict, sorted(queue)) if "FAILED" in result]
     if failed:
-        sys.exit(f"These failed: {', '.join(failed)}")
+        sys.exit(f"{len(failed)} of {len(queue)} models failed. The logs are in {RUN / 'log'}.")
     check_nothing_is_left()

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 from . import stacks
-from .api import api, session
+from .api import api, heat, session
 from .deployment import Deployment, listed, run
 from .processes import wait
 from .state import HERE, LOGIN
@@ -56,6 +56,30 @@ def released(rackc: Path) -> None:
     lab.update("move to this rackc's template, and add a key")
     lab.edit(PROJECT, ("nodes:\n", "nodes:\n  web: {}\n"))
     lab.update("add a node where the DHCP port is", scripted=True)
+    lab.delete()
+
+
+def mishaps(rackc: Path) -> None:
+    """An update is refused after an address was freed for it, a server breaks, and a subnet is widened."""
+    lab = Deployment(rackc, "mishaps", MODELS / "lab")
+    lab.edit(PROJECT, ("10.77.0.0/24", "10.77.0.0/29"))
+    lab.create()
+    lab.edit(PROJECT, ("  db:", "  app:"), ("2GiB", "2GiB, addresses: {lan: 2}"))
+    refusal = lab.script("apply", "--yes", "--parameter", "floating_network=unknown", expect=1)
+    assert "Taking 10.77.0.2" in refusal and "address back" in refusal, refusal
+
+    lab.edit(PROJECT, ("  app:", "  db:"), ("{lan: 2}", "{lan: 6}"))
+    lab.script("apply")
+    lab.check_cloud()
+    (floating,) = (own for kind, own in lab.ids().values() if kind == "OS::Neutron::FloatingIP")
+    assert [each["fixed_ip_address"] for each in listed("floatingips") if each["id"] == floating] == ["10.77.0.6"]
+
+    lab.edit(PROJECT, ("/29", "/28"))
+    assert "Heat cannot replace lan_subnet" in lab.script("apply", expect=1)
+    lab.edit(PROJECT, ("/28", "/29"))
+    (stack,) = lab.stacks()
+    heat("PATCH", f"/stacks/{lab.name}/{stack['id']}/resources/db_server", {"mark_unhealthy": True})
+    assert "db_server has failed" in lab.script("apply", expect=1)
     lab.delete()
 
 
@@ -137,4 +161,5 @@ def split(rackc: Path) -> None:
     site.script("delete", "--yes")
 
 
-ALL = {scenario.__name__: scenario for scenario in (hardware, split, ardana, nodes, released, vlans, devops)}
+ALL = {scenario.__name__: scenario for scenario in
+       (hardware, split, ardana, nodes, released, vlans, devops, mishaps)}

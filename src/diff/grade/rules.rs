@@ -36,11 +36,7 @@ pub fn cloud_part(case: &Case<'_>) -> Grade {
 pub fn setup(case: &Case<'_>) -> Grade {
     let has_user_data = |node: &Node| node.seed.is_some() || node.has_setup();
     match case.nodes() {
-        Some((old, new))
-            if old.host.is_some()
-                && !old.ports.is_empty()
-                && has_user_data(old) != has_user_data(new) =>
-        {
+        Some((old, new)) if old.is_cloud_server() && has_user_data(old) != has_user_data(new) => {
             REPLACES_SERVER
         }
         _ => LIVE_BY_HAND,

@@ -12,7 +12,7 @@ use crate::source::Text;
 /// Different names can make the same resource key, which goes to the first node that wants it.
 fn owners(site: &Site) -> FxHashMap<Text, &Node> {
     let mut owners = FxHashMap::default();
-    for node in site.nodes.iter().filter(|node| node.host.is_some() && !node.ports.is_empty()) {
+    for node in site.nodes.iter().filter(|node| node.is_cloud_server()) {
         let stem = slug(node.identity());
         let volumes = volumes::disks(node).map(|(_, name, _)| volumes::key(&stem, &name));
         for key in volumes.chain([joined(&[&stem, "server"])]) {

@@ -5,10 +5,9 @@ use std::net::IpAddr;
 
 use serde::Serialize;
 
-use super::outputs::Entrance;
 use super::resource::Key;
 use super::stack::{file_name, suffix};
-use crate::ir::{Assigner, Node, Site, names};
+use crate::ir::{Assigner, Entrance, Node, Site, names};
 use crate::output::OutputFile;
 
 #[derive(Serialize)]

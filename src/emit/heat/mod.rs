@@ -53,7 +53,7 @@ fn files(job: Job<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
         parts.entry(node.cloud_part.unwrap_or(FIRST_PART)).or_default().push((node, stem));
     }
     let bmcs = Bmcs::place(site, &nodes, diagnostics);
-    let entrance = outputs::entrance(site, &nodes);
+    let entrance = site.entrance();
     let is_split = parts.len() > 1;
 
     let (mut files, mut sizes, mut shared) = (Vec::new(), Vec::new(), None);

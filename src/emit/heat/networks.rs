@@ -6,13 +6,12 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bmcs::Bmcs;
-use super::outputs::Entrance;
 use super::resource::{ExternalGateway, Key, Properties, Subnet};
 use super::subnets::{self, Held};
 use super::{Stack, joined, routers};
 use crate::emit::gap;
 use crate::ir::names::{Distinct, slug};
-use crate::ir::{Network, NetworkId, SegmentId, Site};
+use crate::ir::{Entrance, Network, NetworkId, SegmentId, Site};
 
 /// A Neutron network and one of its subnets.
 #[derive(Clone)]

@@ -2,30 +2,10 @@
 
 use super::Stack;
 use super::networks::Fabric;
-use super::ports::rank;
 use super::resource::{Output, Properties, Value};
 use super::servers::Instance;
-use crate::ir::{Assigner, Duty, Network, Node, Site};
+use crate::ir::{Duty, Entrance};
 use crate::source::Text;
-
-/// The node through which the site is reached, and the network on which it is.
-#[derive(Clone, Copy)]
-pub struct Entrance<'a> {
-    pub node: &'a Node,
-    pub network: &'a Network,
-}
-
-pub fn entrance<'a>(site: &'a Site, nodes: &[&'a Node]) -> Option<Entrance<'a>> {
-    let has_duties = nodes.iter().any(|node| !node.duties.is_empty());
-    let candidates = nodes.iter().filter(|node| !has_duties || node.duties.contains(&Duty::Admin));
-    let mut reachable = candidates.filter_map(|&node| {
-        let networks = node.addresses.iter().map(|address| &site.networks[&address.network]);
-        let pinned = networks.filter(|network| network.assigned_by == Assigner::Platform);
-        Some(Entrance { node, network: pinned.rev().max_by_key(|network| rank(network))? })
-    });
-    // Someone has to be able to log in, so without an admin node the first routed one stands in.
-    reachable.find(|entrance| has_duties || entrance.network.external)
-}
 
 pub fn add(
     stack: &mut Stack<'_>,
@@ -36,27 +16,12 @@ pub fn add(
     let is_entrance = |instance: &&Instance<'_>| {
         entrance.is_some_and(|entrance| entrance.node.name == instance.node.name)
     };
-    if let Some((port, network)) =
-        instances.iter().find(is_entrance).and_then(|admin| admin.ports.conf.as_ref())
-    {
-        // Neutron floats only IPv4 addresses.
-        if fabric.outward.contains(&network.name)
-            && network.cidr.is_some_and(|cidr| cidr.addr().is_ipv4())
-        {
-            let floating_network = stack.floating_network();
-            let address = stack.add("admin_floating_ip".into(), vec![], |_| {
-                Properties::FloatingIp { floating_network }
-            });
-            let association = |_| Properties::FloatingIpAssociation {
-                floatingip_id: Value::of(&address),
-                port_id: Value::of(port),
-            };
-            stack.add("admin_floating_ip_assoc".into(), vec![], association);
-            let value = Value::Attribute { get_attr: (address, "floating_ip_address") };
-            output(stack, "admin-floating-ip", "The admin node's floating address", value);
+    if let Some(admin) = instances.iter().find(is_entrance) {
+        add_floating_address(stack, admin, fabric);
+        if let Some((port, _)) = &admin.ports.conf {
+            let description = "The admin node's address on the provisioning network";
+            output(stack, "admin-conf-ip", description, Value::address_of(port));
         }
-        let description = "The admin node's address on the provisioning network";
-        output(stack, "admin-conf-ip", description, Value::address_of(port));
     }
     for (duty, name, description) in [
         (
@@ -96,6 +61,30 @@ pub fn add(
         "Each node's addresses, by network",
         Value::Map(nodes.collect()),
     );
+}
+
+fn add_floating_address(stack: &mut Stack<'_>, admin: &Instance<'_>, fabric: &Fabric<'_>) {
+    // The old generator floats only the provisioning port, and does not name its address.
+    let is_generators = !admin.node.duties.is_empty();
+    let others = admin.ports.pinned.iter().filter(|_| !is_generators);
+    // Neutron floats only IPv4 addresses.
+    let Some((port, network)) = admin.ports.conf.iter().chain(others).find(|(_, network)| {
+        fabric.outward.contains(&network.name)
+            && network.cidr.is_some_and(|cidr| cidr.addr().is_ipv4())
+    }) else {
+        return;
+    };
+    let floating_network = stack.floating_network();
+    let address = stack
+        .add("admin_floating_ip".into(), vec![], |_| Properties::FloatingIp { floating_network });
+    let fixed = admin.node.address_on(&network.name).filter(|_| !is_generators);
+    stack.add("admin_floating_ip_assoc".into(), vec![], |_| Properties::FloatingIpAssociation {
+        floatingip_id: Value::of(&address),
+        port_id: Value::of(port),
+        fixed_ip_address: fixed.map(|fixed| fixed.ip.0),
+    });
+    let value = Value::Attribute { get_attr: (address, "floating_ip_address") };
+    output(stack, "admin-floating-ip", "The admin node's floating address", value);
 }
 
 /// The planned addresses, and where there is none, the one that Neutron's DHCP gives.

@@ -6,7 +6,7 @@ use super::networks::Fabric;
 use super::resource::{FixedIp, Key, Properties, SubPort, Value};
 use super::{Stack, joined};
 use crate::ir::names::slug;
-use crate::ir::{Assigner, Link, Network, Node, Port, Purpose};
+use crate::ir::{Assigner, Link, Network, Node, Port};
 
 #[derive(Default)]
 pub struct Ports<'a> {
@@ -15,13 +15,10 @@ pub struct Ports<'a> {
     pub trunks: Vec<Key>,
     /// The port at which the node is first reached, and its network.
     pub conf: Option<(Key, &'a Network)>,
+    /// Ports that have a planned address, each with its network.
+    pub pinned: Vec<(Key, &'a Network)>,
     /// Ports on which the node has only the address that Neutron chooses and serves by DHCP.
     pub leased: Vec<(Key, &'a Network)>,
-}
-
-/// How well a network suits to reach a node.
-pub fn rank(network: &Network) -> (bool, bool) {
-    (network.purpose == Purpose::Provisioning, network.external)
 }
 
 pub fn add<'a>(
@@ -113,10 +110,12 @@ fn add_port<'a>(
     {
         ports.leased.push((key.clone(), network));
     }
-    if let Some(network) = network.filter(|network| {
-        is_pinned && ports.conf.as_ref().is_none_or(|(_, best)| rank(network) > rank(best))
-    }) {
-        ports.conf = Some((key.clone(), network));
+    if let Some(network) = network.filter(|_| is_pinned) {
+        let rank = network.rank_for_access();
+        if ports.conf.as_ref().is_none_or(|(_, best)| rank > best.rank_for_access()) {
+            ports.conf = Some((key.clone(), network));
+        }
+        ports.pinned.push((key.clone(), network));
     }
     key
 }

@@ -116,6 +116,9 @@ pub enum Properties {
     FloatingIpAssociation {
         floatingip_id: Value,
         port_id: Value,
+        /// Without it, the floating address stays behind when the port gets another.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        fixed_ip_address: Option<IpAddr>,
     },
     Volume {
         name: Text,

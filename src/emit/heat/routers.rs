@@ -24,14 +24,10 @@ pub fn add(
         attach(stack, joined(&["router_ext", &attachment.slug, "interface"]), external, attachment);
     }
     for router in &stack.site.routers {
-        let is_joined = |network: &Network| {
-            let replacement = stack.site.replacement_of(network).map(|twin| &twin.name);
-            router.networks.iter().any(|name| *name == network.name || Some(name) == replacement)
-        };
         let inner: Vec<_> = routable
             .iter()
             .copied()
-            .filter(|network| !network.external && is_joined(network))
+            .filter(|network| !network.external && stack.site.joins(router, network))
             .collect();
         let [first, second, others @ ..] = &attachments(&apart(stack, &inner))[..] else {
             continue;

@@ -8,15 +8,8 @@ use super::volumes::{self, image_parameter, origin};
 use super::{Guest, Stack, joined};
 use crate::diagnostic::Diagnostics;
 use crate::emit::{cannot_express, cloud_init, gap};
-use crate::ir::{ByteSize, Media, Node};
+use crate::ir::{Media, Node};
 
-/// OpenStack's traditional flavors: name, CPUs, MiB of memory and GiB of disk.
-const FLAVORS: [(&str, u32, u64, u64); 4] = [
-    ("m1.small", 1, 2048, 20),
-    ("m1.medium", 2, 4096, 40),
-    ("m1.large", 4, 8192, 80),
-    ("m1.xlarge", 8, 16384, 160),
-];
 /// Nova takes 65535 bytes, in base64.
 const LARGEST_USER_DATA: usize = 65535 / 4 * 3;
 
@@ -129,11 +122,8 @@ fn flavor(stack: &mut Stack<'_>, node: &Node) -> Value {
     if let Some(flavor) = &node.instance.flavor {
         return Value::Text(flavor.clone());
     }
-    let (cpus, memory) = (node.machine.cpus, node.machine.memory.in_mib());
-    let disk = node.system_disk().and_then(|disk| disk.volume.size).map_or(0, ByteSize::in_gib);
-    let fitting = FLAVORS.iter().find(|(_, has_cpus, has_memory, has_disk)| {
-        cpus <= *has_cpus && memory <= *has_memory && disk <= *has_disk
-    });
+    let size = node.flavor_size();
+    let (cpus, memory, disk) = (size.cpus, size.memory_mib, size.disk_gib);
     let description = format!(
         "A flavor with at least {cpus} CPUs, {memory} MiB of memory and {disk} GiB of disk"
     );
@@ -141,7 +131,7 @@ fn flavor(stack: &mut Stack<'_>, node: &Node) -> Value {
         &format!("flavor_{cpus}c_{memory}m_{disk}g"),
         "Flavor",
         &description,
-        fitting.unwrap_or(&FLAVORS[3]).0,
+        size.usual_flavor().0,
     )
 }
 

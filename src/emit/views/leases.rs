@@ -51,7 +51,8 @@ pub fn subnets<'a>(job: Job<'a>, diagnostics: &mut Diagnostics) -> Vec<Subnet<'a
             && let Some(((network, ip), mac)) = bmc.place().zip(bmc.mac)
         {
             let name = bmc.fqdn.as_deref().and_then(|name| name.split('.').next());
-            let lease = Lease { mac, ip: Ip(ip), name, install: None, has_entry: false };
+            let lease =
+                Lease { mac, ip: Ip(ip), name, install: None, has_entry: false, spare: None };
             leases.entry(network).or_default().push(lease);
         }
         for address in &node.addresses {

@@ -155,6 +155,7 @@ fn cloud_settings(virt: &VirtConfig, index: &Index<'_>, draft: &Draft) -> Cloud 
         index.networks.get(&*it.name).and_then(|it| it.cidr).is_some_and(|it| it.addr().is_ipv6())
     });
     Cloud {
+        entrance: None,
         prefix: format!("{}-cloud", virt.cloud_env).into(),
         key_name: virt.key_name.clone().filter(|name| !name.is_empty()),
         resolvers: virt.dns_servers.clone(),

@@ -1,6 +1,7 @@
 //! What the Heat templates must say for a stack to live through changes. `tests/cloud` runs them.
 
 mod addresses;
+mod entrance;
 mod model;
 mod obstacles;
 mod parts;
