@@ -1,14 +1,50 @@
-//! Backends that their balancer cannot reach.
+//! Balancers against their backends, and floating addresses against their networks.
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use crate::diagnostic::Diagnostics;
-use crate::ir::{Backend, Balancer, Network, NetworkId, Node, Site};
+use crate::diagnostic::{Diagnostics, INCONSISTENT, cause};
+use crate::ir::{Backend, Balancer, Network, NetworkId, Node, Site, Vip};
 use crate::rules::NO_ROUTE;
 
 pub fn check(site: &Site, diagnostics: &mut Diagnostics) {
-    site.balancers.iter().for_each(|balancer| check_reach(balancer, site, diagnostics));
+    for balancer in &site.balancers {
+        check_reach(balancer, site, diagnostics);
+        check_own_backends(balancer, site, diagnostics);
+    }
+    site.vips.iter().filter(|vip| vip.is_held() && !vip.implied).for_each(|vip| {
+        check_dynamic_range(vip, site, diagnostics);
+    });
+}
+
+/// Most servers listen on every address. Those of a model that implies its VIPs know better.
+fn check_own_backends(balancer: &Balancer, site: &Site, diagnostics: &mut Diagnostics) {
+    for listener in &balancer.listeners {
+        let ports = [Some(listener.port), listener.redirect_port];
+        let is_own =
+            |own: &&Backend| ports.contains(&Some(own.port)) && balancer.nodes.contains(&own.node);
+        if let Some(Backend { node, port, .. }) = listener.backends.iter().find(is_own)
+            && site.vips_at(listener.bind).any(|vip| !vip.implied)
+        {
+            let message =
+                format!("`{node}` runs `{}` and its backend, both on port {port}", listener.name);
+            let diagnostic = cause!(INCONSISTENT, "backend-on-balancer-port")
+                .at(listener.span.or(balancer.span), message)
+                .label("a backend that listens on every address takes this port");
+            diagnostics
+                .push(diagnostic.help("use two ports, or bind the backend to its node's address"));
+        }
+    }
+}
+
+/// A node's address is safe there because it has a reservation, which a floating one has not.
+fn check_dynamic_range(vip: &Vip, site: &Site, diagnostics: &mut Diagnostics) {
+    let dynamic = site.networks.get(&vip.network).and_then(|network| network.dynamic);
+    if dynamic.is_some_and(|range| range.contains(vip.ip.0)) {
+        let message = format!("DHCP may hand out {}, the address of `{}`", vip.ip, vip.name);
+        let diagnostic = cause!(INCONSISTENT, "floating-in-dynamic-range").at(vip.span, message);
+        diagnostics.push(diagnostic.help("give it an `address` outside the dynamic range"));
+    }
 }
 
 fn check_reach(balancer: &Balancer, site: &Site, diagnostics: &mut Diagnostics) {

@@ -6,6 +6,7 @@ mod addresses;
 mod balancers;
 mod identities;
 mod interfaces;
+mod listeners;
 mod machines;
 mod networks;
 mod ports;
@@ -28,6 +29,7 @@ pub fn run(site: &Site, diagnostics: &mut Diagnostics) {
     routes::check_networks(site, diagnostics);
     identities::check(site, diagnostics);
     addresses::check(site, diagnostics);
+    listeners::check(site, diagnostics);
     balancers::check(site, diagnostics);
 }
 

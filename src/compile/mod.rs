@@ -118,7 +118,8 @@ pub fn compile(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Fa
         let given = Given { site, lock, settings: &found.settings, others };
         found.targets.emit(&selection, given, &session.sources, &mut session.diagnostics)
     });
-    let Emitted { mut files, targets, zones } = emitted.unwrap_or_default();
+    let Emitted { mut files, targets, zones, site: filled } = emitted.unwrap_or_default();
+    let site = filled.or(site);
 
     let mut lock_file = site.as_ref().zip(locked.as_ref()).and_then(|(site, locked)| {
         locked.update(

@@ -4,6 +4,7 @@
 //! JSON Schema and the editor's help all come from that declaration.
 
 mod containers;
+mod data;
 mod names;
 mod path;
 mod record;
@@ -14,6 +15,7 @@ mod shorthand;
 use std::ops::Deref;
 
 pub use containers::{Ignored, List, Map, OneOrMany};
+pub use data::Data;
 pub(crate) use names::name_kinds;
 pub use names::{Def, Named, Ref};
 pub use path::FilePath;

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 use tera::Value;
 
+use super::Targets;
 use super::installer::Installer;
 use super::settings::{Settings, SettingsType, TargetSettings};
 use super::views::Zone;
@@ -89,6 +90,10 @@ pub struct Job<'a> {
     /// The target that is running, which a warning names.
     pub target: &'a str,
     pub given: Given<'a>,
+    /// Every target, so that one can read another's settings.
+    pub targets: &'a Targets,
+    /// The targets that the user asks for by name, or by giving them settings.
+    pub asked_for: &'a [String],
     /// Worked out once for all targets, because the lock records them.
     pub zones: &'a OnceLock<Vec<Zone>>,
 }

@@ -7,9 +7,11 @@ mod deploy;
 mod descriptor;
 mod dhcp;
 mod disks;
+mod generated;
 mod graph;
 mod heat;
 mod installer;
+mod inventory;
 mod libvirt;
 mod lifecycle;
 mod pack;
@@ -32,7 +34,7 @@ pub use settings::{Settings, project_keys};
 use self::descriptor::{Descriptor, Job};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, codes};
 use crate::diff::Loss;
-use crate::ir::{Network, Secret, Site};
+use crate::ir::{Network, Planned, Secret, Site};
 use crate::lock::ZoneVersion;
 use crate::output::OutputFile;
 use crate::source::{Span, Text, redact_urls};
@@ -46,6 +48,7 @@ static DESCRIPTORS: &[&Descriptor] = &[
     &dhcp::TARGET,
     &graph::TARGET,
     &heat::TARGET,
+    &inventory::TARGET,
     &libvirt::TARGET,
     &lifecycle::TARGET,
     &subiquity::TARGET,
@@ -65,6 +68,8 @@ pub struct Emitted {
     pub targets: Vec<String>,
     /// What the lock should now say of the zones, if any target used them.
     pub zones: Option<BTreeMap<Text, ZoneVersion>>,
+    /// The site with the text of its nodes' generated files, if they have any.
+    pub site: Option<Planned>,
 }
 
 /// What the targets would destroy on the way from the first site to the second.

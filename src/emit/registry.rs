@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use indexmap::IndexMap;
 
 use super::descriptor::{Descriptor, Given, Job};
+use super::generated::Generated;
 use super::pack::{self, Pack};
 use super::selection::Selection;
 use super::{DESCRIPTORS, Emitted, privacy, views};
@@ -57,7 +58,7 @@ impl Target {
     }
 
     /// Its files below the output folder, and the targets that must run with it.
-    fn run(
+    pub(super) fn run(
         &self,
         job: Job<'_>,
         sources: &Sources,
@@ -127,8 +128,19 @@ impl Targets {
         sources: &Sources,
         diagnostics: &mut Diagnostics,
     ) -> Emitted {
+        let generated = Generated::wanted_by(given.site, self, diagnostics);
+        let named = selection.named.iter().chain(&selection.of_project);
+        let is_asked_for = |name: &&String| {
+            named.clone().any(|own| own == *name)
+                || given.settings.has(name)
+                || generated.needs(name)
+        };
+        let asked_for = &Vec::from_iter(self.all.keys().filter(is_asked_for).cloned());
         let zones = OnceLock::new();
-        let job = |target| Job { target, given, zones: &zones };
+        let first = Job { target: "", given, targets: self, asked_for, zones: &zones };
+        let site = generated.fill(first, sources, diagnostics);
+        let given = Given { site: site.as_ref().unwrap_or(given.site), ..given };
+        let job = |target| Job { target, given, ..first };
         let mut names = selection.named.clone();
         for name in &selection.candidates {
             if self.all[name].is_default(job(name), sources, diagnostics) {
@@ -146,6 +158,6 @@ impl Targets {
         files.sort_by(|one, other| one.path.as_os_str().cmp(other.path.as_os_str()));
         privacy::protect(&mut files, given.site.span, sources, diagnostics);
         let zones = zones.get().map(|zones| views::zone_versions(zones, given.lock));
-        Emitted { files, targets: names.into_iter().collect(), zones }
+        Emitted { files, targets: names.into_iter().collect(), zones, site }
     }
 }

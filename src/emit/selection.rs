@@ -15,6 +15,8 @@ pub struct Selection {
     pub(super) named: IndexSet<String>,
     /// These run if their default rule says so.
     pub(super) candidates: Vec<String>,
+    /// What the project file names, whether or not this run writes it.
+    pub(super) of_project: Vec<String>,
 }
 
 impl Targets {
@@ -32,6 +34,9 @@ impl Targets {
                 session.report(unknown("target", name, name.span, names()));
             }
         }
+        let is_wanted = |name: &&str| emit.except.iter().all(|unwanted| unwanted.as_str() != *name);
+        let named = only.chain(&emit.also).map(|name: &At<Text>| name.as_str());
+        let of_project: Vec<_> = named.filter(is_wanted).map(String::from).collect();
         if let Some(asked) = asked {
             let stranger = asked.iter().find(|name| !self.all.contains_key(*name));
             // A project with an error may have been about to define the target.
@@ -43,14 +48,14 @@ impl Targets {
             return Ok(Selection {
                 named: asked.iter().cloned().collect(),
                 candidates: Vec::new(),
+                of_project,
             });
         }
-        let is_wanted = |name: &&str| emit.except.iter().all(|unwanted| unwanted.as_str() != *name);
-        let named = only.chain(&emit.also).map(|name: &At<Text>| name.as_str());
         let candidates = names().filter(|_| emit.only.is_none());
         Ok(Selection {
-            named: named.filter(is_wanted).map(String::from).collect(),
+            named: of_project.iter().cloned().collect(),
             candidates: candidates.filter(is_wanted).map(String::from).collect(),
+            of_project,
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use super::{Ip, NodeId, ir};
+use super::{Ip, NodeId, Site, Vip, ir};
 use crate::decode::choice;
 use crate::source::{Span, Text};
 
@@ -32,10 +32,23 @@ ir! {
         pub protocol: Protocol,
         /// The listener ends TLS with the certificate in this file.
         pub certificate: Option<Text>,
+        /// The full names that it serves; one may start with `*.`. Without any, it serves every name
+        /// that no other listener on its address and port does.
+        pub hosts: Vec<Text>,
+        /// A port of the same address on which plain HTTP is redirected to it.
+        pub redirect_port: Option<u16>,
+        /// Requests pass through an HTTP cache on the balancer's node.
+        pub cached: bool,
         /// The path that an HTTP health check asks for. Without one, a connection is the check.
         pub check_path: Option<Text>,
         /// The port of the health check, if it is not the backend's.
         pub check_port: Option<u16>,
+        /// The health check speaks TLS.
+        pub check_tls: bool,
+        /// A backend that is spoken to with TLS may show any certificate.
+        pub trusts_any_backend: bool,
+        /// A file with the authorities that sign the backends' certificates, in place of the system's.
+        pub backend_ca: Option<Text>,
         /// One backend is active and the others stand by.
         pub single_active: bool,
         /// Further HAProxy lines for the listener.
@@ -47,6 +60,10 @@ ir! {
         /// Where its port is written.
         #[serde(skip)]
         pub span: Span,
+        #[serde(skip)]
+        pub host_spans: Vec<Span>,
+        #[serde(skip)]
+        pub redirect_span: Span,
     }
 
     pub struct Backend {
@@ -58,6 +75,8 @@ ir! {
         pub port: u16,
         /// The balancer speaks TLS to it.
         pub tls: bool,
+        /// The name that it is asked for over TLS, and that its certificate must have.
+        pub tls_name: Option<Text>,
     }
 }
 
@@ -67,5 +86,34 @@ choice! {
         #[default]
         Tcp = "tcp",
         Http = "http",
+    }
+}
+
+impl Listener {
+    /// Only TLS can be told apart by name without being read, or be the end of a redirect.
+    pub fn passes_tls_through(&self) -> bool {
+        self.protocol == Protocol::Tcp
+            && self.certificate.is_none()
+            && (!self.hosts.is_empty() || self.redirect_port.is_some())
+    }
+
+    pub fn is_plain_http(&self) -> bool {
+        self.protocol == Protocol::Http && self.certificate.is_none()
+    }
+}
+
+impl Vip {
+    pub fn is_held(&self) -> bool {
+        !self.nodes.is_empty()
+    }
+}
+
+impl Site {
+    /// The VIP with this address, and then its twin.
+    pub fn vips_at(&self, address: Option<IpAddr>) -> impl Iterator<Item = &Vip> + Clone {
+        let first = self.vips.iter().find(|vip| Some(vip.ip.0) == address);
+        let is_twin =
+            move |vip: &&Vip| first.is_some_and(|own| vip.twin_of.as_ref() == Some(&own.name));
+        first.into_iter().chain(self.vips.iter().filter(is_twin))
     }
 }

@@ -1,8 +1,9 @@
 //! Turns the values that are named like credentials into secrets, whichever format gave them.
 
 use std::fmt::Display;
+use std::sync::Arc;
 
-use super::{Attributes, Secret, Setting, Site};
+use super::{Attributes, Secret, Setting, Site, variables};
 use crate::source::{Text, is_credential};
 
 /// What the placeholder of an attribute starts with.
@@ -14,7 +15,11 @@ impl Site {
         let mut found = Vec::new();
         for node in self.nodes.iter_mut() {
             conceal(&mut node.attributes, &node.name, &mut found);
+            if !node.variables.is_empty() {
+                variables::conceal(Arc::make_mut(&mut node.variables), &node.name, &mut found);
+            }
         }
+        variables::conceal(&mut self.variables, &"the site", &mut found);
         for (name, attributes) in &mut self.configurations {
             conceal(attributes, format_args!("the configuration {name}"), &mut found);
         }

@@ -168,6 +168,8 @@ pub struct VipRequest {
     /// Everything but `ip`.
     pub vip: Vip,
     pub fixed: Option<At<Place>>,
+    /// Full names for it that no host can have, such as a wildcard. They become records.
+    pub aliases: Vec<Text>,
 }
 
 #[derive(Clone, Debug)]
@@ -197,7 +199,11 @@ pub struct Wiring {
 #[derive(Clone, Debug)]
 pub struct ProxyRequest {
     pub listener: super::Listener,
+    /// The name of the VIP to listen on.
+    pub floating: Option<Text>,
     pub backend_port: u16,
+    pub backend_tls: bool,
+    pub backend_name: Option<Text>,
     pub role: Text,
     pub pool: Option<Text>,
     pub secondary_role: Option<Text>,

@@ -24,6 +24,7 @@ mod storage;
 mod table;
 pub mod transitions;
 mod values;
+mod variables;
 mod verify;
 
 use std::net::IpAddr;
@@ -46,6 +47,7 @@ pub use setup::File;
 pub use storage::*;
 pub use table::{HostId, ImageId, NetworkId, NodeId, SegmentId, Table};
 pub use values::*;
+pub use variables::{Variables, expression_in};
 pub use verify::{INVALID_IR, Planned};
 
 use crate::source::{Span, Text};
@@ -100,6 +102,8 @@ ir! {
         pub balancers: Vec<Balancer>,
         /// Named sets of attributes that belong to no node, such as the current release.
         pub configurations: IndexMap<Text, Attributes>,
+        /// Values for whatever configures the nodes. A node's own variables beat them.
+        pub variables: Variables,
         /// The order in which the nodes' roles are deployed, if the project has plugins.
         pub deployment: Option<Deployment>,
         /// Settings for the zones.

@@ -113,6 +113,16 @@ ir! {
         pub ip: Ip,
         /// Its host names. One without a dot is in the site's domain.
         pub names: Vec<Text>,
+        /// The VIP whose IPv6 half this one is. What listens on that one listens here too.
+        pub twin_of: Option<Text>,
+        /// The nodes that can hold it, the preferred one first.
+        pub nodes: Vec<super::NodeId>,
+        /// The number by which its holders know it on the link, as VRRP needs.
+        pub router_id: Option<u8>,
+        /// The model's own tools move it, so nothing is written for its holders unless asked for.
+        pub implied: bool,
+        #[serde(skip)]
+        pub router_id_span: Span,
         #[serde(skip)]
         pub span: Span,
     }

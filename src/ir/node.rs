@@ -7,7 +7,7 @@ use ipnet::IpNet;
 
 use super::{
     Attributes, Disk, File, HostId, Ip, Layout, Mac, Machine, NetworkId, NodeId, Os, PciAddress,
-    Secret, SegmentId, Vlan, ir,
+    Secret, SegmentId, Variables, Vlan, ir,
 };
 use crate::decode::choice;
 use crate::source::{Span, Text};
@@ -54,6 +54,10 @@ ir! {
         pub member: Option<Member>,
         /// Free facts.
         pub attributes: Attributes,
+        /// Values for whatever configures it. A mapping with only the key `jinja` is an expression.
+        pub variables: Arc<Variables>,
+        /// Groups that the model puts it in, besides those of its roles, pool, rack and status.
+        pub groups: Vec<Text>,
         /// The host that emulates the node. A node that exists only as hardware has none.
         pub host: Option<HostId>,
         /// Its processor, memory and firmware.
@@ -374,6 +378,11 @@ impl Status {
     /// Collins names an asset from the end of its intake until it is gone.
     pub fn is_in_dns(self) -> bool {
         !matches!(self, Status::New | Status::Incomplete | Status::Decommissioned)
+    }
+
+    /// From its installation until it is given up, a node has the configuration of its roles.
+    pub fn is_configured(self) -> bool {
+        self.is_monitored() || matches!(self, Status::Provisioning | Status::Maintenance)
     }
 
     pub fn is_monitored(self) -> bool {

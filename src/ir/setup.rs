@@ -14,6 +14,8 @@ ir! {
         pub content: Option<Arc<str>>,
         /// The text, if it is a secret.
         pub secret: Option<Secret>,
+        /// The output that gives it its text, in which `<node>` stands for the node's name.
+        pub generated: Option<Text>,
         /// Four octal digits.
         pub mode: Text,
         /// The user that owns it.

@@ -1,10 +1,11 @@
 //! The promise that targets rely on: every reference in a site resolves.
 
 use std::ops::Deref;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Node, Site};
+use super::{File, Node, Site};
 use crate::diagnostic::{Diagnostics, Reported, codes};
 
 codes! {
@@ -35,6 +36,19 @@ impl Planned {
     pub fn new(mut site: Site, diagnostics: &mut Diagnostics) -> Result<Planned, Reported> {
         site.conceal_credentials();
         site.verify(|_, _| site.span, diagnostics).map(|()| Planned(site))
+    }
+}
+
+impl Planned {
+    /// A copy in which `files_of` has replaced the files of some nodes, which refer to nothing.
+    pub fn with_files(&self, mut files_of: impl FnMut(&Node) -> Option<Arc<[File]>>) -> Planned {
+        let mut site = self.0.clone();
+        for node in site.nodes.iter_mut() {
+            if let Some(files) = files_of(node) {
+                node.files = files;
+            }
+        }
+        Planned(site)
     }
 }
 
@@ -89,6 +103,9 @@ impl Site {
         }
         for vip in &self.vips {
             visit(&vip.name, "network", &vip.network, has_network(&vip.network));
+            for node in &vip.nodes {
+                visit(&vip.name, "node", node, self.nodes.get(node).is_some());
+            }
         }
         for balancer in &self.balancers {
             let backends = balancer.listeners.iter().flat_map(|listener| &listener.backends);

@@ -88,7 +88,10 @@ fn read(file: FileId, session: &mut Session<'_>) -> Result<Site, Reported> {
 fn check_texts(value: decode::Value<'_>, session: &mut Session<'_>) {
     for (key, content) in value.entries() {
         _ = key.read::<Option<Text>>(session);
-        check_texts(content, session);
+        match content.key {
+            "variables" => _ = content.read::<decode::Data>(session),
+            _ => check_texts(content, session),
+        }
     }
     value.items().for_each(|item| check_texts(item, session));
     if value.node.text().is_some() && LONG_TEXTS.contains(&value.key) {

@@ -1,6 +1,7 @@
 //! One front end for each input format. Each makes a [`Draft`] and knows no target.
 
 pub mod ardana;
+mod balancers;
 pub mod collins;
 pub mod devops;
 mod folder;
@@ -83,5 +84,6 @@ pub fn normalize(
     site::renames::check(renames, &draft.site, &mut session.diagnostics);
     settings::apply(project, &mut draft, session);
     plugins::apply(plugins, project, model, lock, &mut draft, session);
+    balancers::apply(project, &mut draft, session);
     draft
 }

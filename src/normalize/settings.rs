@@ -2,9 +2,9 @@
 
 use super::records;
 use crate::decode::At;
-use crate::diagnostic::{INVALID_VALUE, NO_EFFECT, cause, duplicate, unknown};
-use crate::ir::{Draft, FORMAT, Listener, ProxyRequest, Site, Status, names};
-use crate::project::{Project, Proxy};
+use crate::diagnostic::{INVALID_VALUE, NO_EFFECT, cause, unknown};
+use crate::ir::{Draft, FORMAT, Site, Status, names};
+use crate::project::Project;
 use crate::session::Session;
 use crate::source::Text;
 
@@ -54,15 +54,7 @@ pub fn apply(project: &Project, draft: &mut Draft, session: &mut Session<'_>) {
     // A model by itself gives what the old tools gave. A project is kept while its site grows.
     draft.platform_follows_nodes &= project.model.is_none();
     draft.used_subnets.extend(&project.used_subnets);
-    for (index, proxy) in project.proxies.iter().enumerate() {
-        match project.proxies[..index].iter().find(|first| first.name.0 == proxy.name.0) {
-            Some(first) => {
-                let name = &proxy.name;
-                session.report(duplicate("proxy", &name.0, name.span, first.name.span));
-            }
-            None => draft.proxies.push(request(proxy)),
-        }
-    }
+    draft.site.variables.extend(super::site::variables::of(&project.defaults));
 }
 
 fn libvirt(project: &Project, site: &mut Site) {
@@ -131,27 +123,5 @@ fn install(project: &Project, site: &mut Site, session: &mut Session<'_>) {
                 session.report(diagnostic);
             }
         }
-    }
-}
-
-fn request(proxy: &Proxy) -> ProxyRequest {
-    ProxyRequest {
-        listener: Listener {
-            name: proxy.name.0.clone(),
-            bind: proxy.bind,
-            port: proxy.port.0 as u16,
-            span: proxy.port.span,
-            protocol: proxy.protocol,
-            certificate: proxy.certificate.clone(),
-            check_path: proxy.check.as_ref().map(|path| path.0.clone()),
-            ..Listener::default()
-        },
-        backend_port: proxy.backend_port.unwrap_or(proxy.port.value).0 as u16,
-        role: proxy.role.clone(),
-        pool: proxy.pool.clone(),
-        secondary_role: proxy.secondary_role.clone(),
-        release: proxy.release.as_ref().map(|it| (it.asset.clone(), it.attribute.clone())),
-        network: proxy.network.clone(),
-        span: proxy.name.span,
     }
 }

@@ -68,7 +68,7 @@ pub fn assign(
             granted: None,
         },
     ));
-    needs.extend(vips.iter().map(|VipRequest { vip, fixed }| Need {
+    needs.extend(vips.iter().map(|VipRequest { vip, fixed, .. }| Need {
         owner: &vip.name,
         is_bmc: false,
         network: &vip.network,

@@ -6,6 +6,7 @@ mod addresses;
 mod balancers;
 pub mod deploy;
 mod entrance;
+mod floating;
 mod history;
 mod identity;
 mod marks;
@@ -29,6 +30,7 @@ use crate::lock::Lock;
 pub fn plan(draft: Draft, lock: &Lock, diagnostics: &mut Diagnostics) -> Site {
     let mut avoided =
         pool::Avoided { mentioned: mentioned::addresses(&draft), freed: lock.former_holders() };
+    let aliases = floating::aliases(&draft.vips);
     let mut site = draft.site;
     lock.identify(&mut site);
     let inherited = history::inherited_subnets(&draft.addresses, &site, lock);
@@ -60,6 +62,8 @@ pub fn plan(draft: Draft, lock: &Lock, diagnostics: &mut Diagnostics) -> Site {
     marks::identify(&mut site, lock);
     balancers::wire(&mut site, draft.balancers);
     proxies::add(&mut site, draft.proxies, diagnostics);
+    floating::number_routers(&mut site, diagnostics);
+    floating::add_records(&mut site, aliases);
     seeds::fill(&mut site, &draft.seeds, diagnostics);
     if let Some(request) = draft.deployment {
         deploy::order(&mut site, request, diagnostics);

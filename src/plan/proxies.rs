@@ -21,16 +21,35 @@ pub fn add(site: &mut Site, requests: Vec<ProxyRequest>, diagnostics: &mut Diagn
     for request in requests {
         let Some(backends) = backends(&request, site, diagnostics) else { continue };
         let (mut listener, span) = (request.listener, request.span);
+        let vip = site.vips.iter().find(|vip| match &request.floating {
+            Some(name) => vip.name == *name,
+            None => Some(vip.ip.0) == listener.bind,
+        });
+        // An address that could not be had has been reported.
+        if request.floating.is_some() && vip.is_none() {
+            continue;
+        }
+        listener.bind = vip.map(|vip| vip.ip.0).or(listener.bind);
         listener.backends = backends;
-        site.balancers.retain(|balancer| balancer.name != listener.name);
-        site.balancers.push(Balancer {
+        let nodes = vip.filter(|vip| !vip.implied);
+        let balancer = Balancer {
             name: listener.name.clone(),
-            nodes: Vec::new(),
-            cacheable: true,
+            nodes: nodes.map(|vip| vip.nodes.clone()).unwrap_or_default(),
+            cacheable: !request.backend_tls,
             listeners: vec![listener],
             span,
-        });
+        };
+        site.balancers.retain(|earlier| earlier.name != balancer.name);
+        site.balancers.push(balancer);
     }
+}
+
+/// Public authorities sign for anyone, so a certificate of theirs proves nothing without a name.
+fn tls_name(request: &ProxyRequest, node: &Node) -> Option<Text> {
+    let listener = &request.listener;
+    let needs_name = listener.backend_ca.is_none() && !listener.trusts_any_backend;
+    let name = request.backend_name.as_ref().or(node.fqdn.as_ref().filter(|_| needs_name));
+    name.filter(|_| request.backend_tls || listener.check_tls).cloned()
 }
 
 fn same(wanted: &Text, held: &Option<Text>) -> bool {
@@ -128,7 +147,8 @@ fn backends(
             node: node.name.clone(),
             ip: address(node)?,
             port: request.backend_port,
-            tls: false,
+            tls: request.backend_tls,
+            tls_name: tls_name(request, node),
         })
     });
     Some(backends.collect())

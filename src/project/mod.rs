@@ -2,12 +2,14 @@
 //!
 //! Formats and targets add keys of their own, and read them from the file's tree themselves.
 
+pub mod balancers;
 pub mod layers;
 pub mod netbox;
 pub mod plugins;
 pub mod setup;
 pub mod site;
 pub mod storage;
+pub mod variables;
 
 use std::net::IpAddr;
 use std::path::Path;
@@ -19,7 +21,7 @@ use crate::decode::{
     shorthands,
 };
 use crate::diagnostic::{Levels, Reported, Severity};
-use crate::ir::{Hypervisor, Protocol, RecordType, names};
+use crate::ir::{Hypervisor, RecordType, names};
 use crate::session::Session;
 use crate::source::{Text, is_yaml};
 
@@ -59,8 +61,10 @@ record! {
         inventory: Option<OneOrMany<FilePath>>,
         /// Which machines of a NetBox export to take, and which profiles they get.
         netbox: netbox::NetBox,
+        /// Addresses that move between the nodes of a role, by name.
+        floating_addresses: Map<At<SiteName>, balancers::FloatingAddress>,
         /// Services to put behind HAProxy and Varnish.
-        proxies: Vec<Proxy>,
+        proxies: Vec<balancers::Proxy>,
         /// Settings for the zones.
         dns: Dns,
         /// How nodes are installed from the network.
@@ -99,41 +103,6 @@ record! {
         hypervisor: Option<Hypervisor>,
         /// The address on which guests' consoles listen. The default is loopback.
         vnc_listen: Option<IpAddr>,
-    }
-
-    /// A service whose backends are chosen from the nodes.
-    pub struct Proxy(Snake, Error) {
-        /// The name of the proxy and of its files.
-        name: At<SiteName>,
-        /// The port to listen on.
-        port: At<Port>,
-        /// The port of the backends. The default is `port`.
-        backend_port: Option<Port>,
-        /// Backends have this role.
-        role: Text,
-        /// Backends are in this pool.
-        pool: Option<Text>,
-        /// Backends have this secondary role.
-        secondary_role: Option<Text>,
-        /// Backends are on the current release.
-        release: Option<Release>,
-        /// The address to listen on. The default is every address.
-        bind: Option<IpAddr>,
-        /// The network on which backends are reached. The default is each node's primary one.
-        network: Option<At<Text>>,
-        /// A PEM file on the proxy's host, with which it ends TLS.
-        certificate: Option<Text>,
-        /// The path that the health check asks for. Without one, a connection is the check.
-        check: Option<UrlPath>,
-        /// `tcp` passes connections on without reading them.
-        protocol: Protocol = Protocol::Http,
-    }
-
-    pub struct Release(Snake, Error) {
-        /// The configuration asset that holds the current release.
-        asset: At<Text>,
-        /// The attribute whose value a backend must share with that asset.
-        attribute: At<Text>,
     }
 
     pub struct Dns(Snake, Error) {
@@ -209,15 +178,7 @@ pub struct DomainName(pub Text);
 
 pub type Port = Ranged<1, 65535>;
 
-#[derive(Clone, Debug)]
-pub struct UrlPath(pub Text);
-
 scalars! {
-    UrlPath: Text, "the path of a URL", "start with `/`, and percent-encode spaces and quotes",
-        |text| {
-            let is_allowed = |c: char| c.is_ascii_graphic() && !"\"'\\#".contains(c);
-            (text.starts_with('/') && text.chars().all(is_allowed)).then(|| UrlPath(text.into()))
-        };
     SiteName: Text, "a name",
         "use letters, digits, `-`, `_` and `.`, starting with a letter or digit",
         |text| (names::file_name(text) == text).then(|| SiteName(text.into()));

@@ -19,6 +19,8 @@ record! {
         content: Option<Content>,
         /// A text file beside the project to take the content from.
         source: Option<FilePath>,
+        /// One of rackc's own outputs to take it from, such as `haproxy/<node>/haproxy.cfg`.
+        generated: Option<At<Text>>,
         /// Whether the content is kept out of `model.json` and of messages.
         secret: bool = false,
         /// The default is 0644, or 0600 for a secret.
@@ -34,6 +36,8 @@ shorthands!(WrittenFile = "content");
 #[derive(Clone)]
 pub struct FileSpec {
     pub content: Arc<str>,
+    /// The output that stands in for the content.
+    pub generated: Option<At<Text>>,
     pub is_secret: bool,
     pub mode: Option<OctalMode>,
     pub owner: Option<Owner>,
@@ -49,7 +53,15 @@ impl Decode for FileSpec {
     fn decode(value: Value<'_>, session: &mut Session<'_>) -> Result<Self, Reported> {
         hide_if_secret(value, session);
         let Short(written) = Short::<WrittenFile>::decode(value, session)?;
+        let has_own_text = written.content.is_some() || written.source.is_some();
+        if let Some(output) = written.generated.as_ref().filter(|_| has_own_text || written.secret)
+        {
+            let diagnostic =
+                CONFLICT.at(output.span, "a generated file is what its target makes it");
+            return Err(session.report(diagnostic.help("remove `content`, `source` and `secret`")));
+        }
         let content = match (written.content, &written.source) {
+            _ if written.generated.is_some() => Arc::default(),
             (Some(content), None) => content.0,
             (None, Some(source)) => {
                 session.read_text(&source.resolve(&session.sources), source.0.span)?
@@ -69,6 +81,7 @@ impl Decode for FileSpec {
         };
         Ok(FileSpec {
             content,
+            generated: written.generated,
             is_secret: written.secret,
             mode: written.mode,
             owner: written.owner,

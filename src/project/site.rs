@@ -3,9 +3,10 @@
 use super::layers::{Appended, Layer, layered};
 use super::setup::{Files, PackageName};
 use super::storage::{DiskSpec, VolumeSpec};
+use super::variables::{GroupName, VariableName};
 use crate::decode::{
-    At, Def, Lines, Map, OneOrMany, Password, Ranged, Ref, Short, Verbatim, name_kinds, record,
-    scalars, shorthands,
+    At, Data, Def, Lines, Map, OneOrMany, Password, Ranged, Ref, Short, Verbatim, name_kinds,
+    record, scalars, shorthands,
 };
 use crate::ir::{
     Architecture, BondMode, BootDevice, ByteSize, Ends, Firmware, Mac, Place, Status, Subnet, Vlan,
@@ -138,6 +139,10 @@ layered! {
         status: Option<Status>,
         /// Free facts, for inventories and templates.
         attributes: Map<Text, Text>,
+        /// Variables for Ansible, of any shape. Only `{jinja: TEXT}` is evaluated there.
+        vars: Map<VariableName, Data>,
+        /// Ansible groups to be in. They add up through profiles.
+        groups: Vec<GroupName>,
         /// The number of processors.
         cpus: Option<Ranged<1, 4096>>,
         /// A size, such as 4GiB.

@@ -24,6 +24,7 @@ mod plugins;
 mod rewrite;
 mod robustness;
 mod schemas;
+mod services;
 mod site;
 mod support;
 mod targets;

@@ -7,7 +7,7 @@ use std::net::IpAddr;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
-use crate::ir::{Network, Node, Purpose, Site};
+use crate::ir::{Media, Network, Node, Purpose, Site};
 
 /// A site with more racks than this has those that hold the same kinds of node drawn as one.
 const MOST_SEPARATE_RACKS: usize = 8;
@@ -34,9 +34,9 @@ pub struct Look<'a> {
 
 impl<'a> Look<'a> {
     fn body(self) -> impl Eq + Hash + 'a {
-        let Node { roles, machine, host, disks, .. } = self.node;
-        let bmc_network = self.bmc_network.map(|network| &network.name);
-        (roles, machine.cpus, machine.memory, host.is_some(), disks.len(), bmc_network)
+        let Node { roles, machine, host, bmc, .. } = self.node;
+        let bmc_network = bmc.as_ref().map(|_| self.bmc_network.map(|network| &network.name));
+        (roles, machine.cpus, machine.memory, host.is_some(), disk_count(self.node), bmc_network)
     }
 
     fn ports(self) -> impl Iterator<Item = impl Eq + Hash + 'a> {
@@ -71,17 +71,25 @@ impl Hash for Look<'_> {
     }
 }
 
+/// A seed and a CD-ROM hold none of the node's data.
+pub fn disk_count(node: &Node) -> usize {
+    node.disks.iter().filter(|disk| disk.media == Media::Disk && !node.is_seed(disk)).count()
+}
+
 pub fn bmc_address(node: &Node) -> Option<IpAddr> {
     node.bmc.as_ref()?.address.parse().ok()
 }
 
 /// Racks and kinds keep the order in which the model first mentions them.
-pub fn sort(site: &Site) -> Vec<Racks<'_>> {
-    let bmc_networks = site.networks.iter().filter(|network| network.purpose == Purpose::Bmc);
+pub fn sort<'a>(site: &'a Site) -> Vec<Racks<'a>> {
+    // Of two networks with one subnet, the later in this order is kept.
+    let (own, shared): (Vec<_>, Vec<_>) =
+        site.networks.iter().partition(|network| network.purpose == Purpose::Bmc);
+    let by_subnet = |network: &'a Network| Some((network.cidr?.network(), network));
     let bmc_networks: BTreeMap<IpAddr, &Network> =
-        bmc_networks.filter_map(|network| Some((network.cidr?.network(), network))).collect();
+        shared.into_iter().chain(own).filter_map(by_subnet).collect();
     let bmc_network = |node| {
-        let address = Some(node).filter(|_| !bmc_networks.is_empty()).and_then(bmc_address)?;
+        let address = bmc_address(node)?;
         let (_, &network) = bmc_networks.range(..=address).next_back()?;
         network.holds(address).then_some(network)
     };

@@ -1,5 +1,6 @@
 //! A picture of the site: `topology.svg`, laid out here, and `topology.dot` for Graphviz.
 
+mod balancers;
 mod dot;
 mod kinds;
 mod layout;

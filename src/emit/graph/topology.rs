@@ -1,14 +1,14 @@
 //! What the picture says, in labels that are ready to draw and without any geometry.
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::kinds;
 use super::spread::Spread;
 use super::text::{self, dotted, label};
-use super::units::Wiring;
+use super::units::{OtherBus, Wiring};
+use super::{balancers, kinds};
 use crate::diagnostic::words::count;
-use crate::ir::{Forward, Network, Segment, Site, Vlan};
+use crate::ir::{Forward, Network, Purpose, Site, Vlan};
 
 /// Each colour is dark enough to carry white text.
 const COLOURS: [&str; 10] = [
@@ -20,7 +20,7 @@ const SWITCH_COLOUR: &str = "#64748b";
 pub struct Topology {
     pub name: String,
     pub summary: String,
-    /// The networks in the site's order, then the switches that have no network of their own.
+    /// The networks in the site's order, then the buses that are no network.
     pub buses: Vec<Bus>,
     pub routers: Vec<Router>,
     pub racks: Vec<Rack>,
@@ -71,7 +71,7 @@ pub struct Tap {
 
 impl Topology {
     pub fn of(site: &Site) -> Topology {
-        let mut wiring = Wiring { site, switches: IndexMap::new() };
+        let mut wiring = Wiring { site, others: IndexSet::new() };
         let sorted = kinds::sort(site);
         let rack_count: usize = sorted.iter().map(|racks| racks.names.len()).sum();
         let racks = sorted.iter().map(|racks| {
@@ -93,15 +93,17 @@ impl Topology {
         let totals =
             [(site.nodes.len(), "node"), (rack_count, "rack"), (site.networks.len(), "network")];
         let totals = totals.iter().filter(|(number, _)| *number > 0);
-        let switches = wiring.switches.values().map(|segment| switch(segment));
+        let others = wiring.others.iter().map(|other| grey_bus(*other));
         let mut topology = Topology {
             name: label(&site.name),
             summary: dotted(totals.map(|(number, noun)| count(number, noun))),
-            buses: networks(site).into_iter().chain(switches).collect(),
+            buses: networks(site).into_iter().chain(others).collect(),
             routers: routers(site),
             racks,
         };
-        if topology.racks.len() > 1 {
+        let has_several_racks = topology.racks.len() > 1;
+        topology.racks.extend(balancers::rack(site));
+        if has_several_racks {
             topology.find_local_buses();
         }
         topology
@@ -151,11 +153,15 @@ fn networks(site: &Site) -> Vec<Bus> {
             _ => format!("VLAN {}", network.vlan),
         });
         let is_nat = forwards.get(network.domain()) == Some(&Forward::Nat);
-        let services = [(network.dhcp, "DHCP"), (is_nat, "NAT")];
+        let services =
+            [(network.dhcp, "DHCP"), (is_nat, "NAT"), (network.purpose == Purpose::Bmc, "BMCs")];
         let services = services.into_iter().filter(|(is_on, _)| *is_on).map(|it| it.1.to_owned());
         let facts = [
             Some(network.cidr.map_or("no subnet".to_owned(), |cidr| cidr.to_string())),
             network.gateway.map(|gateway| format!("gw {gateway}")),
+            (network.default_route && network.gateway.is_some())
+                .then(|| "default route".to_owned()),
+            routes(network, site),
             vlan,
             Some(dotted(services)).filter(|services| !services.is_empty()),
             vips.get(&*network.name).map(|spread| format!("VIP {spread}")),
@@ -170,13 +176,23 @@ fn networks(site: &Site) -> Vec<Bus> {
     site.networks.iter().map(bus).collect()
 }
 
-fn switch(segment: &Segment) -> Bus {
-    Bus {
-        name: label(&segment.name),
-        facts: vec!["switch".to_owned()],
-        colour: SWITCH_COLOUR,
-        rack: None,
-    }
+/// What nodes reach through the gateway. The parts of a network that is split by rack count as one.
+fn routes(network: &Network, site: &Site) -> Option<String> {
+    let is_ipv4 = network.gateway?.is_ipv4();
+    let targets = network.routes.iter().map(|name| &site.networks[name]);
+    let targets =
+        targets.filter(|own| own.cidr.is_some_and(|cidr| cidr.addr().is_ipv4() == is_ipv4));
+    let names: IndexSet<&str> =
+        targets.map(|own| own.group.as_deref().unwrap_or(&own.name)).collect();
+    (!names.is_empty()).then(|| format!("routes to {}", text::summary(names.iter().copied())))
+}
+
+fn grey_bus(other: OtherBus<'_>) -> Bus {
+    let (name, fact) = match other {
+        OtherBus::Switch(name) => (name, "switch"),
+        OtherBus::Bmcs => ("BMCs", "not in the model"),
+    };
+    Bus { name: label(name), facts: vec![fact.to_owned()], colour: SWITCH_COLOUR, rack: None }
 }
 
 /// An external network that is on no router reaches the outside by itself.

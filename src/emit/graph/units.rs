@@ -1,18 +1,27 @@
 //! Describes one kind of node: its box, its wires and where they meet the buses.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::kinds::{self, Kind, Look};
 use super::spread::Spread;
 use super::text::{self, dotted, label};
 use super::topology::{Tap, Unit, Wire};
 use crate::diagnostic::words::count;
-use crate::ir::{Address, Link, NetworkId, Node, Port, Segment, Site, Status, Vlan};
+use crate::ir::{Address, Link, NetworkId, Node, Port, Site, Status, Vlan};
 
 pub struct Wiring<'a> {
     pub site: &'a Site,
-    /// The segments without a network that a port was found to plug into.
-    pub switches: IndexMap<&'a str, &'a Segment>,
+    /// Those that something was found to plug into.
+    pub others: IndexSet<OtherBus<'a>>,
+}
+
+/// A bus that is no network of the site.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum OtherBus<'a> {
+    /// A segment without a network.
+    Switch(&'a str),
+    /// Wherever the BMCs are whose addresses no network holds.
+    Bmcs,
 }
 
 impl<'a> Wiring<'a> {
@@ -56,11 +65,19 @@ impl<'a> Wiring<'a> {
     fn switch_of(&mut self, port: &Port) -> Option<usize> {
         let segment = &self.site.segments[port.segment.as_ref()?];
         (segment.network.is_none() && !segment.tagged_only)
-            .then(|| self.site.networks.len() + self.switches.insert_full(&segment.name, segment).0)
+            .then(|| self.position_of(OtherBus::Switch(&segment.name)))
     }
 
-    fn bmc_wire(&self, kind: &Kind<'_>) -> Option<Wire> {
-        let bus = self.site.networks.position(&kind.look.bmc_network?.name)?;
+    fn position_of(&mut self, bus: OtherBus<'a>) -> usize {
+        self.site.networks.len() + self.others.insert_full(bus).0
+    }
+
+    fn bmc_wire(&mut self, kind: &Kind<'_>) -> Option<Wire> {
+        kind.look.node.bmc.as_ref()?;
+        let bus = match kind.look.bmc_network {
+            Some(network) => self.site.networks.position(&network.name)?,
+            None => self.position_of(OtherBus::Bmcs),
+        };
         let mut spread = Spread::default();
         kind.nodes.iter().filter_map(|node| kinds::bmc_address(node)).for_each(|it| spread.add(it));
         let taps = vec![untagged(bus, true, spread)];
@@ -108,7 +125,8 @@ fn facts(Kind { look: Look { node, .. }, nodes }: &Kind<'_>) -> Vec<String> {
         Some(_) => vec![count(node.machine.cpus, "CPU"), node.machine.memory.to_string()],
         None => vec!["hardware".to_owned()],
     };
-    let disks = (!node.disks.is_empty()).then(|| count(node.disks.len(), "disk"));
+    let disks =
+        Some(kinds::disk_count(node)).filter(|disks| *disks > 0).map(|disks| count(disks, "disk"));
     roles
         .into_iter()
         .chain([dotted(size.into_iter().chain(disks))])

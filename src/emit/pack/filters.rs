@@ -2,12 +2,14 @@
 
 use std::cell::RefCell;
 use std::fmt::Write;
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use ipnet::IpNet;
 use rustc_hash::FxHashMap;
 use tera::{Kwargs, State, Tera, TeraResult, Value};
 
+use super::ansible;
 use crate::ir::{Secret, names};
 use crate::source::Text;
 
@@ -74,6 +76,22 @@ const ESCAPES: &[(&str, Escape)] = &[
     ("identifier", |text| Ok(identifier(text))),
     ("dns_name", |text| Ok(names::dns_name(text))),
     ("file_name", |text| Ok(names::file_name(text).into_owned())),
+    ("hex", |text| match text.parse() {
+        Ok(IpAddr::V4(address)) => Ok(format!("{:08x}", address.to_bits())),
+        Ok(IpAddr::V6(address)) => Ok(format!("{:032x}", address.to_bits())),
+        Err(_) => {
+            let number =
+                text.parse::<u16>().map_err(|_| "it is no address or number below 65536")?;
+            Ok(format!("{number:04x}"))
+        }
+    }),
+    ("stable_id", |text| {
+        let digest = u128::from_be_bytes(crate::ir::derive::digest(&[text]));
+        Ok((digest % i32::MAX as u128 + 1).to_string())
+    }),
+    ("with_brackets", |text| {
+        Ok(if text.contains(':') { format!("[{text}]") } else { text.to_owned() })
+    }),
     ("netmask", |text| {
         text.parse::<IpNet>().map(|it| it.netmask().to_string()).map_err(|_| "it is not a subnet")
     }),
@@ -82,7 +100,20 @@ const ESCAPES: &[(&str, Escape)] = &[
 pub fn register<'s>(tera: &mut Tera, secrets: impl Iterator<Item = &'s Secret>) {
     let known = secrets
         .filter_map(|secret| Some((secret.placeholder().to_owned(), secret.reveal()?.clone())));
-    let secrets: FxHashMap<String, Arc<str>> = known.collect();
+    let secrets: Arc<Secrets> = Arc::new(known.collect());
+    let for_ansible = secrets.clone();
+    tera.register_filter(
+        "ansible",
+        move |value: &Value, arguments: Kwargs, _: &State| -> TeraResult<String> {
+            let has_expressions = arguments.get::<bool>("jinja")?.unwrap_or(false);
+            let reveal = &|text: &str| {
+                let is_secret = has_expressions && text.starts_with("<redacted: variable ");
+                is_secret.then(|| reveal(text, &for_ansible))
+            };
+            let value = serde_json::to_value(value).map_err(tera::Error::message)?;
+            Ok(ansible::Writer { has_expressions, reveal }.write(&value))
+        },
+    );
     tera.register_filter("rackc_keep", |value: &Value, _: Kwargs, _: &State| {
         EFFECTS.with_borrow_mut(|effects| effects.kept = Some(value.clone()));
         match value.is_undefined() {
@@ -136,12 +167,7 @@ pub fn register<'s>(tera: &mut Tera, secrets: impl Iterator<Item = &'s Secret>) 
                     "`reveal` takes a secret, and this value is none",
                 ));
             }
-            let text = secrets.get(placeholder);
-            EFFECTS.with_borrow_mut(|effects| {
-                effects.revealed = true;
-                effects.redacted = text.is_none().then(|| placeholder.to_owned());
-            });
-            Ok(text.map(|text| text.to_string()).unwrap_or_default())
+            Ok(reveal(placeholder, &secrets))
         },
     );
     tera.register_function("warn", |arguments: Kwargs, _: &State| -> TeraResult<String> {
@@ -153,6 +179,20 @@ pub fn register<'s>(tera: &mut Tera, secrets: impl Iterator<Item = &'s Secret>) 
         EFFECTS.with_borrow_mut(|effects| effects.warnings.push(warning));
         Ok(String::new())
     });
+}
+
+/// The texts by their placeholders.
+type Secrets = FxHashMap<String, Arc<str>>;
+
+fn reveal(placeholder: &str, secrets: &Secrets) -> String {
+    let text = secrets.get(placeholder);
+    EFFECTS.with_borrow_mut(|effects| {
+        effects.revealed = true;
+        if text.is_none() {
+            effects.redacted = Some(placeholder.to_owned());
+        }
+    });
+    text.map(|text| text.to_string()).unwrap_or_default()
 }
 
 fn one_line(text: &str) -> Result<&str, &'static str> {

@@ -92,6 +92,8 @@ choice! {
         Network = "network",
         Zone = "zone",
         Balancer = "balancer",
+        /// A node that holds floating addresses or runs balancers, with all that it serves.
+        BalancerNode = "balancer_node",
         /// The allocated nodes of a role, of a role and pool, or of those and a secondary role.
         Group = "group",
     }

@@ -1,5 +1,6 @@
 //! Targets made of a manifest and Tera templates. The built-in ones use nothing that a user's cannot.
 
+mod ansible;
 mod engine;
 mod filters;
 mod folder;
@@ -19,6 +20,7 @@ pub use filters::shell;
 pub use folder::{built_in, built_in_causes, built_in_files, name_of};
 pub use manifest::{Manifest, Scope};
 pub use paths::check_paths;
+pub use settings::settings_of_all;
 
 use crate::decode::{At, Scalar};
 use crate::diagnostic::{Severity, codes, unknown};

@@ -73,6 +73,15 @@ impl Values {
     }
 }
 
+/// The settings of each pack, for those whose outputs have to agree.
+pub fn settings_of_all(job: Job<'_>) -> tera::Value {
+    let packs = job.targets.all.iter().filter_map(|(target, own)| {
+        let job = Job { target, ..job };
+        Some((target, own.pack.as_ref()?.settings_for(job).for_template(job)))
+    });
+    value(&packs.collect::<IndexMap<_, _>>())
+}
+
 impl Setting {
     fn leaves(&self) -> Vec<&Setting> {
         match self {

@@ -24,10 +24,29 @@ pub struct Host<'a> {
     address: IpAddr,
 }
 
+pub fn host_id(node: &Node) -> String {
+    names::file_name(&node.name).replace('+', "_")
+}
+
+/// The kind and value of each group that a node is in by what it is.
+pub fn memberships(node: &Node) -> impl Iterator<Item = (&'static str, &str)> {
+    let roles = node.roles.iter().map(|role| ("role", Some(role.as_str())));
+    let others = [
+        ("pool", node.pool.as_deref()),
+        ("rack", node.rack.as_deref()),
+        ("status", Some(node.status.word())),
+    ];
+    roles.chain(others).filter_map(|(kind, value)| Some((kind, value?)))
+}
+
+pub fn group_name(kind: &str, value: &str) -> String {
+    identifier(&format!("{kind}_{value}").to_lowercase())
+}
+
 fn host(node: &Node) -> Option<Host<'_>> {
     Some(Host {
         name: &node.name,
-        id: names::file_name(&node.name).replace('+', "_"),
+        id: host_id(node),
         fqdn: node.fqdn.as_ref(),
         address: node.address?,
     })
@@ -178,7 +197,7 @@ pub fn roster(site: &Site, includes: fn(&Node) -> bool) -> Roster<'_> {
                     name: &listener.name,
                     ip: backend.ip,
                     port: backend.port,
-                    tls: backend.tls,
+                    tls: backend.tls || listener.check_tls,
                     path,
                 });
             }
@@ -189,16 +208,8 @@ pub fn roster(site: &Site, includes: fn(&Node) -> bool) -> Roster<'_> {
     for (node, host) in
         site.nodes.iter().filter(|node| includes(node)).filter_map(|node| Some((node, host(node)?)))
     {
-        let roles = node.roles.iter().map(|role| ("role", Some(role.as_str())));
-        let others = [
-            ("pool", node.pool.as_deref()),
-            ("rack", node.rack.as_deref()),
-            ("status", Some(node.status.word())),
-        ];
-        for (kind, value) in roles.chain(others).filter_map(|(kind, value)| Some((kind, value?))) {
-            let name = group_names
-                .entry((kind, value))
-                .or_insert_with(|| identifier(&format!("{kind}_{value}").to_lowercase()));
+        for (kind, value) in memberships(node) {
+            let name = group_names.entry((kind, value)).or_insert_with(|| group_name(kind, value));
             let members = roster.groups.entry(name.clone()).or_default();
             if members.last() != Some(&host.id) {
                 members.push(host.id.clone());

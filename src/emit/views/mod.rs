@@ -3,14 +3,16 @@
 //! A view holds the reasoning that a line format needs, so that its template only has to print.
 //! Those here say what is true of the site. What one consumer needs besides is its target's own.
 
+mod balancing;
 pub mod boot_server;
 mod cloud_config;
-mod fleet;
+pub mod fleet;
 pub mod guest;
 pub mod leases;
 pub mod netboot;
 pub mod netplan;
 pub mod stamp;
+mod watched;
 mod zones;
 
 use tera::Value;
@@ -35,7 +37,7 @@ macro_rules! keys {
 
 static KEYS: &[View] = keys! {
     format, name, description, domain, resolvers, search_domains, ntp_servers, hosts, networks,
-    segments, routers, images, nodes, vips, balancers, configurations, deployment, dns, installer,
+    segments, routers, images, nodes, vips, balancers, configurations, variables, deployment, dns, installer,
     cloud
 };
 
@@ -51,6 +53,10 @@ static SHARED: &[View] = &[
     View::OfSite("monitored", |job, _| {
         value(&fleet::roster(job.site, |node| node.status.is_monitored()))
     }),
+    View::OfSite("watched", |job, _| value(&watched::nodes(job.site))),
+    View::OfSite("balancer_nodes", |job, _| value(&balancing::nodes(job.site))),
+    View::OfSite("asked_for", |job, _| value(job.asked_for)),
+    View::OfSite("settings_of", |job, _| super::pack::settings_of_all(job)),
     View::OfSite("has_addresses", |job, _| any_node(job.site, |node| node.address.is_some())),
     View::OfSite("has_seeds", |job, _| any_node(job.site, |node| node.seed.is_some())),
     View::OfSite("has_installs", |job, diagnostics| value(&netboot::check(job, diagnostics))),
@@ -112,6 +118,10 @@ pub fn items<'a>(scope: Scope, job: Job<'a>, diagnostics: &mut Diagnostics) -> V
             .balancers
             .iter()
             .map(|balancer| other(&balancer.name, balancer.span, value(balancer)))
+            .collect(),
+        Scope::BalancerNode => balancing::nodes(site)
+            .iter()
+            .map(|own| other(&own.folder, own.span, value(own)))
             .collect(),
         Scope::Zone => zones(job, diagnostics)
             .iter()

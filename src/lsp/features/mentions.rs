@@ -11,8 +11,10 @@ use crate::normalize::ardana::format::{
 use crate::normalize::ardana::virt::VirtConfig;
 use crate::normalize::devops::format::{Node, NodeName, PoolName};
 use crate::normalize::plugins::format as plugin;
+use crate::project::Project;
+use crate::project::balancers::{FloatingAddress, Proxy};
 use crate::project::site::{self as site, NodeSpec, RackName};
-use crate::project::{Project, Proxy};
+
 use crate::session::NameKind;
 
 /// A project names the networks of whichever model it has.
@@ -31,7 +33,8 @@ pub fn kinds_within(view: &View<'_>, slot: SlotId) -> &'static [&'static NameKin
         "nodes" if record.name == Project::record().name => &[ServerName::KIND, NodeName::KIND],
         "rack" if is(NodeSpec::record()) => &[RackName::KIND, ServerGroupName::KIND],
         "addresses" if is(NodeSpec::record()) => NETWORKS,
-        "network" if is(Proxy::record()) => NETWORKS,
+        "network" if is(Proxy::record()) || is(FloatingAddress::record()) => NETWORKS,
+        "role" if is(FloatingAddress::record()) => NODE_ROLES,
         "role" if is(NodeSpec::record()) || is(Proxy::record()) || is(Node::record()) => NODE_ROLES,
         "role" | "roles" | "groups" if is(plugin::Task::record()) => NODE_ROLES,
         "role" if is(plugin::LegacyTask::record()) || is(plugin::CrossRule::record()) => NODE_ROLES,

@@ -251,6 +251,7 @@ impl Mapper<'_, '_, '_> {
                 ..Vip::default()
             },
             fixed: fixed.map(|(_, address)| address.map(Place::Address)),
+            aliases: Vec::new(),
         });
     }
 }

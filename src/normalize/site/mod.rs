@@ -10,6 +10,7 @@ pub mod renames;
 pub mod setup;
 mod storage;
 mod subnets;
+pub mod variables;
 mod wanted;
 
 use std::borrow::Cow;

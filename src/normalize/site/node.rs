@@ -1,7 +1,7 @@
 //! The keys of a node that mean the same whichever model the node came from.
 
 use super::profiles::DEFAULT_USER;
-use super::{bmc, setup, storage};
+use super::{bmc, setup, storage, variables};
 use crate::decode::Named;
 use crate::diagnostic::{INCONSISTENT, NO_EFFECT, cause, unknown};
 use crate::ir::{ExtraXml, Firmware, Node, Os, Secret, Site, User};
@@ -70,6 +70,7 @@ pub fn apply(spec: &NodeSpec, node: &mut Node, site: &mut Site, session: &mut Se
     machine(spec, node, session);
     system(spec, node, session);
     setup::apply(spec, node);
+    variables::apply(spec, node);
 }
 
 fn machine(spec: &NodeSpec, node: &mut Node, session: &mut Session<'_>) {

@@ -33,6 +33,8 @@ impl<'p> Profiles<'p> {
     pub fn new(project: &'p Project, session: &mut Session<'_>) -> Self {
         check(project, session);
         let mut base = project.defaults.clone();
+        // These are the site's, so that they are stored once.
+        base.vars.0.clear();
         if !project.ssh_keys.is_empty() && base.users.find(DEFAULT_USER).is_none() {
             let user =
                 UserSpec { span: project.span, ssh_keys: project.ssh_keys.clone(), sudo: true };

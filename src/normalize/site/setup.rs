@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use crate::decode::At;
+use crate::decode::{At, span_of};
 use crate::ir::{File, Node, Secret, Site};
 use crate::project::setup::{FileSpec, GuestPath};
 use crate::project::site::NodeSpec;
@@ -39,12 +39,13 @@ fn file(path: &At<GuestPath>, spec: &FileSpec, node: &Node) -> File {
     let default_mode = if spec.is_secret { "0600" } else { "0644" };
     File {
         path: path.0.clone(),
-        content: (!spec.is_secret).then(|| spec.content.clone()),
+        content: (!spec.is_secret && spec.generated.is_none()).then(|| spec.content.clone()),
+        generated: spec.generated.as_deref().cloned(),
         secret: spec.is_secret.then(|| Secret::new(name, spec.content.clone())),
         mode: spec.mode.as_ref().map_or(default_mode.into(), |mode| mode.0.clone()),
         owner: spec.owner.as_ref().map_or(ROOT, |owner| owner.user.clone()),
         group: spec.owner.as_ref().and_then(|owner| owner.group.clone()).unwrap_or(ROOT),
-        span: path.span,
+        span: span_of(&spec.generated).or(path.span),
     }
 }
 

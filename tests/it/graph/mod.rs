@@ -141,7 +141,7 @@ fn both_files_show_bonds_tags_and_addresses() {
       node [shape=box, style="filled,rounded", fillcolor=white, fontname=monospace, fontsize=11];
       edge [fontname=monospace, fontsize=9];
       label="lab\n2 nodes · 1 rack · 2 networks";
-      net0 [label="admin\n10.0.0.0/24\ngw 10.0.0.1\nDHCP · NAT", fillcolor="#2563eb", fontcolor=white];
+      net0 [label="admin\n10.0.0.0/24\ngw 10.0.0.1\ndefault route\nDHCP · NAT", fillcolor="#2563eb", fontcolor=white];
       net1 [label="storage\nfd00:1::/64\ngw fd00:1::1\nVLAN 101", fillcolor="#c2410c", fontcolor=white];
       net2 [label="trunk\nswitch", fillcolor="#64748b", fontcolor=white];
       router0 [label="outside", shape=ellipse];
@@ -228,6 +228,27 @@ fn both_halves_of_a_dual_stack_and_each_status_are_shown() {
     ",
     ));
     picture.shows(&["×3", "10.0.0.2–.4", "lan-v6", "fd00::2–:4", "1 maintenance"]);
+    picture.assert_legible();
+}
+
+#[test]
+fn balancers_routes_and_bmcs_are_shown_and_a_seed_is_no_disk() {
+    let picture = Picture::of(&project(
+        "
+        networks: {lan: {cidr: 10.0.0.0/24, nat: true, routes: [oob]}, oob: {cidr: 10.1.0.0/24}}
+        defaults: {networks: [lan], image: a.qcow2}
+        nodes:
+          lb: {count: 2, role: lb, bmc: 10.1.0.11}
+          web: {count: 3, role: web, bmc: 10.2.0.11}
+        floating_addresses: {www: {network: lan, role: lb, address: 80}}
+        proxies:
+          - {name: shop, bind: www, port: 443, role: web}
+          - {name: mail, port: 25, role: web, protocol: tcp}
+        ",
+    ));
+    picture.shows(&["www", "held by lb-1, lb-2", "10.0.0.80", ":443 shop → web-1, web-2, web-3"]);
+    picture.shows(&["on no node", "default route", "routes to oob", "1 CPU · 2GiB · 1 disk"]);
+    picture.shows(&["10.1.0.11–.12", "BMCs", "10.2.0.11–.13"]);
     picture.assert_legible();
 }
 

@@ -51,8 +51,8 @@ impl Vips<'_> {
         let position = known.unwrap_or_else(|| {
             let fixed = self.take_declared(network, roles).map(|it| it.map(Place::Address));
             let network = NetworkId::new(&network.name);
-            let vip = Vip { name: name.clone(), network, span, ..Vip::default() };
-            self.requests.push(VipRequest { vip, fixed });
+            let vip = Vip { name: name.clone(), network, span, implied: true, ..Vip::default() };
+            self.requests.push(VipRequest { vip, fixed, aliases: Vec::new() });
             self.requests.len() - 1
         });
         &mut self.requests[position].vip
@@ -88,8 +88,10 @@ impl Plane<'_, '_> {
         let own_roles: Vec<&str> = balancer.roles.iter().map(|role| role.as_str()).collect();
         let (prefix, span) = (self.index.name_prefix(self.plane), balancer.name.span);
         let shared = format_smolstr!("{}/{}", self.plane.name, balancer.name);
+        let nodes: Vec<_> =
+            self.hosts(&balancer.provider).map(|server| NodeId::new(&server.id)).collect();
         if balancer.shared_address {
-            vips.named(&shared, network, &own_roles, span);
+            vips.named(&shared, network, &own_roles, span).nodes.clone_from(&nodes);
         }
         let (mut listeners, mut wiring) = (Vec::new(), Vec::new());
         for component in self.components() {
@@ -108,6 +110,7 @@ impl Plane<'_, '_> {
                     format_smolstr!("{shared}/{}", component.name)
                 };
                 let vip = vips.named(&name, network, &own_roles, span);
+                vip.nodes.clone_from(&nodes);
                 for role in roles {
                     let infix =
                         if role.value == "internal" { String::new() } else { format!("{role}-") };
@@ -126,7 +129,6 @@ impl Plane<'_, '_> {
                 wiring.push(Wiring { vip: name, backend_networks });
             }
         }
-        let nodes = self.hosts(&balancer.provider).map(|server| NodeId::new(&server.id)).collect();
         let name = format_smolstr!("{}-{}", self.plane.name, balancer.name);
         Some(BalancerRequest {
             balancer: Balancer { name, nodes, cacheable: false, listeners, span },
@@ -208,6 +210,7 @@ impl Plane<'_, '_> {
                     &[],
                     group.cluster.name.span,
                 );
+                vip.nodes = group.members.iter().map(|own| NodeId::new(&own.server.id)).collect();
                 vip.names.push(format_smolstr!(
                     "{prefix}-{own}-vip-{}-{}",
                     component.mnemonic,

@@ -1,0 +1,60 @@
+//! A value as one line of YAML in which Ansible evaluates nothing by accident.
+
+use std::fmt::Write;
+
+use serde_json::Value;
+
+use crate::ir::expression_in;
+
+pub struct Writer<'a> {
+    /// Whether `{jinja: TEXT}` asks for its text to be evaluated.
+    pub has_expressions: bool,
+    /// The text that a text stands for, if it is the placeholder of a secret.
+    pub reveal: &'a dyn Fn(&str) -> Option<String>,
+}
+
+impl Writer<'_> {
+    pub fn write(&self, value: &Value) -> String {
+        if let Some(expression) = expression_in(value).filter(|_| self.has_expressions) {
+            return quoted(expression);
+        }
+        match value {
+            Value::String(text) => {
+                let revealed = (self.reveal)(text);
+                let text = revealed.as_deref().unwrap_or(text);
+                // Everything that Jinja acts on has a brace, but for a header that changes that.
+                let is_risky = text.contains('{') || text.starts_with("#jinja2:");
+                format!("{}{}", if is_risky { "!unsafe " } else { "" }, quoted(text))
+            }
+            Value::Array(items) => {
+                format!(
+                    "[{}]",
+                    Vec::from_iter(items.iter().map(|item| self.write(item))).join(", ")
+                )
+            }
+            Value::Object(entries) => {
+                let entry =
+                    |(key, item): (&String, _)| format!("{}: {}", quoted(key), self.write(item));
+                format!("{{{}}}", Vec::from_iter(entries.iter().map(entry)).join(", "))
+            }
+            other => other.to_string(),
+        }
+    }
+}
+
+/// YAML refuses or folds some characters that JSON leaves as they are.
+fn quoted(text: &str) -> String {
+    let mut quoted = String::new();
+    for letter in Value::from(text).to_string().chars() {
+        match letter {
+            '\u{7f}'..='\u{9f}'
+            | '\u{2028}'
+            | '\u{2029}'
+            | '\u{feff}'
+            | '\u{fffe}'
+            | '\u{ffff}' => _ = write!(quoted, "\\u{:04x}", u32::from(letter)),
+            _ => quoted.push(letter),
+        }
+    }
+    quoted
+}
