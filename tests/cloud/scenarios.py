@@ -72,7 +72,8 @@ def mishaps(rackc: Path) -> None:
     lab.script("apply")
     lab.check_cloud()
     (floating,) = (own for kind, own in lab.ids().values() if kind == "OS::Neutron::FloatingIP")
-    assert [each["fixed_ip_address"] for each in listed("floatingips") if each["id"] == floating] == ["10.77.0.6"]
+    floated = {each["id"]: each["fixed_ip_address"] for each in listed("floatingips")}
+    assert floated[floating] == "10.77.0.6", floated
 
     lab.edit(PROJECT, ("/29", "/28"))
     assert "Heat cannot replace lan_subnet" in lab.script("apply", expect=1)
