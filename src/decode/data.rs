@@ -2,11 +2,11 @@
 
 use serde_json::Value as Json;
 
-use super::{Decode, Lines, Map, Shape, Value};
+use super::{Decode, Lines, Map, Shape, Value, Verbatim};
 use crate::diagnostic::Reported;
 use crate::load::{Kind, Style, scalar};
 use crate::session::Session;
-use crate::source::Text;
+use crate::source::{Text, is_credential};
 
 /// A plain scalar is a number only if it would be written back the same, so `1.30`, `0644` and a
 /// MAC stay text.
@@ -14,8 +14,16 @@ use crate::source::Text;
 pub struct Data(pub Json);
 
 impl Decode for Data {
+    const IS_VERBATIM: bool = true;
+
     fn decode(value: Value<'_>, session: &mut Session<'_>) -> Result<Self, Reported> {
+        // A password such as `a: b` or `#1` must not be read as YAML.
+        let variable = session.sources.variable_at(value.span);
+        if variable.is_some_and(|found| found.value.is_some()) && is_credential(value.key) {
+            return Ok(Data(Json::from(&*Verbatim::decode(value, session)?.0)));
+        }
         Ok(Data(match &value.node.kind {
+            _ if value.node.is_null() => Json::Null,
             Kind::Invalid => return Err(Reported),
             Kind::List(_) => {
                 Vec::<Data>::decode(value, session)?.into_iter().map(|item| item.0).collect()

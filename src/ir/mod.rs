@@ -47,7 +47,7 @@ pub use setup::File;
 pub use storage::*;
 pub use table::{HostId, ImageId, NetworkId, NodeId, SegmentId, Table};
 pub use values::*;
-pub use variables::{Variables, expression_in};
+pub use variables::{Variables, expression_in, secret_variable};
 pub use verify::{INVALID_IR, Planned};
 
 use crate::source::{Span, Text};

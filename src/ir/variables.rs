@@ -11,14 +11,25 @@ use crate::source::{Text, is_credential};
 pub type Variables = IndexMap<Text, Value>;
 
 /// The only key of a mapping that stands for a Jinja expression. All other text is just text.
-pub const EXPRESSION_KEY: &str = "jinja";
+const EXPRESSION_KEY: &str = "jinja";
 
 /// The text of an expression, if the value is one.
 pub fn expression_in(value: &Value) -> Option<&str> {
     value.as_object().filter(|entries| entries.len() == 1)?.get(EXPRESSION_KEY)?.as_str()
 }
 
-/// Leaves a placeholder for each text that is below a key which is named like a credential.
+/// What the name of a secret ends with if its text stands for a number.
+const NUMBER_MARK: &str = ", a number";
+
+/// The value that a variable's placeholder stands for. `reveal` gives a secret's text.
+pub fn secret_variable(text: &str, reveal: impl FnOnce() -> String) -> Option<Value> {
+    let name = text.strip_prefix("<redacted: variable ")?.strip_suffix('>')?;
+    let text = reveal();
+    let number = text.parse().ok().filter(|_| name.ends_with(NUMBER_MARK));
+    Some(number.map_or_else(|| text.into(), Value::Number))
+}
+
+/// Leaves a placeholder for each text or number that is below a key which is named like a credential.
 pub(super) fn conceal(variables: &mut Variables, owner: &dyn Display, found: &mut Vec<Secret>) {
     for (name, value) in variables {
         conceal_below(value, name, is_credential(name), owner, found);
@@ -41,6 +52,12 @@ fn conceal_below(
                 Secret::new(format_args!("variable {path} of {owner}"), text.as_str().into())
             });
             *text = secret.placeholder().into();
+            found.push(secret);
+        }
+        Value::Number(number) if is_secret => {
+            let placeholder = format_args!("variable {path} of {owner}{NUMBER_MARK}");
+            let secret = Secret::new(placeholder, number.to_string().into());
+            *value = secret.placeholder().into();
             found.push(secret);
         }
         Value::Array(items) => {

@@ -4,7 +4,7 @@ settings:
   node: {description: "The node that runs Kea, from which its interfaces follow."}
   interfaces: {type: list, description: "The interfaces to listen on, as Kea names them. The default is the node's, or all."}
   attached: {type: mapping, description: "By network, the interface on which Kea hears its clients without a relay."}
-  lease_time: {type: integer, default: 43200, description: The seconds for which a lease is valid.}
+  lease_time: {type: integer, min: 1, default: 43200, description: The seconds for which a lease is valid.}
   include4: {type: list, description: "Files on the server with further members of `Dhcp4`, such as `lease-database`."}
   include6: {type: list, description: The same for `Dhcp6`.}
 views:

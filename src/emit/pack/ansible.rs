@@ -4,24 +4,24 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
-use crate::ir::expression_in;
+use crate::ir::{expression_in, secret_variable};
 
 pub struct Writer<'a> {
-    /// Whether `{jinja: TEXT}` asks for its text to be evaluated.
-    pub has_expressions: bool,
-    /// The text that a text stands for, if it is the placeholder of a secret.
-    pub reveal: &'a dyn Fn(&str) -> Option<String>,
+    /// The values are a model's variables, so `{jinja: TEXT}` is evaluated and secrets are revealed.
+    pub are_variables: bool,
+    /// Gives a secret's text for its placeholder.
+    pub reveal: &'a dyn Fn(&str) -> String,
 }
 
 impl Writer<'_> {
     pub fn write(&self, value: &Value) -> String {
-        if let Some(expression) = expression_in(value).filter(|_| self.has_expressions) {
+        if let Some(expression) = expression_in(value).filter(|_| self.are_variables) {
             return quoted(expression);
         }
-        match value {
+        let text = value.as_str().filter(|_| self.are_variables);
+        let revealed = text.and_then(|text| secret_variable(text, || (self.reveal)(text)));
+        match revealed.as_ref().unwrap_or(value) {
             Value::String(text) => {
-                let revealed = (self.reveal)(text);
-                let text = revealed.as_deref().unwrap_or(text);
                 // Everything that Jinja acts on has a brace, but for a header that changes that.
                 let is_risky = text.contains('{') || text.starts_with("#jinja2:");
                 format!("{}{}", if is_risky { "!unsafe " } else { "" }, quoted(text))

@@ -105,13 +105,10 @@ pub fn register<'s>(tera: &mut Tera, secrets: impl Iterator<Item = &'s Secret>) 
     tera.register_filter(
         "ansible",
         move |value: &Value, arguments: Kwargs, _: &State| -> TeraResult<String> {
-            let has_expressions = arguments.get::<bool>("jinja")?.unwrap_or(false);
-            let reveal = &|text: &str| {
-                let is_secret = has_expressions && text.starts_with("<redacted: variable ");
-                is_secret.then(|| reveal(text, &for_ansible))
-            };
+            let are_variables = arguments.get::<bool>("jinja")?.unwrap_or(false);
+            let reveal = &|placeholder: &str| reveal(placeholder, &for_ansible);
             let value = serde_json::to_value(value).map_err(tera::Error::message)?;
-            Ok(ansible::Writer { has_expressions, reveal }.write(&value))
+            Ok(ansible::Writer { are_variables, reveal }.write(&value))
         },
     );
     tera.register_filter("rackc_keep", |value: &Value, _: Kwargs, _: &State| {

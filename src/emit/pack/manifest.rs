@@ -29,6 +29,10 @@ record! {
         of: Option<At<SettingKind>>,
         /// The only values that a text may have.
         choices: Vec<Text>,
+        /// The lowest value that an integer or number may have.
+        min: Option<f64>,
+        /// The highest.
+        max: Option<f64>,
         /// The value when the project gives none. Without one, the template sees `none`.
         default: Option<Node>,
         /// Whether the target refuses to run without a value.

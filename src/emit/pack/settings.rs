@@ -127,6 +127,12 @@ impl Declaration {
             _ if !self.choices.is_empty() && !holds(SettingKind::Text) => {
                 (self.span, "only text can have `choices`", "change `type`, or remove them")
             }
+            _ if self.min.or(self.max).is_some()
+                && !holds(SettingKind::Integer)
+                && !holds(SettingKind::Number) =>
+            {
+                (self.span, "only numbers can have `min` or `max`", "change `type`, or remove it")
+            }
             _ => return Ok(()),
         };
         Err(session.report(INVALID_VALUE.at(at, problem).help(help)))
@@ -166,8 +172,16 @@ impl Declaration {
             SettingKind::Text => Setting::Plain(value(&self.choice(written, session)?)),
             SettingKind::Lines => Setting::Plain(value(&Lines::decode(written, session)?.0)),
             SettingKind::Boolean => plain::<bool>(written, session)?,
-            SettingKind::Integer => plain::<i128>(written, session)?,
-            SettingKind::Number => plain::<f64>(written, session)?,
+            SettingKind::Integer => {
+                let integer = i128::decode(written, session)?;
+                self.check_range(integer as f64, written, session)?;
+                Setting::Plain(value(&integer))
+            }
+            SettingKind::Number => {
+                let number = f64::decode(written, session)?;
+                self.check_range(number, written, session)?;
+                Setting::Plain(value(&number))
+            }
             SettingKind::Address => plain::<IpAddr>(written, session)?,
             SettingKind::Subnet => plain::<IpNet>(written, session)?,
             SettingKind::Site => Setting::Site(FilePath::decode(written, session)?),
@@ -192,6 +206,21 @@ impl Declaration {
                 Setting::Mapping(Values(entries.collect()))
             }
         })
+    }
+
+    fn check_range(
+        &self,
+        number: f64,
+        written: Value<'_>,
+        session: &mut Session<'_>,
+    ) -> Result<(), Reported> {
+        let help = match (self.min, self.max) {
+            (Some(min), _) if number < min => format!("write {min} or more"),
+            (_, Some(max)) if number > max => format!("write {max} or less"),
+            _ => return Ok(()),
+        };
+        let message = format!("`{}` cannot be {number}", written.key);
+        Err(session.report(INVALID_VALUE.at(written.span, message).help(help)))
     }
 
     fn choice(&self, written: Value<'_>, session: &mut Session<'_>) -> Result<Text, Reported> {

@@ -77,7 +77,7 @@ fn assert_contained(run: &Run, clean: &Run, case: &str) {
             || path.ends_with("-config")
             || path.ends_with("-data")
         {
-            serde_yaml::from_str::<Value>(&file.content)
+            serde_yaml::from_str::<serde_yaml::Value>(&file.content)
                 .unwrap_or_else(|error| panic!("{case}: {path}: {error}"));
             continue;
         }

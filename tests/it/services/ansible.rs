@@ -64,6 +64,25 @@ fn a_credential_is_only_in_the_inventory_which_is_then_private() {
 }
 
 #[test]
+fn a_credential_keeps_its_exact_value_whatever_it_looks_like() {
+    let run = project(
+        "
+        networks: {lan: {}}
+        nodes:
+          db: {networks: [lan], vars: {pin_pass: 918273, pw: !os_env A, token: !os_env B, port: !os_env C}}
+        #> $A=#1
+        #> $B=a: [b
+        #> $C=80
+        ",
+    )
+    .compile();
+    let lines =
+        [r#""pin_pass": 918273"#, r##""pw": "#1""##, r#""token": "a: [b""#, r#""port": 80"#];
+    assert_has_lines(run.file(FILE), &lines);
+    assert!(!run.file("ir/model.json").contains("918273"));
+}
+
+#[test]
 fn a_role_with_a_space_has_a_plain_name_besides_the_one_with_a_hash() {
     let groups = all(&site().set("nodes.two.role", "Web Server"))["children"].take();
     assert_eq!(groups["role_web_server"], json!({"hosts": {"two": null}}));

@@ -34,6 +34,19 @@ fn an_ir_file_keeps_the_text() {
 }
 
 #[test]
+fn diff_says_that_the_nodes_file_changes() {
+    let files = "lb: {files: {/etc/x: {generated: haproxy/<node>/haproxy.cfg}}, ";
+    let old = pair("proxies: [{name: shop, bind: www, port: 80, role: web}]").edit(
+        "rackc.yaml",
+        "lb: {",
+        files,
+    );
+    let said =
+        crate::diff::diff(&old, &old.clone().edit("rackc.yaml", "port: 80", "port: 81"), "").stdout;
+    assert!(said.contains("lb-2") && said.contains("/etc/x"), "{said}");
+}
+
+#[test]
 fn a_private_output_stays_private() {
     let run =
         given("lb", "inventory/ansible.yaml").set("defaults.vars.db_password", "SEKRIT").compile();

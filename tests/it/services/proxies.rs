@@ -109,6 +109,8 @@ fn each_mistake_is_reported_once() {
     ] {
         assert_reports(&proxies(all), wanted);
     }
+    assert_reports(&pair("settings: {haproxy: {status_port: 70000}}"), "cannot be 70000");
+    assert_reports(&pair("settings: {keepalived: {interval: 0}}"), "cannot be 0");
     let own_backends = proxies(&["bind: www, port: 80"]).set("floating_addresses.www.role", "web");
     assert_reports(&own_backends, "runs `a` and its backend");
 }
