@@ -4,6 +4,7 @@
 
 mod addresses;
 mod balancers;
+mod host_names;
 mod identities;
 mod interfaces;
 mod listeners;
@@ -30,6 +31,7 @@ pub fn run(site: &Site, diagnostics: &mut Diagnostics) {
     identities::check(site, diagnostics);
     addresses::check(site, diagnostics);
     listeners::check(site, diagnostics);
+    host_names::check(site, diagnostics);
     balancers::check(site, diagnostics);
 }
 

@@ -24,6 +24,8 @@ record! {
         entrance: Option<Text>,
         /// Each VIP's address, by its name.
         vips: Map<Text, At<IpAddr>>,
+        /// Each floating address's VRRP router id, by its name.
+        router_ids: Map<Text, decode::Ranged<1, 255>>,
         /// Addresses that were given up, oldest first, each with who had it. They are given out
         /// again only to that holder, or when their pool has no other.
         freed: Map<IpAddr, Text>,

@@ -88,6 +88,7 @@ pub struct Lock {
     /// Oldest first.
     pub freed: Vec<(IpAddr, Text)>,
     vips: BTreeMap<Text, At<IpAddr>>,
+    pub router_ids: BTreeMap<Text, u8>,
     identities: BTreeMap<Text, Text>,
     pub marks: Marks,
     pub roles: BTreeMap<Text, At<Text>>,
@@ -137,6 +138,7 @@ impl Lock {
             networks: file.networks.0.into_iter().collect(),
             nodes: file.nodes.0.into_iter().collect(),
             vips: file.vips.0.into_iter().collect(),
+            router_ids: file.router_ids.0.into_iter().map(|(vip, id)| (vip, id.0 as u8)).collect(),
             roles: file.roles.0.into_iter().collect(),
             zones: zones
                 .map(|(origin, it)| {

@@ -26,6 +26,8 @@ pub struct Written<'a> {
     entrance: Option<&'a str>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     vips: BTreeMap<&'a str, IpAddr>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    router_ids: BTreeMap<&'a Text, u8>,
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     freed: IndexMap<IpAddr, &'a Text>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -81,6 +83,7 @@ impl<'a> Written<'a> {
                 || !node.addresses.is_empty()
                 || bmc_address(node).is_some()
         });
+        let declared = site.vips.iter().filter(|vip| !vip.implied);
         Written {
             version: VERSION,
             project,
@@ -88,6 +91,7 @@ impl<'a> Written<'a> {
             nodes: nodes.map(|node| (&*node.name, WrittenNode::new(node))).collect(),
             entrance: entrance(site),
             vips: site.vips.iter().map(|vip| (vip.name.as_str(), vip.ip.0)).collect(),
+            router_ids: declared.filter_map(|vip| Some((&vip.name, vip.router_id?))).collect(),
             freed: freed(site, old),
             identities: old.identities_after(site),
             marks: old.marks.after(site),

@@ -7,6 +7,7 @@ use smol_str::format_smolstr;
 
 use crate::diagnostic::{CONFLICT, Diagnostics};
 use crate::ir::{DnsRecord, NetworkId, RecordType, Site, Vip, VipRequest, names, number};
+use crate::lock::Lock;
 use crate::source::{Span, Text};
 
 /// A name that stands for the VIP named second, besides its own.
@@ -19,8 +20,9 @@ pub fn aliases(requests: &[VipRequest]) -> Vec<Alias> {
     requests.iter().flat_map(of_request).collect()
 }
 
-/// An id is the address's last byte where that is free, so that it stays while the address does.
-pub fn number_routers(site: &mut Site, diagnostics: &mut Diagnostics) {
+/// Ids in the model come first, then locked ones, then each address's last byte, then any other.
+/// Holders that disagree on an id would both take the address.
+pub fn number_routers(site: &mut Site, lock: &Lock, diagnostics: &mut Diagnostics) {
     let mut taken: FxHashMap<(NetworkId, u8), Span> = FxHashMap::default();
     for vip in &site.vips {
         let Some(id) = vip.router_id else { continue };
@@ -30,17 +32,20 @@ pub fn number_routers(site: &mut Site, diagnostics: &mut Diagnostics) {
             diagnostics.push(diagnostic.also(first, "the other one").help("give each its own"));
         }
     }
-    let last_byte = |vip: &Vip| (number(vip.ip.0) as u8).max(1);
-    for is_last_resort in [false, true] {
+    let rounds: [&dyn Fn(&Vip) -> Vec<u8>; 3] = [
+        &|vip| Vec::from_iter(lock.router_ids.get(&vip.name).copied()),
+        &|vip| vec![(number(vip.ip.0) as u8).max(1)],
+        &|_| (1..=u8::MAX).rev().collect(),
+    ];
+    for candidates in rounds {
         for vip in site.vips.iter_mut().filter(|vip| vip.router_id.is_none() && vip.is_held()) {
-            let spare = (1..=u8::MAX).rev().filter(|_| is_last_resort);
-            let mut ids = [last_byte(vip)].into_iter().chain(spare);
+            let mut ids = candidates(vip).into_iter();
             vip.router_id = ids.find(|id| !taken.contains_key(&(vip.network.clone(), *id)));
             taken.extend(vip.router_id.map(|id| ((vip.network.clone(), id), vip.span)));
         }
     }
-    let unnumbered = site.vips.iter().filter(|vip| vip.router_id.is_none() && vip.is_held());
-    if let Some(vip) = unnumbered.into_iter().find(|vip| !vip.implied) {
+    let mut unnumbered = site.vips.iter().filter(|vip| vip.router_id.is_none() && vip.is_held());
+    if let Some(vip) = unnumbered.find(|vip| !vip.implied) {
         let message = format!("`{}` has more floating addresses than VRRP's 255", vip.network);
         diagnostics.push(CONFLICT.at(vip.span, message).help("let proxies share an address"));
     }

@@ -62,7 +62,7 @@ pub fn plan(draft: Draft, lock: &Lock, diagnostics: &mut Diagnostics) -> Site {
     marks::identify(&mut site, lock);
     balancers::wire(&mut site, draft.balancers);
     proxies::add(&mut site, draft.proxies, diagnostics);
-    floating::number_routers(&mut site, diagnostics);
+    floating::number_routers(&mut site, lock, diagnostics);
     floating::add_records(&mut site, aliases);
     seeds::fill(&mut site, &draft.seeds, diagnostics);
     if let Some(request) = draft.deployment {

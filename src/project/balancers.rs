@@ -57,7 +57,7 @@ record! {
         /// Whether the health check speaks TLS. By default it does where the backend's port is known to.
         check_tls: Option<bool>,
         /// Whether the proxy speaks TLS to its backends.
-        backend_tls: bool = false,
+        backend_tls: Option<bool>,
         /// Whether their certificates are verified. By default they are, unless only the check speaks TLS.
         backend_verify: Option<At<bool>>,
         /// A PEM file on the proxy's host with the authorities that sign them. The default is the system's.

@@ -147,6 +147,17 @@ def check_routing(client: Client) -> None:
         expect(what, status, partial(client.status, *request), at_once=True)
 
 
+def check_way_back() -> None:
+    """The balancers have no default route, so only the address's own rule leads to this client."""
+    router = Machine("router")
+    router.plug("eth0", "front", ["10.9.2.1/24", "fd09:2::1/64"])
+    for source, address in {"10.9.3.1": "10.9.2.80", "fd09:3::1": "[fd09:2::50]"}.items():
+        router.call("ip", "address", "add", source, "dev", "lo")
+        request = ["--silent", "--max-time", "2", "--interface", source, "--output", "/dev/null"]
+        status = partial(router.call, "curl", *request, "--write-out", "%{http_code}", address, check=False)
+        expect(f"a client beyond the gateway of {address} is answered", "200", status)
+
+
 def check_cache(client: Client, holder: Balancer) -> None:
     def versions() -> int:
         return len({answer.get("serial") for answer in client.answers("https://blog.example.test/page", 4)})
@@ -235,6 +246,7 @@ def run() -> None:
     expect_holder("the first node holds both addresses", first)
     check_names(client, "at first")
     check_routing(client)
+    check_way_back()
     check_cache(client, first)
     check_prometheus(site, client.machine)
     check_names(client, "once every check has run", at_once=True)

@@ -1,7 +1,9 @@
 //! The project's proxies, as requests for listeners.
 
 use crate::decode::span_of;
-use crate::diagnostic::{CONFLICT, INVALID_VALUE, NO_EFFECT, cause, duplicate, unknown};
+use crate::diagnostic::{
+    CONFLICT, INCONSISTENT, INVALID_VALUE, NO_EFFECT, Severity, cause, duplicate, unknown,
+};
 use crate::ir::{Draft, Listener, Protocol, ProxyRequest};
 use crate::project::Project;
 use crate::project::balancers::{Bind, Proxy};
@@ -17,6 +19,7 @@ pub fn add(project: &Project, draft: &mut Draft, session: &mut Session<'_>) {
         let request = request(proxy, &draft.site.domain);
         check_bind(proxy, project, draft, session);
         check_keys(proxy, &request, session);
+        note_plain_text(proxy, &request, session);
         draft.proxies.push(request);
     }
 }
@@ -45,17 +48,18 @@ fn request(proxy: &Proxy, domain: &str) -> ProxyRequest {
         cached: proxy.cache.is_some_and(|cache| cache.value),
         ..Listener::default()
     };
-    let serves_tls = proxy.backend_tls || listener.passes_tls_through();
+    let backend_tls = proxy.backend_tls.unwrap_or(false);
+    let serves_tls = backend_tls || listener.passes_tls_through();
     listener.check_tls = proxy.check_tls.unwrap_or(serves_tls && proxy.check_port.is_none());
     // Where TLS passes through, it is the clients that verify.
-    let has_trust = proxy.backend_tls || proxy.backend_ca.is_some() || proxy.backend_name.is_some();
+    let has_trust = backend_tls || proxy.backend_ca.is_some() || proxy.backend_name.is_some();
     let verifies = proxy.backend_verify.map_or(has_trust, |verify| verify.value);
-    listener.trusts_any_backend = !verifies && (proxy.backend_tls || listener.check_tls);
+    listener.trusts_any_backend = !verifies && (backend_tls || listener.check_tls);
     ProxyRequest {
         listener,
         floating,
         backend_port: proxy.backend_port.unwrap_or(proxy.port.value).0 as u16,
-        backend_tls: proxy.backend_tls,
+        backend_tls,
         backend_name: proxy.backend_name.as_ref().map(|name| name.in_domain(domain)),
         role: proxy.role.clone(),
         pool: proxy.pool.clone(),
@@ -67,6 +71,11 @@ fn request(proxy: &Proxy, domain: &str) -> ProxyRequest {
 }
 
 fn check_bind(proxy: &Proxy, project: &Project, draft: &Draft, session: &mut Session<'_>) {
+    if proxy.bind.is_none() && !project.floating_addresses.is_empty() {
+        let message = format!("no balancer node serves `{}`", proxy.name.0);
+        let diagnostic = cause!(NO_EFFECT, "proxy-on-no-node").at(proxy.name.span, message);
+        session.report(diagnostic.severity(Severity::Note).help("`bind` it to a floating address"));
+    }
     let Some(Bind::Floating(name)) = proxy.bind.as_deref() else { return };
     let declared = project.floating_addresses.iter().map(|(name, _)| name.0.as_str());
     let of_model = draft.vips.iter().map(|request| &request.vip).chain(&draft.site.vips);
@@ -100,5 +109,23 @@ fn check_keys(proxy: &Proxy, request: &ProxyRequest, session: &mut Session<'_>) 
         let message = format!("`{}` speaks no TLS to its backends", listener.name);
         let diagnostic = cause!(NO_EFFECT, "backend-without-tls").at(at, message);
         session.report(diagnostic.help("add `backend_tls: true` or `check_tls: true`"));
+    }
+}
+
+/// Plain text to such a port marks every backend as down, or is answered with an error.
+fn note_plain_text(proxy: &Proxy, request: &ProxyRequest, session: &mut Session<'_>) {
+    const TLS_PORTS: [u16; 3] = [443, 6443, 8443];
+    let (listener, port) = (&request.listener, request.backend_port);
+    let checks_by_http = listener.check_path.is_some() && listener.check_port.is_none();
+    let (what, key) = match listener.protocol {
+        Protocol::Http if request.floating.is_some() => ("requests", "backend_tls"),
+        Protocol::Tcp if checks_by_http && !listener.check_tls => ("health checks", "check_tls"),
+        _ => return,
+    };
+    if TLS_PORTS.contains(&port) && proxy.backend_tls.or(proxy.check_tls).is_none() {
+        let message = format!("`{}` sends {what} to port {port} without TLS", listener.name);
+        let diagnostic = cause!(INCONSISTENT, "plain-text-to-tls-port").at(listener.span, message);
+        let help = format!("add `{key}: true`, or `{key}: false` if the backends speak none");
+        session.report(diagnostic.severity(Severity::Note).help(help));
     }
 }

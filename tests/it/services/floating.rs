@@ -82,6 +82,35 @@ fn router_ids_differ_where_last_bytes_do_not() {
 }
 
 #[test]
+fn a_new_address_never_takes_a_running_ones_router_id() {
+    let site = pair("").set("networks.lan.cidr", "10.0.0.0/22");
+    let site = site.set("floating_addresses.new", "{network: lan, role: web, address: 10.0.1.80}");
+    let lock = site.compile().0.lock_file().unwrap().content.clone();
+    let grown = site.with("rackc.lock", &lock).set("floating_addresses.www.address", "10.0.0.80");
+    let grown = grown.edit("rackc.lock", "  www: 6\n", "").compile().ir();
+    assert_eq!([&grown["vips"][0]["router_id"], &grown["vips"][1]["router_id"]], [255, 80]);
+}
+
+#[test]
+fn maintenance_moves_the_address_without_preemption_too() {
+    let waits = |site: &Fixture| {
+        site.compile().file("keepalived/lb-2/keepalived.conf").contains("nopreempt")
+    };
+    let site = pair("settings: {keepalived: {preempt: false}}");
+    assert!(waits(&site) && !waits(&site.set("nodes.lb-1.status", "maintenance")));
+}
+
+#[test]
+fn answers_leave_through_the_addresss_own_gateway() {
+    let file = |site: &Fixture| site.compile().file("keepalived/lb-1/keepalived.conf").to_owned();
+    let site = pair("").set("networks.lan.gateway", "1");
+    let lines =
+        ["0.0.0.0/0 via 10.0.0.1 dev eth0 table 1001", "from 10.0.0.6 table 1001 priority 1001"];
+    assert_has_lines(&file(&site), &lines);
+    assert!(!file(&site.set("networks.lan.default_route", "true")).contains("table"));
+}
+
+#[test]
 fn it_is_on_the_subnet_of_its_holders_rack() {
     let site = project(
         "

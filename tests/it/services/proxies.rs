@@ -53,7 +53,8 @@ fn the_most_exact_name_is_tried_first() {
 
 #[test]
 fn proxies_on_no_node_share_a_port_in_one_file() {
-    let run = proxies(&["port: 80, hosts: shop", "port: 80"]).compile();
+    let site = proxies(&["port: 80, hosts: shop", "port: 80"]);
+    let run = site.edit("rackc.yaml", "www: {network: lan, role: balancer}", "").compile();
     assert_eq!(run.short(), "");
     assert_has_lines(
         run.file("haproxy/_shared/haproxy.cfg"),
@@ -96,16 +97,30 @@ fn each_mistake_is_reported_once() {
         (&["bind: 10.0.0.256, port: 80"], "needs an IP address"),
         (&["bind: www, port: 80", "bind: www, port: 80"], "both listen on port 80 of 10.0.0.6"),
         (
-            &["port: 80, hosts: shop", "port: 80, hosts: SHOP.example.net"],
+            &["bind: www, port: 80, hosts: shop", "bind: www, port: 80, hosts: SHOP.example.net"],
             "both serve `shop.example.net`",
         ),
-        (&["port: 80, hosts: shop", "port: 80, protocol: tcp"], "both plain HTTP and other"),
-        (&["port: 443, protocol: tcp, redirect_from: 443"], "both plain HTTP and other"),
-        (&["port: 443, protocol: tcp, redirect_from: 80", "port: 80"], "both listen on port 80"),
-        (&["port: 8080, redirect_from: 80"], "no HTTPS to redirect to"),
-        (&["port: 80, protocol: tcp, cache: true"], "only HTTP can be cached"),
-        (&["port: 80, backend_ca: /ca.pem"], "speaks no TLS"),
-        (&["port: 80, hosts: 'shop:80'"], "needs a host name"),
+        (
+            &["bind: www, port: 80, hosts: shop", "bind: www, port: 80, protocol: tcp"],
+            "both plain HTTP and other",
+        ),
+        (&["bind: www, port: 443, protocol: tcp, redirect_from: 443"], "both plain HTTP and other"),
+        (
+            &["bind: www, port: 443, protocol: tcp, redirect_from: 80", "bind: www, port: 80"],
+            "both listen on port 80",
+        ),
+        (&["bind: www, port: 8080, redirect_from: 80"], "no HTTPS to redirect to"),
+        (&["bind: www, port: 80, protocol: tcp, cache: true"], "only HTTP can be cached"),
+        (&["bind: www, port: 80, backend_ca: /ca.pem"], "speaks no TLS"),
+        (&["bind: www, port: 80, hosts: web-1"], "DNS sends `web-1.example.net` to 10.0.0.4"),
+        (&["bind: www, port: 80, hosts: ['*.apps', one.apps]"], "`one.apps` has a dot"),
+        (&["bind: www, port: 443, certificate: /a.pem"], "sends requests to port 443 without TLS"),
+        (
+            &["bind: www, port: 6443, protocol: tcp, check: /readyz"],
+            "sends health checks to port 6443",
+        ),
+        (&["port: 80"], "no balancer node serves `a`"),
+        (&["bind: www, port: 80, hosts: 'shop:80'"], "needs a host name"),
     ] {
         assert_reports(&proxies(all), wanted);
     }

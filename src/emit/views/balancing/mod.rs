@@ -5,6 +5,7 @@ mod frontends;
 use std::net::IpAddr;
 
 use indexmap::IndexMap;
+use ipnet::IpNet;
 use serde::Serialize;
 
 use self::frontends::{Frontend, Service};
@@ -42,6 +43,16 @@ struct Holding<'a> {
     peers: Vec<Ip>,
     /// A proxy listens on it, so it is of no use on a node whose proxy is down.
     is_served: bool,
+    /// Another holder is out of service, and has to give the address up to this one.
+    relieves: bool,
+    /// Set where answers from the address would otherwise leave by another link.
+    way_back: Option<WayBack>,
+}
+
+#[derive(Serialize)]
+struct WayBack {
+    subnet: IpNet,
+    gateway: IpAddr,
 }
 
 #[derive(Default)]
@@ -114,7 +125,10 @@ fn holding<'a>(
     let others = vip.nodes.iter().filter(|name| **name != node.name);
     let position = vip.nodes.iter().position(|name| *name == node.name)?;
     // A node that is not in service has the address only if no other can.
-    let highest = if node.status == Status::Allocated { 200 } else { 100 };
+    let is_in_service = |holder: &Node| holder.status == Status::Allocated;
+    let highest = if is_in_service(node) { 200 } else { 100 };
+    let relieves =
+        is_in_service(node) && others.clone().any(|name| !is_in_service(&site.nodes[name]));
     Some(Holding {
         name: &vip.name,
         ip: vip.ip,
@@ -124,5 +138,16 @@ fn holding<'a>(
         source: own.ip,
         peers: others.filter_map(|name| Some(on_network(&site.nodes[name])?.ip)).collect(),
         is_served,
+        relieves,
+        way_back: way_back(vip, node, site),
     })
+}
+
+fn way_back(vip: &Vip, node: &Node, site: &Site) -> Option<WayBack> {
+    let network = &site.networks[&vip.network];
+    let gateway = network.gateway.filter(|gateway| network.holds(*gateway))?;
+    let is_default =
+        node.routes.iter().any(|route| route.to.prefix_len() == 0 && route.via.0 == gateway);
+    let is_own = gateway == vip.ip.0 || node.addresses.iter().any(|own| own.ip.0 == gateway);
+    (!is_default && !is_own && !vip.implied).then_some(WayBack { subnet: network.cidr?, gateway })
 }
