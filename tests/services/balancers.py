@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import time
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,7 @@ class Balancer:
     """A node that has only the files that cloud-init would write on it."""
 
     def __init__(self, site: Site, name: str) -> None:
-        self.machine, self.root = site.machine(name), site.folder / name
+        self.machine, self.root = site.machine(name, configured=False), site.folder / name
         self.root.mkdir()
         for file in yaml.safe_load((site.out / "cloud-init" / name / "user-data").read_text())["write_files"]:
             (self.root / Path(file["path"]).name).write_text(file["content"])
@@ -48,6 +49,11 @@ class Balancer:
             "--use-file",
             self.root / "keepalived.conf",
         )
+
+        # As at a slow boot, the node's addresses come after its services have started.
+        expect(f"keepalived starts on {name}", True, (self.root / "pid").exists)
+        time.sleep(1)
+        site.configure(self.machine)
 
     def start_haproxy(self) -> "subprocess.Popen[bytes]":
         return self.machine.start("haproxy", "-db", "-dW", "-f", self.root / "haproxy.cfg")
@@ -115,7 +121,7 @@ def make_certificates() -> None:
 def check_names(client: Client, when: str, at_once: bool = False) -> None:
     for url, nodes in {
         "https://shop.example.test/": SHOPS,
-        "https://blog.example.test/": {"blog"},
+        "https://blog.example.test/": {"press"},
         "https://one.apps.example.test/": APIS,
     }.items():
         expect(f"{when}, {url} reaches {sorted(nodes)}", nodes, partial(client.nodes, url), at_once)
@@ -123,7 +129,7 @@ def check_names(client: Client, when: str, at_once: bool = False) -> None:
 
 def check_routing(client: Client) -> None:
     for url, nodes in {
-        "http://daily.news.example.test/": {"blog"},
+        "http://daily.news.example.test/": {"press"},
         "http://SALE.news.example.test.:80/": SHOPS,
         "https://api.example.test:6443/": APIS,
         "http://www.example.test:81/": APIS,
@@ -194,7 +200,7 @@ def check_prometheus(site: Site, machine: Machine) -> None:
 
     expect(
         "Prometheus lists the nodes in service",
-        {"lb-1", "lb-2", "blog", *SHOPS, *APIS},
+        {"lb-1", "lb-2", "press", *SHOPS, *APIS},
         lambda: set(targets("node")),
     )
     labels = {
@@ -230,7 +236,7 @@ def check_prometheus(site: Site, machine: Machine) -> None:
 def run() -> None:
     site = Site(HERE / "web", "--deny-warnings")
     make_certificates()
-    for name in ("blog", *SHOPS, *APIS):
+    for name in ("press", *SHOPS, *APIS):
         site.machine(name).start("python3", HERE / "backend.py", name, "8080", f"6443:{PKI}/api.pem")
     first, second = pair = [Balancer(site, name) for name in ("lb-1", "lb-2")]
     addresses = [site.find("vips", name)["ip"] for name in ("www", "www-v6")]

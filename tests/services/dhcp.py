@@ -4,7 +4,7 @@ import re
 from functools import partial
 from pathlib import Path
 
-from .machines import HERE, Machine, Site, expect
+from .machines import HERE, Machine, Site, expect, stop_last
 
 # By IP version and what the client says it is, as tests/live/ask_dhcp.py takes them.
 OFFERS = {
@@ -19,6 +19,7 @@ OFFERS = {
     "6 19": "fd08:1::7 http://[fd08::5]/shimaa64.efi HTTPClient",
     "6 7 ipxe": "fd08:1::7 tftp://[fd08::5]/boot.ipxe",
 }
+SPARE_OFFER = r"fd08:1:(?!:7 )\S+ tftp://"
 
 
 def offer(client: Machine, question: str) -> str:
@@ -85,4 +86,7 @@ def run() -> None:
         lambda: lease(settled, 6, "iaaddr", "dhcp6.name-servers"),
         at_once=True,
     )
+    expect("one boot stage takes the planned address", ["fd08:1::7"], lambda: lease(fresh, 6, "iaaddr"))
+    stop_last()
+    expect("the next gets a spare one", True, lambda: bool(re.match(SPARE_OFFER, offer(fresh, "6 7"))))
     expect("an included file is read", True, lambda: "10.8.1.8," in Path("/run/kea/own.csv").read_text())

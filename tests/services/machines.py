@@ -52,15 +52,19 @@ class Site:
 
     def machine(self, name: str, configured: bool = True) -> "Machine":
         """The node, with the ports, addresses and routes that rackc planned for it."""
-        node, machine = self.find("nodes", name), Machine(name)
-        for port in node["ports"]:
-            own = [address for address in node["addresses"] if address["link"] == port["name"] and configured]
-            machine.plug(
-                port["name"], port["segment"], [f"{one['ip']}/{one['prefix']}" for one in own], port["mac"]
-            )
-        for route in node["routes"] if configured else []:
-            machine.call("ip", "route", "add", route["to"], "via", route["via"])
+        machine = Machine(name)
+        for port in self.find("nodes", name)["ports"]:
+            machine.plug(port["name"], port["segment"], [], port["mac"])
+        if configured:
+            self.configure(machine)
         return machine
+
+    def configure(self, machine: "Machine") -> None:
+        node = self.find("nodes", machine.name)
+        for own in node["addresses"]:
+            machine.call("ip", "address", "add", f"{own['ip']}/{own['prefix']}", "dev", own["link"])
+        for route in node["routes"]:
+            machine.call("ip", "route", "add", route["to"], "via", route["via"])
 
 
 class Machine:
@@ -127,6 +131,10 @@ def stop(process: "subprocess.Popen[bytes]") -> None:
     if process.poll() is None:
         os.killpg(process.pid, signal.SIGKILL)
         process.wait()
+
+
+def stop_last() -> None:
+    stop(_started[-1][0])
 
 
 def print_logs() -> None:

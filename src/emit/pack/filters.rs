@@ -149,6 +149,13 @@ pub fn register<'s>(tera: &mut Tera, secrets: impl Iterator<Item = &'s Secret>) 
             json.map_err(tera::Error::message)
         },
     );
+    tera.register_filter("addresses", |subnet: &str, _: Kwargs, _: &State| -> TeraResult<Value> {
+        let is_small = |own: &IpNet| own.max_prefix_len() - own.prefix_len() <= 16;
+        let subnet = subnet.parse().ok().filter(is_small).ok_or_else(|| {
+            tera::Error::message("`addresses` takes a subnet of at most 65,536 addresses")
+        })?;
+        Ok(Value::from_serializable(&Vec::from_iter(subnet.hosts())))
+    });
     tera.register_filter("yaml", |value: &Value, _: Kwargs, _: &State| {
         crate::output::yaml::to_string(value).trim_end().to_owned()
     });

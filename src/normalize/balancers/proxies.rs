@@ -71,7 +71,9 @@ fn request(proxy: &Proxy, domain: &str) -> ProxyRequest {
 }
 
 fn check_bind(proxy: &Proxy, project: &Project, draft: &Draft, session: &mut Session<'_>) {
-    if proxy.bind.is_none() && !project.floating_addresses.is_empty() {
+    // A `bind` with a mistake in it has been left out.
+    let is_unbound = proxy.bind.is_none() && !session.diagnostics.has_errors();
+    if is_unbound && !project.floating_addresses.is_empty() {
         let message = format!("no balancer node serves `{}`", proxy.name.0);
         let diagnostic = cause!(NO_EFFECT, "proxy-on-no-node").at(proxy.name.span, message);
         session.report(diagnostic.severity(Severity::Note).help("`bind` it to a floating address"));

@@ -91,6 +91,15 @@ fn tls_is_verified_unless_it_only_passes_through() {
 }
 
 #[test]
+fn a_system_with_an_older_haproxy_gets_the_path_of_its_authorities() {
+    let run =
+        proxies(&["bind: www, port: 80, backend_tls: true"]).set("nodes.lb.os", "rocky9").compile();
+    assert!(
+        run.file("haproxy/lb-1/haproxy.cfg").contains("ca-file /etc/pki/tls/certs/ca-bundle.crt ")
+    );
+}
+
+#[test]
 fn each_mistake_is_reported_once() {
     for (all, wanted) in [
         (&["bind: ww, port: 80"][..], "no floating address named `ww`"),

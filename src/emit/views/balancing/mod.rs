@@ -9,7 +9,7 @@ use ipnet::IpNet;
 use serde::Serialize;
 
 use self::frontends::{Frontend, Service};
-use crate::ir::{Balancer, Ip, Listener, Node, NodeId, Site, Status, Vip, names};
+use crate::ir::{Balancer, Ip, Listener, Node, NodeId, Site, Status, System, Vip, names};
 use crate::source::{Span, Text};
 
 /// Where the proxies that belong to no node are put together.
@@ -21,6 +21,7 @@ pub struct BalancerNode<'a> {
     name: Option<&'a NodeId>,
     pub folder: String,
     address: Option<IpAddr>,
+    system: Option<System>,
     /// The model's own tools configure it.
     implied: bool,
     floating: Vec<Holding<'a>>,
@@ -85,6 +86,7 @@ fn of_node<'a>(node: &'a Node, duties: &Duties<'a>, site: &'a Site) -> BalancerN
         name: Some(&node.name),
         folder: names::file_name(&node.name).into_owned(),
         address: node.address,
+        system: node.os.system,
         implied: duties.vips.iter().all(|vip| vip.implied),
         floating: floating.collect(),
         services,
@@ -104,6 +106,7 @@ fn shared(site: &Site) -> Option<BalancerNode<'_>> {
         name: None,
         folder: SHARED_FOLDER.into(),
         address: None,
+        system: None,
         implied: false,
         floating: Vec::new(),
         services,
