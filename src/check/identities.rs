@@ -52,7 +52,8 @@ pub fn check(site: &Site, diagnostics: &mut Diagnostics) {
     check_case(live(), diagnostics);
 
     let managed = live().filter_map(|node| Some((node, node.bmc.as_ref()?)));
-    let same = repeats(managed, |(_, bmc)| (&bmc.address, bmc.port.unwrap_or(IPMI_PORT)));
+    let same =
+        repeats(managed, |(_, bmc)| (&bmc.address, bmc.port.unwrap_or(IPMI_PORT), &bmc.system));
     for ((first, first_bmc), (node, bmc)) in same {
         diagnostics.push_shared(&DUPLICATE_BMC, (&bmc.address, bmc.port), |code| {
             let (one, other, address) = (&first.name, &node.name, &bmc.address);

@@ -3,6 +3,7 @@
 //! `model.json` is a [`Site`] written out, so the doc comments here are its schema's descriptions.
 
 mod balancer;
+pub mod cloud_images;
 mod credentials;
 mod deploy;
 pub mod derive;

@@ -74,6 +74,9 @@ ir! {
         pub addresses: Vec<Address>,
         /// Its routes.
         pub routes: Vec<Route>,
+        /// The ports of its host that lead to it, in a lab.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub forwarded_ports: Vec<ForwardedPort>,
         /// The first disk that is no CD-ROM holds the operating system.
         pub disks: Vec<Disk>,
         /// How an installer divides its disks.
@@ -198,6 +201,18 @@ ir! {
         pub link: Text,
     }
 
+    /// A TCP port of the host whose connections are passed on to a guest.
+    pub struct ForwardedPort {
+        /// The host's address. Without one, it is 127.0.0.1.
+        pub listen: Option<IpAddr>,
+        /// The port on the host.
+        pub host_port: u16,
+        /// The port on the guest.
+        pub guest_port: u16,
+        #[serde(skip)]
+        pub span: Span,
+    }
+
     /// A baseboard management controller. Its password is never in the IR.
     pub struct Bmc {
         /// An address or a host name.
@@ -211,7 +226,7 @@ ir! {
         /// The hardware address with which it asks for its address by DHCP.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub mac: Option<Mac>,
-        /// The UDP port.
+        /// The port, if it is not the protocol's usual one.
         pub port: Option<u16>,
         /// The account to log in to.
         pub user: Option<Text>,
@@ -221,6 +236,15 @@ ir! {
         pub interface: Option<Text>,
         /// The IPMI privilege level.
         pub privilege: Option<Text>,
+        /// How it is spoken to. The default is `ipmi`.
+        #[serde(skip_serializing_if = "BmcProtocol::is_ipmi")]
+        pub protocol: BmcProtocol,
+        /// The Redfish id of the node, where the BMC has several systems.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub system: Option<Text>,
+        /// Redfish takes any certificate.
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        pub skips_verification: bool,
         #[serde(skip)]
         pub span: Span,
     }
@@ -272,6 +296,14 @@ choice! {
         Maintenance = "maintenance",
         Cancelled = "cancelled",
         Decommissioned = "decommissioned",
+    }
+
+    /// How a BMC is spoken to.
+    #[derive(Default)]
+    pub enum BmcProtocol {
+        #[default]
+        Ipmi = "ipmi",
+        Redfish = "redfish",
     }
 
     /// What a node is to whoever deploys the site.
@@ -336,6 +368,12 @@ impl Node {
 
     pub fn has_role(&self, role: &str) -> bool {
         self.roles.iter().any(|held| held.eq_ignore_ascii_case(role))
+    }
+}
+
+impl BmcProtocol {
+    fn is_ipmi(&self) -> bool {
+        *self == BmcProtocol::Ipmi
     }
 }
 

@@ -3,6 +3,7 @@
 //! Formats and targets add keys of their own, and read them from the file's tree themselves.
 
 pub mod balancers;
+pub mod forwarding;
 pub mod layers;
 pub mod netbox;
 pub mod plugins;

@@ -1,5 +1,6 @@
 //! rackc's own way to describe networks, racks and nodes.
 
+use super::forwarding::PortPair;
 use super::layers::{Appended, Layer, layered};
 use super::setup::{Files, PackageName};
 use super::storage::{DiskSpec, VolumeSpec};
@@ -9,7 +10,8 @@ use crate::decode::{
     record, scalars, shorthands,
 };
 use crate::ir::{
-    Architecture, BondMode, BootDevice, ByteSize, Ends, Firmware, Mac, Place, Status, Subnet, Vlan,
+    Architecture, BmcProtocol, BondMode, BootDevice, ByteSize, Ends, Firmware, Mac, Place, Status,
+    Subnet, Vlan,
 };
 use crate::project::DomainName;
 use crate::source::Text;
@@ -91,10 +93,16 @@ record! {
         mac: Option<At<Mac>>,
         /// The account to log in to.
         user: Option<Text>,
-        /// The UDP port, if it is not 623.
+        /// The port, if it is not 623 for IPMI or 443 for Redfish.
         port: Option<Ranged<1, 65535>>,
         /// `!os_env NAME` tells scripts which variable to read. rackc never writes the password.
         password: Option<Password>,
+        /// The default is `ipmi`.
+        protocol: Option<BmcProtocol>,
+        /// The Redfish id of the node, such as `1`. It is needed only if the BMC has several systems.
+        system: Option<Text>,
+        /// `false` lets Redfish take any certificate.
+        verify: Option<bool>,
     }
 
     pub struct UserSpec(Snake, Error) {
@@ -113,6 +121,9 @@ impl Layer for Short<BmcSpec> {
         self.0.user.lay_over(&mut below.0.user);
         self.0.port.lay_over(&mut below.0.port);
         self.0.password.lay_over(&mut below.0.password);
+        self.0.protocol.lay_over(&mut below.0.protocol);
+        self.0.system.lay_over(&mut below.0.system);
+        self.0.verify.lay_over(&mut below.0.verify);
     }
 }
 
@@ -151,7 +162,7 @@ layered! {
         disks: Option<Vec<At<Short<DiskSpec>>>>,
         /// Logical volumes by group and name. A group that no partition names is on the first disk.
         volume_groups: Map<At<Text>, Map<At<Text>, VolumeSpec>>,
-        /// A cloud image that the first disk starts from, or an ISO to install from.
+        /// A cloud image that the first disk starts from, as a file, a URL or a name such as `rocky9`; or an ISO to install from.
         image: Option<At<Text>>,
         /// One interface for each network, named `eth0` and so on.
         networks: Option<Vec<Ref<NetworkName>>>,
@@ -163,6 +174,8 @@ layered! {
         macs: Map<At<Text>, At<Mac>>,
         /// The network card to emulate. The default is `virtio`.
         nic_model: Option<Text>,
+        /// TCP ports of a lab's host that lead to the node, as `8080:80` or `0.0.0.0:8080:80`. With `count`, the host's port rises by one for each node.
+        forward_ports: Vec<At<PortPair>>,
         /// The BMC's address, or a mapping.
         bmc: Short<BmcSpec>,
         /// `false` means hardware that is never emulated, and that `lab.sh` powers through its BMC.

@@ -1,4 +1,5 @@
-# The XML is serialized by rackc itself. The other templates here are the parts of lab.sh.
+# The XML is serialized by rackc itself. The other templates here are the parts of lab.sh, some of
+# which include parts of their own.
 requires:
   - {target: cloud-init, when: has_seeds}
 files:

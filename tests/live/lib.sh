@@ -9,8 +9,14 @@ cd /run/case
 
 fail() { echo "FAILED: $*" >&2 && exit 1; }
 ok() { echo "ok: $*"; }
-lab() { out/libvirt/lab.sh "$@"; }
 model() { jq -r "$@" out/ir/model.json; }
+
+as_member() {
+    chown -R member .
+    setpriv --reuid member --regid member --init-groups env HOME=/run/member "$@"
+}
+
+lab() { ${RACKC_LIVE_MEMBER:+as_member} out/libvirt/lab.sh "$@"; }
 
 compile() {
     "$RACKC" compile -t libvirt,ir,dhcp --set libvirt.hypervisor=qemu 2>compile.log || fail "$(<compile.log)"
@@ -54,7 +60,8 @@ host_state() {
     virsh -q 'list --all; net-list --all; nwfilter-list'
     ls /var/lib/libvirt/images /var/lib/libvirt/qemu/nvram
     ip -brief link | cut -d' ' -f1
-    { iptables-save && ip6tables-save; } | grep -E 'rackc|rk[0-9a-f]{8}' || true
+    pgrep -a socat || true
+    { iptables-save && ip6tables-save && nft --stateless list ruleset; } 2>/dev/null | grep -E 'rackc|rk[0-9a-f]{8}' || true
 }
 
 # The node has asked for the address that the plan gives its boot port, and got it.
@@ -134,4 +141,17 @@ routes_carry_traffic() {
     ip netns exec worker1 iptables -A INPUT -s 10.78.2.1 -p icmp --icmp-type echo-request -j DROP
     eventually 20 reaches control1 10.78.2.2
     eventually 20 reaches worker1 10.78.1.2
+}
+
+# Usage: make_certificate NAME..., which writes server.pem and server.key for those DNS: and IP: names.
+make_certificate() {
+    local IFS=,
+    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test \
+        -addext "subjectAltName=$*" -out server.pem -keyout server.key 2>/dev/null
+}
+
+# Compiles the model as the released rackc does, if that is at hand.
+compile_as_released() {
+    [[ ${RACKC_RELEASED-} ]] || echo "note: RACKC_RELEASED is not set, so this rackc makes the lab"
+    RACKC=${RACKC_RELEASED:-$RACKC} compile
 }

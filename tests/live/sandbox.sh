@@ -3,6 +3,7 @@
 #
 # Runs a command beside a real libvirtd, in network, mount and process namespaces of their own.
 # Nothing inside can reach another machine, and everything ends with the command.
+# RACKC_LIVE_LIBVIRT is a folder whose usr/ has another libvirt, with its modular daemons.
 set -euo pipefail
 
 if [[ ${1-} != --inside ]]; then
@@ -17,7 +18,7 @@ mkdir /run/lock
 for folder in usr etc; do
     mkdir -p /run/overlay/$folder/{upper,work} "$tools/$folder"
     mount -t overlay overlay "/$folder" \
-        -o "lowerdir=$tools/$folder:/$folder,upperdir=/run/overlay/$folder/upper,workdir=/run/overlay/$folder/work"
+        -o "lowerdir=${RACKC_LIVE_LIBVIRT:+$RACKC_LIVE_LIBVIRT/$folder:}$tools/$folder:/$folder,upperdir=/run/overlay/$folder/upper,workdir=/run/overlay/$folder/work"
 done
 for folder in /var/{lib,log,cache}; do mount -t tmpfs tmpfs "$folder"; done
 # The real home folder, with its keys and settings, is neither read nor written.
@@ -34,11 +35,19 @@ ldconfig
 for program in {ip,ip6,eb}tables{,-save,-restore}; do ln -sf xtables-nft-multi "/usr/sbin/$program"; done
 getent group libvirt-qemu >/dev/null || echo 'libvirt-qemu:x:64055:' >>/etc/group
 getent passwd libvirt-qemu >/dev/null || echo 'libvirt-qemu:x:64055:64055::/:/bin/false' >>/etc/passwd
+# An ordinary user, who may use libvirt through its group, and sudo for VLANs and routes.
+sed -i -E '/^(libvirt|member):/d' /etc/group /etc/passwd
+printf '%s\n' libvirt:x:64057:member member:x:64058: >>/etc/group
+echo 'member:x:64058:64058::/run/member:/bin/bash' >>/etc/passwd
+echo 'member:*:1::::::' >>/etc/shadow
+install -d -o member /run/member
+echo 'member ALL=(root) NOPASSWD: ALL' | install -m 440 /dev/stdin /etc/sudoers
+echo "127.0.0.1 localhost $HOSTNAME" >/run/hosts
+mount --bind /run/hosts /etc/hosts
 
 mkdir -p /etc/libvirt /var/log/libvirt
 # This hides the guests, networks and pools of any libvirt that the machine has.
 mount -t tmpfs tmpfs /etc/libvirt
-echo 'auth_unix_rw = "none"' >/etc/libvirt/libvirtd.conf
 cat >/etc/libvirt/qemu.conf <<'CONF'
 user = "root"
 group = "root"
@@ -48,7 +57,12 @@ namespaces = []
 stdio_handler = "file"
 remember_owner = 0
 CONF
-libvirtd --daemon
+daemons=(libvirtd)
+[[ ! ${RACKC_LIVE_LIBVIRT-} ]] || daemons=(virt{network,storage,nwfilter,qemu}d)
+for daemon in "${daemons[@]}"; do
+    printf '%s\n' 'auth_unix_rw = "none"' 'unix_sock_group = "libvirt"' 'unix_sock_rw_perms = "0770"' >"/etc/libvirt/$daemon.conf"
+    "$daemon" --daemon
+done
 export LIBVIRT_DEFAULT_URI=qemu:///system
 virsh -q 'pool-define-as default dir --target /var/lib/libvirt/images; pool-start default --build'
 "$@"

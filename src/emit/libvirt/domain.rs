@@ -9,7 +9,7 @@ use super::xml::{Maybe, Xml};
 use super::{limits, network};
 use crate::ir::{
     BootDevice, Bus, Disk, Firmware, Host, Hypervisor, Machine, Media, Node, Port, Segment, Site,
-    drive_letters,
+    VolumeFormat, drive_letters,
 };
 
 /// The ports that are plugged into an emulated segment.
@@ -22,7 +22,15 @@ pub fn plugged<'a>(
     ports.filter(|(_, segment)| segment.host.is_some())
 }
 
-pub fn xml(node: &Node, host: &Host, site: &Site, names: &Names<'_>) -> String {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    /// For `virsh define`, with the disks as fuel-devops wrote them.
+    Portable,
+    /// With two blanks for what only the host knows: `@DISK_TYPE@` and `@POOL_FOLDER@`.
+    ForScript,
+}
+
+pub fn xml(node: &Node, form: Form, host: &Host, site: &Site, names: &Names<'_>) -> String {
     let (machine, name) = (&node.machine, names.domain(node));
     let extra = Extra::of(machine);
     let order = BootOrder::of(node, site);
@@ -55,7 +63,7 @@ pub fn xml(node: &Node, host: &Host, site: &Site, names: &Names<'_>) -> String {
             clock(xml, machine);
         }
         xml.element("devices", &[], |xml| {
-            disks(xml, node, host, &order, names);
+            disks(xml, node, form, host, &order, names);
             interfaces(xml, node, &order, site, names);
             console(xml, machine, host);
             extra.write_inside("devices", xml);
@@ -170,7 +178,14 @@ fn clock(xml: &mut Xml, machine: &Machine) {
     });
 }
 
-fn disks(xml: &mut Xml, node: &Node, host: &Host, order: &BootOrder<'_>, names: &Names<'_>) {
+fn disks(
+    xml: &mut Xml,
+    node: &Node,
+    form: Form,
+    host: &Host,
+    order: &BootOrder<'_>,
+    names: &Names<'_>,
+) {
     let chipset = Chipset::of(&node.machine);
     xml.empty("controller", &[("type", &"usb"), ("model", &"nec-xhci")]);
     if node.disks.iter().any(|disk| chipset.bus(disk.bus) == Bus::Scsi) {
@@ -184,26 +199,40 @@ fn disks(xml: &mut Xml, node: &Node, host: &Host, order: &BootOrder<'_>, names: 
             Bus::Ide => ("hd", &mut used[1]),
             Bus::Scsi | Bus::Sata | Bus::Usb => ("sd", &mut used[2]),
         };
+        let volume = names.volume(node, disk);
+        let is_shared = form == Form::ForScript && is_shareable(disk);
+        let format = if is_shared { VolumeFormat::Raw } else { disk.volume.format };
+        // libvirt reads those attributes of the source that go with the type.
+        let (kind, file) = match form {
+            Form::Portable => ("volume", None),
+            Form::ForScript => ("@DISK_TYPE@", Some(format!("@POOL_FOLDER@/{volume}"))),
+        };
         for path in 0..disk.paths() {
             let target = format!("{prefix}{}", drive_letters(*used));
             *used += 1;
-            xml.element("disk", &[("type", &"volume"), ("device", &disk.media)], |xml| {
+            xml.element("disk", &[("type", &kind), ("device", &disk.media)], |xml| {
                 let cache = Maybe(node.machine.unsafe_disk_cache.then_some("unsafe"));
-                xml.empty(
-                    "driver",
-                    &[("name", &"qemu"), ("type", &disk.volume.format), ("cache", &cache)],
-                );
+                xml.empty("driver", &[("name", &"qemu"), ("type", &format), ("cache", &cache)]);
+                let file = Maybe(file.as_ref());
                 xml.empty(
                     "source",
-                    &[("pool", &host.storage_pool), ("volume", &names.volume(node, disk))],
+                    &[("file", &file), ("pool", &host.storage_pool), ("volume", &volume)],
                 );
                 disk_target(xml, disk, bus, &target);
+                if is_shared {
+                    xml.empty("shareable", &[]);
+                }
                 if path == 0 {
                     order.write(xml, &disk.serial);
                 }
             });
         }
     }
+}
+
+/// QEMU opens a disk through several paths only if it is raw and shareable, which a layer cannot be.
+pub fn is_shareable(disk: &Disk) -> bool {
+    disk.paths() > 1 && disk.backing.is_none() && disk.shared_backing.is_none()
 }
 
 fn disk_target(xml: &mut Xml, disk: &Disk, bus: Bus, target: &str) {

@@ -3,13 +3,18 @@
 use std::borrow::Cow;
 use std::net::IpAddr;
 
-use rustc_hash::FxHashSet;
+use ipnet::IpNet;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::names::Names;
-use super::{domain, network, wiring};
+use super::{domain, forwards, network, presence, wiring};
+use crate::ir::cloud_images::{self, Download};
 use crate::ir::names::file_name;
-use crate::ir::{self, Bmc, Firmware, HostId, Hypervisor, Media, Site, VolumeFormat};
+use crate::ir::{
+    self, Architecture, Bmc, BmcProtocol, Firmware, HostId, Hypervisor, Media, Site, VolumeFormat,
+};
 
 #[derive(Serialize)]
 struct Lab<'a> {
@@ -17,7 +22,7 @@ struct Lab<'a> {
     /// Marks everything on a host that is this lab's.
     id: String,
     hosts: Vec<Host<'a>>,
-    networks: Vec<Object<'a>>,
+    networks: Vec<Network<'a>>,
     /// The networks' filters.
     filters: Vec<Object<'a>>,
     links: Vec<wiring::Link<'a>>,
@@ -25,6 +30,9 @@ struct Lab<'a> {
     images: Vec<Volume<'a>>,
     nodes: Vec<Node<'a>>,
     has_logins: bool,
+    forwards: Vec<forwards::Forward<'a>>,
+    /// The names in the catalogue of images.
+    image_names: Vec<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -45,6 +53,15 @@ struct Object<'a> {
 }
 
 #[derive(Serialize)]
+struct Network<'a> {
+    name: String,
+    host: &'a HostId,
+    bridge: &'a str,
+    /// Those on which the host has an address.
+    subnets: Vec<IpNet>,
+}
+
+#[derive(Serialize)]
 struct Volume<'a> {
     name: String,
     host: &'a HostId,
@@ -52,11 +69,12 @@ struct Volume<'a> {
     /// In bytes. 0 leaves it to the source or the backing volume.
     size: u64,
     source: Option<&'a str>,
+    /// Where to get a source that is a name from the catalogue.
+    download: Option<&'static Download>,
     backing: Option<String>,
     /// The folder of the `cloud-init` target whose files the volume holds.
     seed: Option<Cow<'a, str>>,
-    /// The guest opens it through several paths, which QEMU allows only if it is raw and shareable.
-    /// The XML keeps the model's format, as fuel-devops wrote it, and `lab.sh` changes it.
+    /// The guest opens it through several paths, so it is raw whatever the model says.
     multipath: bool,
 }
 
@@ -70,7 +88,15 @@ struct Node<'a> {
     guest: Option<Guest<'a>>,
     /// The BMC of hardware, or the VirtualBMC of a guest.
     bmc: Option<&'a Bmc>,
+    redfish: Option<Redfish>,
     login: Option<Login<'a>>,
+}
+
+#[derive(Serialize)]
+struct Redfish {
+    url: String,
+    /// As it is in a URL.
+    system: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -82,6 +108,8 @@ struct Guest<'a> {
     filters: Vec<String>,
     /// Its disk starts with an operating system on it.
     has_system: bool,
+    /// It has nothing to boot.
+    is_blank: bool,
 }
 
 #[derive(Serialize)]
@@ -102,27 +130,50 @@ pub fn view(site: &Site) -> tera::Value {
     let names = &Names::new(site);
     let own_addresses = site.networks.iter().filter_map(|network| network.router).collect();
     let nodes: Vec<_> = site.nodes.iter().map(|it| node(it, &own_addresses, site, names)).collect();
-    let emulated = || site.segments.iter().filter_map(|it| Some((it, it.host.as_ref()?)));
+    let brought_up = presence::emulated_segments(site);
+    let segments: Vec<_> =
+        site.segments.iter().filter(|segment| brought_up.contains(&segment.name)).collect();
+    let emulated =
+        || segments.iter().filter_map(|segment| Some((*segment, segment.host.as_ref()?)));
+    let architectures: FxHashMap<_, _> = site
+        .nodes
+        .iter()
+        .flat_map(|node| {
+            node.disks
+                .iter()
+                .filter_map(|disk| Some((disk.backing.as_ref()?, node.machine.architecture)))
+        })
+        .collect();
     tera::Value::from_serializable(&Lab {
         name: &site.name,
         id: names.lab_id(),
         hosts: site.hosts.iter().map(|it| host(it, names)).collect(),
         networks: emulated()
-            .map(|(segment, host)| Object { name: names.network(&segment.name), host })
+            .map(|(segment, host)| Network {
+                name: names.network(&segment.name),
+                host,
+                bridge: names.bridge(&segment.name),
+                subnets: network::subnets(segment, site),
+            })
             .collect(),
         filters: emulated()
             .filter(|(segment, _)| network::is_filtered(segment, site))
             .map(|(segment, host)| Object { name: names.network_filter(&segment.name), host })
             .collect(),
-        links: wiring::links(site, names),
-        routers: wiring::routers(site, names),
+        links: wiring::links(&segments, site, names),
+        routers: wiring::routers(&segments, site, names),
         images: site
             .images
             .iter()
-            .map(|it| volume(names.image(it), &it.host, &it.volume))
+            .map(|image| {
+                let architecture = architectures.get(&image.name).unwrap_or(&Architecture::X86_64);
+                volume(names.image(image), &image.host, &image.volume, *architecture)
+            })
             .collect(),
         has_logins: nodes.iter().any(|node| node.login.is_some()),
         nodes,
+        forwards: forwards::all(site),
+        image_names: cloud_images::names().collect(),
     })
 }
 
@@ -152,7 +203,12 @@ pub fn ssh_destination(uri: &str) -> Option<&str> {
     (!matches!(machine, "localhost" | "127.0.0.1" | "[::1]")).then_some(machine)
 }
 
-fn volume<'a>(name: String, host: &'a HostId, volume: &'a ir::Volume) -> Volume<'a> {
+fn volume<'a>(
+    name: String,
+    host: &'a HostId,
+    volume: &'a ir::Volume,
+    architecture: Architecture,
+) -> Volume<'a> {
     let (size, source) = (volume.size.unwrap_or_default().0, volume.source.as_deref());
     Volume {
         name,
@@ -160,6 +216,7 @@ fn volume<'a>(name: String, host: &'a HostId, volume: &'a ir::Volume) -> Volume<
         format: volume.format,
         size,
         source,
+        download: source.and_then(|name| cloud_images::find(name, architecture)),
         backing: None,
         seed: None,
         multipath: false,
@@ -173,10 +230,13 @@ fn node<'a>(
     names: &Names<'_>,
 ) -> Node<'a> {
     let is_virtual = |bmc: &Bmc| {
-        bmc.port.is_some() && bmc.address.parse().is_ok_and(|it| own_addresses.contains(&it))
+        bmc.protocol == BmcProtocol::Ipmi
+            && bmc.port.is_some()
+            && bmc.address.parse().is_ok_and(|it| own_addresses.contains(&it))
     };
     Node {
         name: &node.name,
+        redfish: node.bmc.as_ref().filter(|bmc| bmc.protocol == BmcProtocol::Redfish).map(redfish),
         uefi: node.machine.firmware == Firmware::Uefi,
         arm: node.machine.is_arm(),
         install: node.install,
@@ -187,15 +247,35 @@ fn node<'a>(
     }
 }
 
+fn redfish(bmc: &Bmc) -> Redfish {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+    let host = if bmc.address.contains(':') {
+        format!("[{}]", bmc.address)
+    } else {
+        bmc.address.to_string()
+    };
+    let port = bmc.port.map(|port| format!(":{port}")).unwrap_or_default();
+    Redfish {
+        url: format!("https://{host}{port}"),
+        system: bmc.system.as_ref().map(|id| utf8_percent_encode(id, RESERVED).to_string()),
+    }
+}
+
 fn guest<'a>(node: &'a ir::Node, host: &'a HostId, site: &Site, names: &Names<'_>) -> Guest<'a> {
     let volumes = node.disks.iter().map(|disk| {
-        let plain = volume(names.volume(node, disk), host, &disk.volume);
+        let plain = volume(names.volume(node, disk), host, &disk.volume, node.machine.architecture);
         if node.seed.as_ref().is_some_and(|seed| seed.disk == disk.name) {
-            return Volume { seed: Some(file_name(&node.name)), size: 0, source: None, ..plain };
+            return Volume {
+                seed: Some(file_name(&node.name)),
+                size: 0,
+                source: None,
+                download: None,
+                ..plain
+            };
         }
         let image = disk.backing.as_ref().map(|image| names.image(&site.images[image]));
         let backing = image.or(disk.shared_backing.as_ref().map(ToString::to_string));
-        if disk.paths() > 1 && backing.is_none() {
+        if domain::is_shareable(disk) {
             return Volume { format: VolumeFormat::Raw, multipath: true, ..plain };
         }
         let is_as_large_as_its_source = disk.media == Media::Cdrom && plain.source.is_some();
@@ -210,19 +290,16 @@ fn guest<'a>(node: &'a ir::Node, host: &'a HostId, site: &Site, names: &Names<'_
         hypervisor: node.machine.hypervisor,
         volumes: volumes.collect(),
         filters: filters.collect(),
-        has_system: node.system_disk().is_some_and(|disk| {
-            disk.volume.source.is_some() || disk.backing.is_some() || disk.shared_backing.is_some()
-        }),
+        has_system: node.system_disk().is_some_and(presence::has_content),
+        is_blank: presence::has_nothing_to_boot(node, site),
     }
 }
 
 fn login<'a>(node: &'a ir::Node, site: &'a Site) -> Option<Login<'a>> {
-    // The host reaches a guest only on a network where it has an address itself.
-    let is_reached = |it: &ir::Address| {
-        node.host.is_none() || (it.link.is_some() && site.networks[&it.network].router.is_some())
-    };
+    let is_reached = |address| node.host.is_none() || forwards::is_reached(address, site);
     let addresses = node.addresses.iter();
-    let best = addresses.min_by_key(|it| (!is_reached(it), Some(it.ip.0) != node.address))?;
+    let best = addresses
+        .min_by_key(|address| (!is_reached(*address), Some(address.ip.0) != node.address))?;
     let seed = node.seed.as_ref().filter(|_| node.host.is_some());
     // Beside the model's own user data, the key in the meta-data goes to the image's account.
     let is_generated = seed.is_none_or(|seed| seed.user_data.is_none());

@@ -1,13 +1,15 @@
 //! What libvirt cannot do, or would refuse.
 
+use std::net::IpAddr;
+
 use rustc_hash::FxHashMap;
 
 use super::chipset::Chipset;
 use super::names::Names;
 use super::{extra, lab, network, wiring};
-use crate::diagnostic::{Diagnostics, INVALID_VALUE, duplicate};
+use crate::diagnostic::{Diagnostics, INVALID_VALUE, NO_EFFECT, cause, duplicate};
 use crate::emit::{cannot_express, gap, warn_of_outside_gateway};
-use crate::ir::{Bus, DeviceNames, Media, Node, PciAddress, Port, Segment, Site};
+use crate::ir::{Bmc, BmcProtocol, Bus, DeviceNames, Media, Node, PciAddress, Port, Segment, Site};
 use crate::rules::LONGEST_INTERFACE_NAME;
 use crate::source::Span;
 
@@ -43,6 +45,9 @@ pub fn check(site: &Site, names: &Names<'_>, diagnostics: &mut Diagnostics) {
             }
         }
     }
+    for bmc in site.nodes.iter().filter_map(|node| node.bmc.as_ref()) {
+        check_bmc(bmc, diagnostics);
+    }
     for host in site
         .hosts
         .iter()
@@ -75,6 +80,23 @@ pub fn check(site: &Site, names: &Names<'_>, diagnostics: &mut Diagnostics) {
             );
             diagnostics.push(diagnostic.help("use up to 15 letters, digits, `_`, `.` and `-`"));
         }
+    }
+}
+
+fn check_bmc(bmc: &Bmc, diagnostics: &mut Diagnostics) {
+    let is_host = is_word(&bmc.address, "_.-") || bmc.address.parse::<IpAddr>().is_ok();
+    if bmc.protocol == BmcProtocol::Redfish && !is_host {
+        diagnostics.push_shared(&INVALID_VALUE, bmc.span.direct(), |code| {
+            code.at(bmc.span, "a BMC's address is a host name or an IP address").help(
+                "Redfish is spoken over HTTPS; give any `port` and `system` under their own keys",
+            )
+        });
+    }
+    if bmc.protocol == BmcProtocol::Ipmi && (bmc.system.is_some() || bmc.skips_verification) {
+        diagnostics.push_shared(cause!(NO_EFFECT, "redfish-key-for-ipmi"), (), |code| {
+            code.at(bmc.span, "this BMC is spoken to by IPMI, which has no `system` or `verify`")
+                .help("add `protocol: redfish`")
+        });
     }
 }
 

@@ -3,11 +3,15 @@
 mod chipset;
 mod domain;
 mod extra;
+mod facts;
+mod forwards;
 mod lab;
 mod limits;
 pub mod names;
 mod network;
 mod offer;
+mod presence;
+mod resolver;
 mod volume;
 mod wiring;
 pub(super) mod xml;
@@ -19,6 +23,7 @@ use super::{Job, revealed};
 use crate::diagnostic::Diagnostics;
 use crate::ir::{HostId, Node, Site};
 use crate::output::OutputFile;
+use domain::Form;
 use names::Names;
 use xml::Xml;
 
@@ -34,7 +39,8 @@ pub static TARGET: Descriptor = Descriptor {
 fn files(job: Job<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
     let (site, names) = (&**job.site, &Names::new(job.site));
     limits::check(site, names, diagnostics);
-    let mut files = network::files(site, names, diagnostics);
+    forwards::check(site, diagnostics);
+    let mut files = network::files(job, names, diagnostics);
     for image in &site.images {
         let name = names.image(image);
         files.push(OutputFile::new(
@@ -55,10 +61,15 @@ fn files(job: Job<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
 
 fn guest_files(node: &Node, host: &HostId, site: &Site, names: &Names<'_>) -> Vec<OutputFile> {
     let holds_secret = node.machine.vnc && site.hosts[host].vnc_password.is_some();
-    let xml = domain::xml(node, &site.hosts[host], site, names);
+    let name = names.domain(node);
+    let [portable, definition] = [Form::Portable, Form::ForScript]
+        .map(|form| domain::xml(node, form, &site.hosts[host], site, names));
+    let facts = facts::of_guest(node, &definition, site, names);
     let mut files = vec![
-        OutputFile::new(names.path("domains", host, &names.domain(node)), xml)
+        OutputFile::new(names.path("domains", host, &name), portable).private_if(holds_secret),
+        OutputFile::new(lab_path("domains", host, &name, "xml.in", names), definition)
             .private_if(holds_secret),
+        OutputFile::new(lab_path("domains", host, &name, "facts", names), facts),
     ];
     for disk in &node.disks {
         let name = names.volume(node, disk);
@@ -78,6 +89,12 @@ fn guest_files(node: &Node, host: &HostId, site: &Site, names: &Names<'_>) -> Ve
         ));
     }
     files
+}
+
+/// Where a file goes that only `lab.sh` reads.
+fn lab_path(kind: &str, host: &HostId, name: &str, extension: &str, names: &Names<'_>) -> String {
+    let folder = names.folder(host).map(|folder| format!("{folder}/")).unwrap_or_default();
+    format!("lab/{kind}/{folder}{name}.{extension}")
 }
 
 /// A filter starts empty. Tests block traffic by adding a rule to it.

@@ -2,12 +2,16 @@
 
 use std::net::IpAddr;
 
+use ipnet::IpNet;
 use rustc_hash::FxHashMap;
 
 use super::names::Names;
 use super::offer::{self, Offer};
+use super::resolver::Resolver;
 use super::xml::{Maybe, Xml};
+use super::{facts, presence};
 use crate::diagnostic::Diagnostics;
+use crate::emit::descriptor::Job;
 use crate::emit::views::netboot::asking_port;
 use crate::ir::{Address, Forward, Network, Node, Port, Segment, SegmentId, Site};
 use crate::output::OutputFile;
@@ -62,18 +66,29 @@ pub fn served<'a>(
     here.filter_map(|network| Some((network, network.router?)))
 }
 
-pub fn files(site: &Site, names: &Names<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
-    let leases = leases(site);
+pub fn subnets(segment: &Segment, site: &Site) -> Vec<IpNet> {
+    served(segment, site).filter_map(|(network, _)| network.cidr).collect()
+}
+
+pub fn files(job: Job<'_>, names: &Names<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
+    let site = &**job.site;
+    let (leases, emulated) = (leases(site), presence::emulated_segments(site));
+    let answers = |segment: &&Segment| {
+        emulated.contains(&segment.name) && served(segment, site).next().is_some()
+    };
+    let resolver = Resolver::new(job, site.segments.iter().filter(answers).count(), diagnostics);
     let mut files = Vec::new();
     for segment in &site.segments {
         let Some(host) = &segment.host else { continue };
         let leases = leases.get(&segment.name).map_or(&[][..], Vec::as_slice);
         offer::check(segment, leases, site, diagnostics);
         let name = names.network(&segment.name);
-        files.push(OutputFile::new(
-            names.path("networks", host, &name),
-            xml(segment, leases, site, names),
-        ));
+        let xml = xml(segment, leases, answers(&segment).then_some(&resolver), site, names);
+        if emulated.contains(&segment.name) {
+            let path = super::lab_path("networks", host, &name, "facts", names);
+            files.push(OutputFile::new(path, facts::of_network(&xml)));
+        }
+        files.push(OutputFile::new(names.path("networks", host, &name), xml));
         if is_filtered(segment, site) {
             let name = names.network_filter(&segment.name);
             files.push(OutputFile::new(
@@ -85,7 +100,13 @@ pub fn files(site: &Site, names: &Names<'_>, diagnostics: &mut Diagnostics) -> V
     files
 }
 
-fn xml(segment: &Segment, leases: &[Lease<'_>], site: &Site, names: &Names<'_>) -> String {
+fn xml(
+    segment: &Segment,
+    leases: &[Lease<'_>],
+    resolver: Option<&Resolver>,
+    site: &Site,
+    names: &Names<'_>,
+) -> String {
     let name = names.network(&segment.name);
     let host_interface =
         Maybe(segment.uplinks.iter().find_map(|uplink| uplink.host_interface.as_ref()));
@@ -105,7 +126,7 @@ fn xml(segment: &Segment, leases: &[Lease<'_>], site: &Site, names: &Names<'_>) 
                     );
                 })
             }
-            _ => own_bridge(xml, segment, leases, site, names),
+            _ => own_bridge(xml, segment, leases, resolver, site, names),
         }
     })
 }
@@ -114,6 +135,7 @@ fn own_bridge(
     xml: &mut Xml,
     segment: &Segment,
     leases: &[Lease<'_>],
+    resolver: Option<&Resolver>,
     site: &Site,
     names: &Names<'_>,
 ) {
@@ -134,6 +156,10 @@ fn own_bridge(
     }
     let (mut families_with_dhcp, mut other_gateway) = (Vec::new(), None);
     let mut dnsmasq_options = Vec::new();
+    if let Some(resolver) = resolver {
+        resolver.write_hosts(xml, &subnets(segment, site));
+        dnsmasq_options.clone_from(&resolver.dnsmasq_options);
+    }
     for (network, router) in served(segment, site) {
         let family = Maybe(router.is_ipv6().then_some("ipv6"));
         let prefix = Maybe(network.cidr.map(|cidr| cidr.prefix_len()));

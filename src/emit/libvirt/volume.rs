@@ -1,7 +1,7 @@
 //! Disks and images as storage volumes.
 //!
 //! Compiling reads no image and asks no host. So a size that only an image knows is written as 0,
-//! and a backing store by its volume's name, and `lab.sh` fills both in.
+//! and a backing store by its volume's name. `lab.sh` does not read these files.
 
 use super::names::Names;
 use super::xml::Xml;

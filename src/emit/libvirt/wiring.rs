@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use ipnet::IpNet;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::names::Names;
@@ -48,9 +48,13 @@ struct Leg<'a> {
 }
 
 /// Several hosts of a model may be one machine, for which the first of them then stands.
-pub fn machine<'a>(segment: &Segment, site: &'a Site) -> Option<&'a HostId> {
-    let connection = &site.hosts[segment.host.as_ref()?].connection;
+pub fn machine_of<'a>(host: &HostId, site: &'a Site) -> Option<&'a HostId> {
+    let connection = &site.hosts[host].connection;
     site.hosts.iter().find(|host| host.connection == *connection).map(|host| &host.name)
+}
+
+fn machine<'a>(segment: &Segment, site: &'a Site) -> Option<&'a HostId> {
+    machine_of(segment.host.as_ref()?, site)
 }
 
 fn bridge<'a>(segment: &'a Segment, names: &'a Names<'_>) -> Option<&'a str> {
@@ -60,9 +64,12 @@ fn bridge<'a>(segment: &'a Segment, names: &'a Names<'_>) -> Option<&'a str> {
     }
 }
 
-pub fn links<'a>(site: &'a Site, names: &'a Names<'_>) -> Vec<Link<'a>> {
+pub fn links<'a>(emulated: &[&'a Segment], site: &'a Site, names: &'a Names<'_>) -> Vec<Link<'a>> {
     let mut links = IndexMap::new();
-    for segment in &site.segments {
+    let is_up: FxHashSet<_> = emulated.iter().map(|segment| &segment.name).collect();
+    let has_far_side =
+        |uplink: &&Uplink| uplink.segment.as_ref().is_none_or(|other| is_up.contains(other));
+    for &segment in emulated {
         let Some((host, parent)) = machine(segment, site).zip(bridge(segment, names)) else {
             continue;
         };
@@ -72,7 +79,8 @@ pub fn links<'a>(site: &'a Site, names: &'a Names<'_>) -> Vec<Link<'a>> {
             // An uplink may have the same interface, and then says which bridge it joins.
             links.entry((host, link.name.clone())).or_insert(link);
         }
-        for link in segment.uplinks.iter().filter_map(|it| uplink(segment, it, site, names)) {
+        let uplinks = segment.uplinks.iter().filter(has_far_side);
+        for link in uplinks.filter_map(|joint| uplink(segment, joint, site, names)) {
             links.insert((host, link.name.clone()), link);
         }
     }
@@ -111,9 +119,13 @@ fn vlan_name(parent: &str, vlan: Vlan) -> String {
     }
 }
 
-pub fn routers<'a>(site: &'a Site, names: &'a Names<'_>) -> Vec<Router<'a>> {
+pub fn routers<'a>(
+    emulated: &[&'a Segment],
+    site: &'a Site,
+    names: &'a Names<'_>,
+) -> Vec<Router<'a>> {
     let mut segments: FxHashMap<_, Vec<_>> = FxHashMap::default();
-    for segment in &site.segments {
+    for &segment in emulated {
         for (network, _) in network::served(segment, site) {
             segments.entry(&network.name).or_default().push(segment);
         }

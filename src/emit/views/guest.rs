@@ -160,7 +160,8 @@ pub fn bond_options(bond: &Bond) -> Vec<String> {
 fn resolvers(node: &Node, link: &Text, site: &Site) -> Vec<IpAddr> {
     let Some(primary) = primary_address(node) else { return Vec::new() };
     let network = &site.networks[&primary.network];
-    let host = network.router.filter(|_| network.external && node.seed.is_some());
+    let host =
+        network.router.filter(|_| (network.external || node.host.is_some()) && node.seed.is_some());
     let servers = if site.resolvers.is_empty() { host.as_slice() } else { &site.resolvers };
     let is_reached_here = |server: &IpAddr| link_of_family(node, server.is_ipv4()) == Some(link);
     servers.iter().copied().filter(is_reached_here).collect()

@@ -4,7 +4,7 @@ use super::interfaces::could_hold;
 use crate::decode::{At, Ref, Scalar};
 use crate::diagnostic::{INCOMPLETE, INVALID_VALUE, NO_EFFECT, Severity, cause, words};
 use crate::ir::{BmcRequest, Draft, NetworkId, Node, Place, Purpose, Site};
-use crate::normalize::settings::set_some;
+use crate::normalize::settings::{set, set_some};
 use crate::project::site::{BmcSpec, NetworkName};
 use crate::session::Session;
 
@@ -20,6 +20,9 @@ pub fn apply(spec: &BmcSpec, node: &mut Node) {
     }
     if let Some(bmc) = &mut node.bmc {
         set_some(&mut bmc.user, spec.user.clone());
+        set(&mut bmc.protocol, spec.protocol);
+        set_some(&mut bmc.system, spec.system.clone());
+        set(&mut bmc.skips_verification, spec.verify.map(|verify| !verify));
         set_some(&mut bmc.port, spec.port.map(|port| port.0 as u16));
         set_some(&mut bmc.mac, spec.mac.map(|mac| mac.value));
         set_some(

@@ -4,7 +4,7 @@ use super::profiles::DEFAULT_USER;
 use super::{bmc, setup, storage, variables};
 use crate::decode::Named;
 use crate::diagnostic::{INCONSISTENT, NO_EFFECT, cause, unknown};
-use crate::ir::{ExtraXml, Firmware, Node, Os, Secret, Site, User};
+use crate::ir::{ExtraXml, Firmware, ForwardedPort, Node, Os, Secret, Site, User};
 use crate::normalize::settings::{set, set_some};
 use crate::project::Project;
 use crate::project::site::{NodeSpec, RackName};
@@ -68,6 +68,12 @@ pub fn apply(spec: &NodeSpec, node: &mut Node, site: &mut Site, session: &mut Se
     }
     storage::apply(spec, node, site, session);
     machine(spec, node, session);
+    node.forwarded_ports.extend(spec.forward_ports.iter().map(|pair| ForwardedPort {
+        listen: pair.listen,
+        host_port: pair.host_port,
+        guest_port: pair.guest_port,
+        span: pair.span,
+    }));
     system(spec, node, session);
     setup::apply(spec, node);
     variables::apply(spec, node);

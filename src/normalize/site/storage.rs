@@ -7,8 +7,8 @@ use std::sync::Arc;
 use crate::decode::At;
 use crate::diagnostic::INVALID_VALUE;
 use crate::ir::{
-    BootDevice, Bus, ByteSize, Criteria, DeviceNames, Disk, Image, ImageId, Media, Node, Raid,
-    Seed, Site, Volume, VolumeFormat, derive,
+    Architecture, BootDevice, Bus, ByteSize, Criteria, DeviceNames, Disk, Image, ImageId, Media,
+    Node, Raid, Seed, Site, Volume, VolumeFormat, cloud_images, derive,
 };
 use crate::project::site::NodeSpec;
 use crate::project::storage::DiskSpec;
@@ -34,7 +34,9 @@ pub fn apply(spec: &NodeSpec, node: &mut Node, site: &mut Site, session: &mut Se
         node.layout = layout::layout(spec, node, session).map(Arc::new);
         layout::check_shares_have_basis(spec, node, session);
     }
-    let is_cloud_image = spec.image.as_ref().is_some_and(|image| add_image(image, node, site));
+    let architecture = spec.arch.map_or(node.machine.architecture, |arch| arch.value);
+    let is_cloud_image =
+        spec.image.as_ref().is_some_and(|image| add_image(image, architecture, node, site));
     if (is_cloud_image || spec.user_data.is_some()) && node.seed.is_none() {
         // A virtio disk, because kernels made for clouds often have no CD-ROM driver.
         let volume =
@@ -131,7 +133,12 @@ fn check_device_path(path: &At<Text>, session: &mut Session<'_>) -> bool {
 }
 
 /// Returns whether the image is a system that boots by itself, and not an installer.
-fn add_image(path: &At<Text>, node: &mut Node, site: &mut Site) -> bool {
+fn add_image(
+    path: &At<Text>,
+    architecture: Architecture,
+    node: &mut Node,
+    site: &mut Site,
+) -> bool {
     // A token in a URL's query must not become part of the image's name.
     let shown = redact_urls(path);
     let file = shown.rsplit('/').next().unwrap_or_default();
@@ -160,7 +167,11 @@ fn add_image(path: &At<Text>, node: &mut Node, site: &mut Site) -> bool {
     else {
         return false;
     };
-    let name = ImageId::new(&format!("image_{stem}_{}", derive::hex(&[&host, path], 4)));
+    // A name from the catalogue stands for another file on ARM.
+    let is_for_arm =
+        architecture == Architecture::Aarch64 && cloud_images::find(path, architecture).is_some();
+    let suffix = if is_for_arm { "_arm" } else { "" };
+    let name = ImageId::new(&format!("image_{stem}_{}{suffix}", derive::hex(&[&host, path], 4)));
     (disk.backing, disk.volume.source, disk.volume.format) =
         (Some(name.clone()), None, VolumeFormat::Qcow2);
     site.images.insert(Image { name, host, volume, span: path.span });

@@ -50,10 +50,11 @@ impl Wanted<'_> {
     }
 }
 
-/// Within a `count`, addresses rise by one for each node and racks take turns.
+/// Within a `count`, addresses and the host's ports rise by one for each node and racks take turns.
 fn nth(shared: &NodeSpec, index: usize) -> Cow<'_, NodeSpec> {
     if shared.addresses.is_empty()
         && shared.bmc.0.address.is_none()
+        && shared.forward_ports.is_empty()
         && shared.rack.as_ref().is_none_or(|racks| racks.len() < 2)
     {
         return Cow::Borrowed(shared);
@@ -65,6 +66,10 @@ fn nth(shared: &NodeSpec, index: usize) -> Cow<'_, NodeSpec> {
             Place::Index(first) => Place::Index(first.saturating_add(index as i128)),
             Place::Address(first) => Place::Address(raised(first)),
         };
+    }
+    for pair in &mut spec.forward_ports {
+        let step = u16::try_from(index).unwrap_or(u16::MAX);
+        pair.value.host_port = pair.host_port.saturating_add(step);
     }
     if let Some(bmc) = &mut spec.bmc.0.address {
         bmc.value = match Place::parse(bmc) {

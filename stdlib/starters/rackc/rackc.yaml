@@ -9,8 +9,8 @@ networks:
   lan: {cidr: 10.77.0.0/24, nat: true}
 
 profiles:
-  # Any cloud image will do. Compiling does not need it; out/libvirt/lab.sh does.
-  small: {cpus: 2, memory: 2GiB, disks: [20GiB], image: images/rocky9.qcow2, networks: [lan]}
+  # out/libvirt/lab.sh downloads the image. Try ubuntu24.04 or debian12, or the path of your own.
+  small: {cpus: 2, memory: 2GiB, disks: [20GiB], image: rocky9, networks: [lan]}
 
 nodes:
   web: {profile: small, count: 3}

@@ -3,7 +3,7 @@
 use super::lab::Lab;
 use crate::support::project;
 
-const MODEL: &str = "
+pub const MODEL: &str = "
     model: lab.yaml
     #> base.img
     the image
@@ -30,7 +30,7 @@ const DB: &str = "- {name: db, role: a, params: *params}";
 const FOREIGN: &str = "<uuid>ffffffff-ffff-4fff-8fff-ffffffffffff</uuid>";
 
 /// A lab whose guests run, and have written to their disks.
-fn in_use() -> Lab {
+pub fn in_use() -> Lab {
     let lab = Lab::of(&project(MODEL));
     lab.succeed("create");
     for disk in ["web_system", "web_data", "db_system", "db_data"] {
@@ -111,11 +111,11 @@ fn erasing_a_guest_keeps_a_disk_that_it_only_borrowed() {
 #[test]
 fn only_erase_removes_or_rewrites_a_disk() {
     let lab = in_use();
-    lab.change_model("lab.yaml", "capacity: 1}", "capacity: 2}");
-    for verb in ["create", "apply", "stop", "start", "destroy", "create"] {
+    lab.change_model("lab.yaml", "capacity: 1}", "capacity: 0.5}");
+    for verb in "create apply stop start suspend resume restart destroy create".split(' ') {
         lab.succeed(verb);
         let changes = lab.take_changes();
-        let is_harmful = ["vol-", "virsh define", "undefine"].map(|word| changes.contains(word));
+        let is_harmful = ["vol-", "resize", "undefine"].map(|word| changes.contains(word));
         assert_eq!(is_harmful, [false; 3], "{verb}: {changes}");
     }
 }
@@ -192,7 +192,6 @@ fn a_network_is_not_restarted_under_its_guests() {
     lab.change_model("lab.yaml", "10.0.0.0/24", "10.9.0.0/24");
     // A running network keeps its old shape when it is defined again.
     lab.write("host/running", &lab.read("host/network/lab_lan"));
-    lab.edit("host/running", "<network", "<network connections='2'");
     assert!(lab.succeed("apply").stderr.contains("guests are using it"));
     assert!(!lab.take_changes().contains("net-destroy"));
 }

@@ -8,8 +8,8 @@ use std::process::{Command, Stdio};
 use crate::support::{Fixture, Ran, rackc, root};
 
 const PROGRAMS: &str = "virsh ip iptables ip6tables iptables-restore ip6tables-restore nft sudo ssh \
-                        ssh-keygen xorrisofs vbmc curl";
-const HOST_FOLDERS: &str = "domain network filter volume content on link address";
+                        ssh-keygen xorrisofs vbmc curl pgrep";
+const HOST_FOLDERS: &str = "domain network filter volume content on started link address";
 
 pub struct Lab(tempfile::TempDir);
 
@@ -84,7 +84,7 @@ impl Lab {
     #[track_caller]
     pub fn refuse(&self, verb: &str, reason: &str) {
         self.take_changes();
-        let ran = self.run(&[verb], PASSWORD);
+        let ran = self.run(&verb.split(' ').collect::<Vec<_>>(), PASSWORD);
         assert!(ran.status == 1 && ran.stderr.contains(reason), "{verb}: {}", ran.stderr);
         assert_eq!(self.take_changes(), "", "{verb}");
     }

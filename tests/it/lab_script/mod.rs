@@ -2,9 +2,16 @@
 //! `tests/live` runs it against one.
 
 #[cfg(target_os = "linux")]
+mod changes;
+#[cfg(target_os = "linux")]
 mod guards;
 #[cfg(target_os = "linux")]
 mod lab;
 mod model;
+mod names;
 #[cfg(target_os = "linux")]
 mod running;
+#[cfg(target_os = "linux")]
+mod saving;
+#[cfg(target_os = "linux")]
+mod surprises;

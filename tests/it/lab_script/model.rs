@@ -3,7 +3,7 @@ use insta::assert_snapshot;
 use crate::support::{Fixture, devops, project};
 
 /// The lines of the script that describe things of these kinds.
-fn lines(fixture: &Fixture, kinds: &[&str]) -> String {
+pub fn lines(fixture: &Fixture, kinds: &[&str]) -> String {
     let run = fixture.emit("libvirt");
     let is_wanted =
         |line: &&str| kinds.iter().any(|kind| line.starts_with(&format!("add {kind} ")));

@@ -24,7 +24,11 @@ lab create control1 >/dev/null
 lab destroy
 { impersonation control1 && impersonation worker1; } | sh -e
 routes_carry_traffic
-iptables -D FORWARD 1
+if [[ $(nft list tables) == *libvirt_network* ]]; then
+    nft flush chain ip libvirt_network "$(nft list tables | grep -m 1 -o 'rackc-.*')"
+else
+    iptables -D FORWARD 1
+fi
 ! reaches control1 10.78.2.2 || fail "the route works without the lab's rules"
 lab apply control1
 routes_carry_traffic

@@ -60,7 +60,9 @@ ip link delete visitor
 
 sed -i '/slave-2/d; s/memory: 128/memory: 192/' lab.yaml
 compile
-says 'slave-1 differs from the model' lab apply
+says 'slave-1 differs from the model' lab create
+lab destroy
+says 'machine.memory: 128MiB -> 192MiB' lab apply
 says 'not in the model' lab status
 same "the reservation has gone" 0 "$(virsh net-dumpxml fuel_admin | grep -c slave-2)"
 lab erase slave-2
