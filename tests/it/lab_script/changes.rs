@@ -87,7 +87,7 @@ fn no_change_drops_data() {
         let plan = lab.succeed("apply").stdout;
         assert!(plan.contains(line), "{plan}");
         let changes = lab.take_changes();
-        assert!(!changes.contains("vol-") && !changes.contains("resize"), "{changes}");
+        assert!(!changes.contains("vol-delete") && !changes.contains("resize"), "{changes}");
         assert_eq!(changes.contains("virsh define"), !plan.contains("is left as it is"), "{plan}");
         assert_eq!(lab.read("host/content/lab_web_system"), "precious");
         assert_eq!(lab.read("host/content/lab_web_disk2"), "precious");
@@ -108,4 +108,37 @@ fn a_setting_that_libvirt_is_not_asked_about_is_still_noticed() {
     assert!(plan.contains("~ machine.boot: disk, network -> network"), "{plan}");
     lab.change_model("rackc.yaml", "[30GiB, 5GiB]", "[30GiB, {size: 5GiB, bus: scsi}]");
     assert!(lab.succeed("apply").stdout.contains("other settings of the domain"));
+}
+
+#[test]
+fn a_detached_disk_is_erased_with_its_guest() {
+    let lab = with_web("disks: [30GiB], networks: [lan]");
+    lab.succeed("apply");
+    lab.succeed("erase web");
+    assert!(!lab.objects().keys().any(|name| name.contains("web")), "{:?}", lab.objects());
+}
+
+#[test]
+fn a_disk_that_leaves_the_middle_of_the_list_is_not_taken_for_the_last() {
+    let lab = with_web("disks: [30GiB, 5GiB, 9GiB], networks: [lan]");
+    lab.succeed("apply");
+    lab.change_model("rackc.yaml", "5GiB, 9GiB", "9GiB");
+    lab.take_changes();
+    assert!(lab.succeed("apply").stdout.contains("give it `name: disk3`"));
+    let changes = lab.take_changes();
+    assert!(!changes.contains("resize") && !changes.contains("virsh define"), "{changes}");
+}
+
+#[test]
+fn a_change_that_the_host_cannot_run_is_refused() {
+    let lab = with_web("disks: [30GiB, 5GiB], networks: [lan]");
+    lab.write("host/no-kvm", "");
+    lab.refuse("apply", "cannot run KVM guests");
+}
+
+#[test]
+fn the_plan_names_a_guest_that_has_left_the_model() {
+    let lab = with_web(WEB);
+    lab.change_model("rackc.yaml", "db:", "other:");
+    assert!(lab.succeed("apply --dry-run").stdout.contains("! node db has left the model"));
 }

@@ -190,10 +190,12 @@ fn rules_that_were_added_to_a_filter_stay() {
 fn a_network_is_not_restarted_under_its_guests() {
     let lab = in_use();
     lab.change_model("lab.yaml", "10.0.0.0/24", "10.9.0.0/24");
-    // A running network keeps its old shape when it is defined again.
-    lab.write("host/running", &lab.read("host/network/lab_lan"));
     assert!(lab.succeed("apply").stderr.contains("guests are using it"));
+    assert!(lab.succeed("status").stdout.contains("active, needs its guests restarted"));
+    assert!(lab.succeed("restart web").stderr.contains("still as it was"));
     assert!(!lab.take_changes().contains("net-destroy"));
+    lab.succeed("restart");
+    assert!(lab.read("host/started/lab_lan").contains("10.9.0.1"));
 }
 
 #[test]

@@ -18,6 +18,7 @@ list() {
         '--all --name') echo "${file##*/}" ;;
         '--all --uuid') element uuid "$file" ;;
         --name) [ ! -e "host/on/${file##*/}" ] || echo "${file##*/}" ;;
+        *managed-save*) [ ! -e "host/saved-${file##*/}" ] || echo "${file##*/}" ;;
         table) echo "$(element uuid "$file") ${file##*/}" ;;
         esac
     done
@@ -43,7 +44,7 @@ query() {
     esac
 }
 
-# A running domain keeps the definition that it started with.
+# A running domain, like a running network, keeps the definition that it started with.
 definition() {
     case "$*" in
     *--inactive*) cat "host/domain/$1" ;;
@@ -71,7 +72,7 @@ ask_virsh() {
     dumpxml) shift && definition "$@" | if [ "$2" = --xpath ]; then query "$3"; else cat; fi ;;
     domblklist) shift && definition "$@" | awk -F '"' '/<disk / { media = $4 } /<source file/ { file = $2 } /<target dev/ { print "file", media, $2, file }' ;;
     domiflist) shift && definition "$@" | awk -F '"' '/<mac / { mac = $2 } /<source network/ { network = $2 } /<model / && mac { print "-", "network", network, $2, mac; mac = "" }' ;;
-    net-dumpxml) { cat host/running 2>/dev/null || cat "host/network/$2"; } | query "$4" ;;
+    net-dumpxml) if [ -n "${5-}" ]; then query "$4" <"host/network/$2"; else query "$4" <"host/started/$2"; fi ;;
     metadata) [ $# -gt 4 ] && echo "$8" | sed 's,$,</facts>,' >>"host/domain/$2" || exit 1 ;;
     domtime) exit 1 ;;
     vol-path) echo "/pool/$4" ;;
@@ -93,7 +94,8 @@ tell_virsh() {
     net-undefine) rm "host/network/$2" ;;
     nwfilter-undefine) rm "host/filter/$2" ;;
     start) : >"host/on/$2" && cp "host/domain/$2" "host/started/$2" ;;
-    net-start | resume) : >"host/on/$2" ;;
+    net-start) : >"host/on/$2" && cp "host/network/$2" "host/started/$2" ;;
+    resume) : >"host/on/$2" ;;
     suspend) echo paused >"host/on/$2" ;;
     shutdown | destroy | net-destroy) rm "host/on/$2" && rm -f "host/started/$2" ;;
     save) rm "host/on/$2" && mv "host/started/$2" "host/volume/${3##*/}" ;;

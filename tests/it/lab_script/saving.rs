@@ -50,7 +50,7 @@ fn a_guest_that_is_half_reverted_is_not_started() {
     lab.succeed("snapshot one");
     lab.write("host/fails-vol-clone", "");
     assert_eq!(lab.run(&["revert", "one"], &[]).status, 1);
-    for verb in ["start", "create", "apply", "restart", "snapshot two"] {
+    for verb in ["start", "create", "apply", "restart", "snapshot two", "delete-snapshot one"] {
         lab.refuse(verb, "web was left halfway through a revert");
     }
     std::fs::remove_file(lab.path("host/fails-vol-clone")).unwrap();
@@ -65,6 +65,7 @@ fn a_suspended_guest_stays_so() {
     lab.succeed("suspend db");
     lab.succeed("snapshot one");
     assert_eq!(states(&lab), ["running", "paused"]);
+    lab.refuse("wait db", "db is suspended");
     assert!(lab.succeed("resume").stderr.contains("the clock of db is behind"));
     assert_eq!(states(&lab), ["running", "running"]);
 }
@@ -112,4 +113,27 @@ fn a_snapshot_needs_a_plain_name() {
     for arguments in [&["snapshot"][..], &["revert", "a@b"], &["delete-snapshot", "../a"]] {
         assert_eq!(lab.run(arguments, &[]).status, 2, "{arguments:?}");
     }
+}
+
+#[test]
+fn memory_that_lies_on_disk_is_not_passed_over() {
+    let lab = in_use();
+    lab.succeed("destroy web");
+    lab.write("host/saved-lab_web", "");
+    lab.refuse("snapshot one", "the host has saved the memory of web");
+    lab.write("host/fails-restore", "");
+    assert_eq!(lab.run(&["snapshot", "one", "db"], &[]).status, 1);
+    lab.refuse("snapshot one db", "a snapshot that broke off has the memory of db");
+}
+
+#[test]
+fn revert_minds_only_the_changes_to_networks_that_were_applied() {
+    let lab = in_use();
+    lab.succeed("snapshot one");
+    lab.change_model("lab.yaml", "lan: {address_pool", "new: {}\n          lan: {address_pool");
+    lab.change_model("lab.yaml", "10.0.0.0/24", "10.9.0.0/24");
+    lab.succeed("revert one");
+    lab.succeed("apply");
+    lab.refuse("revert one", "lab_lan had the address 10.0.0.1 at the snapshot one");
+    lab.succeed("revert one --yes");
 }

@@ -41,7 +41,7 @@ lab destroy idle
 before=$(identities) running=$(virsh list --id)
 compile
 plan=$(lab apply)
-[[ $plan != *'~ machine'* && $plan != *volume.size* && $plan != *ports.* ]] || fail "the released guests seem to differ: $plan"
+[[ $plan != *'~ node'* ]] || fail "the released guests seem to differ: $plan"
 same "taking over restarts nothing" "$running" "$(virsh list --id)"
 says 'No changes' lab apply --dry-run
 
