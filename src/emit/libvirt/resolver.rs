@@ -10,13 +10,13 @@ use std::sync::OnceLock;
 
 use ipnet::IpNet;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Deserialize;
 
 use super::xml::Xml;
 use crate::diagnostic::{Code, Diagnostics, Severity};
 use crate::emit::descriptor::Job;
 use crate::emit::pack::Scope;
 use crate::emit::{gap, views};
-use crate::source::Text;
 
 /// Every network lists every host, which a site of many networks and many hosts cannot afford.
 const MOST_LISTED_HOSTS: usize = 100_000;
@@ -24,11 +24,19 @@ const LONGEST_ALIAS_CHAIN: usize = 8;
 /// dnsmasq reads lines of up to 1024 characters.
 const LONGEST_OPTION: usize = 1000;
 
+/// As much of the `zones` view as is needed here.
+#[derive(Deserialize)]
+struct Zone {
+    origin: String,
+    records: Vec<Record>,
+}
+
+#[derive(Deserialize)]
 struct Record {
-    /// In full, without the final dot.
     name: String,
-    kind: Text,
-    value: Text,
+    #[serde(rename = "type")]
+    kind: String,
+    value: String,
 }
 
 #[derive(Default)]
@@ -44,19 +52,19 @@ fn records(job: Job<'_>) -> Vec<Record> {
     // With zones of its own, the lock file does not record them for this target's sake.
     let job = Job { zones: &OnceLock::new(), ..job };
     views::items(Scope::Zone, job, &mut Diagnostics::default());
-    let mut records = Vec::new();
-    for zone in job.zones.get().into_iter().flatten() {
-        let origin = &zone.head.origin;
-        records.extend(zone.records.iter().map(|record| Record {
+    let zones: Vec<Zone> =
+        serde_json::to_value(job.zones.get()).and_then(serde_json::from_value).unwrap_or_default();
+    let mut all = Vec::new();
+    for Zone { origin, records } in zones {
+        all.extend(records.into_iter().map(|record| Record {
             name: match record.name.as_str() {
-                "@" => origin.to_string(),
+                "@" => origin.clone(),
                 relative => format!("{relative}.{origin}"),
             },
-            kind: record.kind.word(),
-            value: record.value.clone(),
+            ..record
         }));
     }
-    records
+    all
 }
 
 /// Where each name leads.

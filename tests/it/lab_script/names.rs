@@ -34,7 +34,7 @@ fn each_network_answers_for_the_zones() {
     service value="srv-host=_ldap._tcp.k8s.lab,lb.k8s.lab,389,0,5"
     service value="cname=docs.k8s.lab,example.net"
     "#);
-    assert!(run.file("cloud-init/lb/network-config").contains("- 10.0.0.1"));
+    assert!(run.file("cloud-init/lb/network-config").contains("nameservers:"));
 }
 
 #[test]

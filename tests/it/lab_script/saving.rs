@@ -122,6 +122,7 @@ fn memory_that_lies_on_disk_is_not_passed_over() {
     lab.write("host/saved-lab_web", "");
     lab.refuse("snapshot one", "the host has saved the memory of web");
     lab.write("host/fails-restore", "");
+    lab.write("host/fails-resume", "");
     assert_eq!(lab.run(&["snapshot", "one", "db"], &[]).status, 1);
     lab.refuse("snapshot one db", "a snapshot that broke off has the memory of db");
 }

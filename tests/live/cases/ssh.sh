@@ -42,6 +42,9 @@ dns: {records: [{name: "*.apps", value: web-1}]}
 YAML
 compile
 says 'lab.sh restart web-1' lab apply
+# This small image has no service that would write the resolver of its network configuration down.
+says 10.77.0.1 in_guest sudo grep -h ^DNS= -r /run/systemd/network
+in_guest 'echo nameserver 10.77.0.1 | sudo tee /etc/resolv.conf' >/dev/null
 says "$(model '.nodes[0].address')" in_guest getent hosts shop.apps.demo.internal
 says SSH-2.0 socat -T 20 -u TCP:127.0.0.1:2222,readbytes=8 -
 lab restart --timeout 300
