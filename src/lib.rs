@@ -12,6 +12,7 @@ mod diff;
 mod disk;
 mod emit;
 mod failure;
+mod import;
 mod ir;
 mod load;
 mod lock;

@@ -1,5 +1,6 @@
 # What rackc knows about Ardana's service components, so that a model compiles on its own.
-# The facts are those of ArdanaCLM/ardana-input-model c24fc0b (Apache-2.0).
+# The facts are those of ArdanaCLM/ardana-input-model c24fc0b (Apache-2.0), and for the
+# components that it has dropped, of the last commit that had each.
 # `--services DIR` lays a site's own definitions over these.
 #
 #   code       the mnemonic in VIP names
@@ -11,7 +12,9 @@
 #   uses       components that must run in the control plane or be taken from another
 #   with       components that it brings to its servers;  without  that must not be on them
 #   tags       network group tags that the component needs; a leading ~ marks a retired one
-#   flags      somewhere, everywhere, once (in one cluster), metal (not on a VM), deprecated
+#   flags      somewhere, everywhere, once (in one cluster), metal (not on a VM),
+#              own-ip and cluster-ip (a further address for each server, and for each cluster),
+#              last-in-8 (retired in release 9), deprecated (retired before release 8)
 services:
   ardana:
     code: ARDANA
@@ -45,11 +48,24 @@ services:
     components:
       ceilometer-agent-central: {code: CEI-CAG, flags: [deprecated]}
       ceilometer-agent-notification: {code: CEI-NAG, uses: [rabbitmq]}
-      ceilometer-api: {code: CEI-API, flags: [deprecated]}
+      ceilometer-api: {code: CEI-API, flags: [last-in-8]}
       ceilometer-collector: {code: CEI-COL, flags: [deprecated]}
       ceilometer-common: {code: CEI-CMN, uses: [monasca-api, mysql, rabbitmq, zookeeper, keystone-api]}
       ceilometer-expirer: {code: CEI-EXP, flags: [deprecated]}
       ceilometer-polling: {code: CEI-POL}
+  ceph:
+    code: CEP
+    components:
+      ceph-monitor: {code: CEP-MON, ports: [6789], flags: [deprecated]}
+      ceph-osd: {code: CEP-OSD, ports: ['6800:7300'], with: [ceph-osd-internal], flags: [deprecated]}
+      ceph-osd-internal: {code: CEP-OSD-I, ports: ['6800:7300'], flags: [deprecated]}
+      ceph-radosgw:
+        code: CEP-RGW
+        uses: [ceph-monitor, keystone-api]
+        with: [apache2, keystone-client]
+        flags: [deprecated]
+        vips:
+          - {port: 8079, roles: [public, internal, admin], http: true, check: /, balance: leastconn}
   cinder:
     code: CND
     uses: [memcached, rabbitmq, mysql]
@@ -82,6 +98,7 @@ services:
       octavia-client: {code: OCT-CLI, uses: [keystone-api]}
       openstack-client: {code: OPN-CLI, uses: [keystone-api]}
       swift-client: {code: SWF-CLI, uses: [keystone-api]}
+      eon-client: {code: EON-CLI, flags: [deprecated]}
   designate:
     code: DES
     uses: [rabbitmq, mysql]
@@ -106,6 +123,17 @@ services:
         code: DES-ZMG
         uses: [rabbitmq, mysql, memcached, zookeeper]
         flags: [deprecated]
+  eon:
+    code: EON
+    components:
+      eon-api:
+        code: EON-API
+        uses: [rabbitmq, keystone-api]
+        with: [keystone-client]
+        flags: [deprecated]
+        vips:
+          - {port: 8282, roles: [admin, internal, public]}
+      eon-conductor: {code: EON-CND, uses: [mysql, rabbitmq], with: [eon-client], flags: [deprecated]}
   foundation:
     code: FND
     components:
@@ -149,6 +177,17 @@ services:
         vips:
           - {port: 5433, roles: [internal], front: 15433}
       zookeeper: {code: FND-ZOO, ports: [2181]}
+  freezer:
+    code: FRE
+    components:
+      freezer-agent: {code: FRE-AGN, flags: [last-in-8]}
+      freezer-api:
+        code: FRE-API
+        uses: [keystone-api]
+        with: [apache2, keystone-client]
+        flags: [last-in-8]
+        vips:
+          - {port: 9090, roles: [public, internal, admin], check: /healthcheck}
   glance:
     code: GLA
     uses: [memcached, rabbitmq, mysql]
@@ -159,7 +198,7 @@ services:
         with: [keystone-client, openstack-client]
         vips:
           - {port: 9292, roles: [public, internal, admin], http: true, check: /healthcheck}
-      glance-registry: {code: GLA-REG, flags: [deprecated]}
+      glance-registry: {code: GLA-REG, flags: [last-in-8]}
   heat:
     code: HEA
     uses: [memcached, rabbitmq, mysql]
@@ -176,6 +215,12 @@ services:
         vips:
           - {port: 8000, roles: [public, internal, admin], http: true, check: /}
       heat-engine: {code: HEA-ENG, uses: [mysql, rabbitmq, keystone-api]}
+      heat-api-cloudwatch:
+        code: HEA-ACW
+        uses: [rabbitmq, keystone-api]
+        flags: [last-in-8]
+        vips:
+          - {port: 8003, roles: [public, internal, admin], http: true, check: /}
   horizon:
     code: HZN
     components:
@@ -252,7 +297,7 @@ services:
         with: [keystone-client]
         vips:
           - {port: 8786, roles: [public, internal, admin], http: true, check: /}
-      manila-share: {code: MNL-SHR, flags: [deprecated]}
+      manila-share: {code: MNL-SHR, flags: [last-in-8]}
   monasca:
     code: MON
     uses: [memcached, mysql]
@@ -282,7 +327,7 @@ services:
       neutron-l2gateway-agent: {code: NEU-L2GWA, uses: [rabbitmq]}
       neutron-l3-agent: {code: NEU-L3A, uses: [rabbitmq], tags: [neutron.l3_agent.external_network_bridge]}
       neutron-lbaas-agent: {code: NEU-LBAV1, uses: [rabbitmq]}
-      neutron-lbaasv2-agent: {code: NEU-LBAV2, uses: [rabbitmq], flags: [deprecated]}
+      neutron-lbaasv2-agent: {code: NEU-LBAV2, uses: [rabbitmq], flags: [last-in-8]}
       neutron-metadata-agent: {code: NEU-MDA, uses: [nova-metadata, rabbitmq]}
       neutron-ml2-plugin: {code: NEU-ML2}
       neutron-ml2-port-security: {code: NEU-ML2-PORTSEC}
@@ -345,6 +390,7 @@ services:
           - {port: 8780, roles: [public, internal, admin]}
       nova-scheduler: {code: NOV-SCH, uses: [rabbitmq]}
       nova-scheduler-ironic: {code: NOV-SCH-IRN, uses: [ironic-api]}
+      nova-console-auth: {code: NOV-CAU, flags: [last-in-8]}
   octavia:
     code: OCT
     uses: [rabbitmq, mysql]
@@ -366,6 +412,7 @@ services:
         with: [apache2]
         vips:
           - {port: 9095, roles: [public, internal, admin], http: true, check: /version.json}
+      ops-console-monitor: {code: OPS-MON, flags: [deprecated]}
   ses:
     code: SES
     components:
@@ -394,6 +441,11 @@ services:
     code: TPS
     components:
       tempest: {code: TPS-TST, uses: [keystone-api]}
+  vsa-storage:
+    code: VSA
+    components:
+      cmc-service: {code: CMC-SVC, flags: [deprecated]}
+      vsa: {code: VSA-BLK, ports: [8081], tags: [~vsa.iscsi], flags: [own-ip, cluster-ip, deprecated]}
   windriver:
     code: WND
     components:

@@ -6,4 +6,4 @@ if [ -z "$SHARED" ]; then
     echo "Skipping the conformance suites: there is no ../shared."
     exit 0
 fi
-"$SHARED/tools/conform" "$RACKC" heat libvirt jinja legacy addresses services fleet matrix rewrite plugins
+"$SHARED/tools/conform" "$RACKC" heat libvirt jinja legacy addresses services fleet matrix rewrite plugins adopt

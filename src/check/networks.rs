@@ -28,7 +28,10 @@ pub fn check(site: &Site, diagnostics: &mut Diagnostics) {
     if diagnostics.has_errors() {
         return;
     }
-    if site.nodes.is_empty() {
+    // A project may be there for its zones alone.
+    let is_for_zones =
+        site.networks.is_empty() && !(site.dns.records.is_empty() && site.dns.zones.is_empty());
+    if site.nodes.is_empty() && !is_for_zones {
         let diagnostic = cause!(INCONSISTENT, "no-nodes").at(site.span, "the model has no nodes");
         diagnostics.push(diagnostic.help("add some, or check that the file or export is whole"));
     } else {

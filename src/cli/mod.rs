@@ -6,6 +6,7 @@ mod check;
 mod compile;
 mod diff;
 mod files;
+mod import;
 mod info;
 mod init;
 mod lsp;
@@ -50,6 +51,8 @@ enum Command {
     Show(show::Args),
     /// Adapt a model in place: Ardana to the virtual site, devops to the shipped dialect
     Rewrite(rewrite::Args),
+    /// Add what a running site has to the project: zones, reservations, Ardana's state
+    Import(import::Args),
     /// Compare two models by meaning, and say which changes destroy data
     Diff(diff::Args),
     /// Create, check or list role plugins
@@ -92,6 +95,7 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::run(&args),
         Command::Show(args) => show::run(&args),
         Command::Rewrite(args) => rewrite::run(&args),
+        Command::Import(args) => import::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::Plugin(args) => plugin::run(&args),
         Command::Schema(args) => schema::run(&args),

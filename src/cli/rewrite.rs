@@ -8,6 +8,7 @@ use similar::{DiffableStr, TextDiff};
 use super::args::ModelArgs;
 use super::{Outcome, files, report};
 use crate::compile::Compilation;
+use crate::diagnostic::render::Format;
 use crate::diagnostic::words::count;
 use crate::failure::Failure;
 use crate::rewrite::{Revision, Workspace, rewrite};
@@ -44,8 +45,19 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
     let reports = report::with_progress("Rewriting", || {
         rewrite(&mut workspace, &options, args.move_root_volumes)
     })?;
+    conclude(&workspace, &reports, args.check, args.common.format, ["rewrite", "Rewrote"])
+}
+
+/// Prints the reports, and then the edits if `is_check`, or else makes them.
+pub fn conclude(
+    workspace: &Workspace<'_>,
+    reports: &[Compilation],
+    is_check: bool,
+    format: Format,
+    [verb, done]: [&str; 2],
+) -> Result<Outcome, Failure> {
     let all: Vec<_> = reports.iter().map(Compilation::findings).collect();
-    report::diagnostics(args.common.format, &all)?;
+    report::diagnostics(format, &all)?;
     let tally = report::tally(&all);
     if reports.iter().any(Compilation::has_errors) {
         report::say(&format!("Stopped by {}. No file was changed.", tally.unwrap_or_default()));
@@ -55,13 +67,13 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
     let changed = workspace.revisions().count();
     let files = count(changed, "file");
     if changed == 0 {
-        report::say(&format!("Nothing to rewrite{tally}."));
-    } else if args.check {
+        report::say(&format!("Nothing to {verb}{tally}."));
+    } else if is_check {
         let text: String = workspace.revisions().map(diff).collect();
-        report::result(args.common.format, &text)?;
+        report::result(format, &text)?;
         report::say(&format!("{files} would change{tally}. Run without `--check` to accept."));
     } else {
-        save(&workspace)?;
+        save(workspace)?;
         for revision in workspace.revisions() {
             let verb = match revision.old {
                 _ if revision.is_removal => "removed",
@@ -70,9 +82,9 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
             };
             report::say(&format!("{verb}: {}", revision.path.display()));
         }
-        report::say(&format!("Rewrote {files}{tally}."));
+        report::say(&format!("{done} {files}{tally}."));
     }
-    Ok(Outcome::refused_if(args.check && changed > 0))
+    Ok(Outcome::refused_if(is_check && changed > 0))
 }
 
 pub fn save(workspace: &Workspace<'_>) -> Result<(), Failure> {

@@ -30,6 +30,7 @@ pub use descriptor::{Given, OtherSite};
 pub use pack::{MANIFEST, Manifest, built_in_causes, built_in_files};
 pub use registry::Targets;
 pub use settings::{Settings, project_keys};
+pub use views::zones::{Head as ZoneHead, Record as ZoneRecord, Zone, zones};
 
 use self::descriptor::{Descriptor, Job};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, codes};

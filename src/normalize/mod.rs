@@ -4,6 +4,7 @@ pub mod ardana;
 mod balancers;
 pub mod collins;
 pub mod devops;
+pub mod dns;
 mod folder;
 pub mod format;
 mod heat_model;
@@ -11,8 +12,7 @@ mod inventory;
 pub mod ir_file;
 mod netbox;
 pub mod plugins;
-mod records;
-mod settings;
+pub mod settings;
 pub mod site;
 mod spreadsheet;
 

@@ -1,6 +1,6 @@
 //! Lays the project file's site-wide settings over any model.
 
-use super::records;
+use super::dns;
 use crate::decode::At;
 use crate::diagnostic::{INVALID_VALUE, NO_EFFECT, cause, unknown};
 use crate::ir::{Draft, FORMAT, Site, Status, names};
@@ -48,7 +48,7 @@ pub fn apply(project: &Project, draft: &mut Draft, session: &mut Session<'_>) {
     set(&mut site.cloud.prefix, project.openstack.prefix.clone().map(|prefix| prefix.0));
     set_some(&mut site.cloud.key_name, project.openstack.key_name.clone());
     libvirt(project, site);
-    dns(project, site, session);
+    dns::apply(&project.dns, site, session);
     install(project, site, session);
     draft.nodes_per_stack = project.openstack.nodes_per_stack.map(|most| most.0);
     // A model by itself gives what the old tools gave. A project is kept while its site grows.
@@ -66,26 +66,6 @@ fn libvirt(project: &Project, site: &mut Site) {
         host.span = host.span.or(libvirt.span);
     }
     site.nodes.iter_mut().for_each(|node| set(&mut node.machine.hypervisor, libvirt.hypervisor));
-}
-
-fn dns(project: &Project, site: &mut Site, session: &mut Session<'_>) {
-    let (dns, given) = (&mut site.dns, &project.dns);
-    dns.span = given.span;
-    set_some(&mut dns.serial, given.serial.map(|serial| serial.value));
-    set(&mut dns.serial_span, given.serial.map(|serial| serial.span));
-    set_some(&mut dns.ttl, given.ttl.map(|ttl| ttl.0));
-    // A bare label is a host of the site, except for the one that every resolver knows.
-    let full = |name: &str| {
-        if name == "localhost" { name.into() } else { names::qualified(name, &site.domain).into() }
-    };
-    set_some(&mut dns.contact, given.contact.as_ref().map(|contact| full(&contact.0)));
-    set(
-        &mut dns.nameservers,
-        listed(&given.nameservers).map(|all| all.iter().map(|it| full(&it.0)).collect()),
-    );
-    let records: Vec<_> =
-        given.records.iter().filter_map(|it| records::read(it, &site.domain, session)).collect();
-    set(&mut dns.records, listed(&records));
 }
 
 fn has_scheme(url: &str) -> bool {

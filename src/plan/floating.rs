@@ -89,5 +89,11 @@ fn record(name: &Text, vip: &Vip, span: Span) -> DnsRecord {
         IpAddr::V4(_) => RecordType::A,
         IpAddr::V6(_) => RecordType::Aaaa,
     };
-    DnsRecord { name: name.clone(), kind, value: format_smolstr!("{}", vip.ip), span }
+    DnsRecord {
+        name: name.clone(),
+        kind,
+        value: format_smolstr!("{}", vip.ip),
+        span,
+        ..DnsRecord::default()
+    }
 }

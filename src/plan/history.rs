@@ -24,6 +24,18 @@ pub fn entries<'l>(
     let mut found = vec![None; requests.len()];
     for (node, own) in by_node {
         let mut unclaimed: Vec<_> = lock.addresses(node).collect();
+        // Of two addresses on one link, the lock names the place of the second alone.
+        for (at, &index) in own.iter().enumerate() {
+            let wanted = &requests[index].address;
+            let is_beside = |other: &usize| requests[*other].address.network == wanted.network;
+            let shares_place = |other: &usize| {
+                is_beside(other) && requests[*other].address.place() == wanted.place()
+            };
+            if !own[..at].iter().any(is_beside) && own[at + 1..].iter().any(shares_place) {
+                let first = unclaimed.iter().position(|entry| *entry.network == *wanted.network);
+                found[index] = first.map(|position| unclaimed.remove(position));
+            }
+        }
         for is_meant in MATCHES {
             for &index in &own {
                 let is_its = |entry: &Entry<'_>| {

@@ -4,16 +4,15 @@ use std::net::IpAddr;
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Draft, RecordType};
+use crate::ir::Draft;
 
 pub fn addresses(draft: &Draft) -> FxHashSet<IpAddr> {
     let site = &draft.site;
-    let is_address = |kind| matches!(kind, RecordType::A | RecordType::Aaaa);
     let records = site
         .dns
         .records
         .iter()
-        .filter(|record| is_address(record.kind))
+        .filter(|record| record.kind.is_address())
         .map(|record| &record.value);
     let of_nodes = site
         .nodes

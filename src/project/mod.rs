@@ -3,6 +3,7 @@
 //! Formats and targets add keys of their own, and read them from the file's tree themselves.
 
 pub mod balancers;
+pub mod dns;
 pub mod forwarding;
 pub mod layers;
 pub mod netbox;
@@ -22,7 +23,7 @@ use crate::decode::{
     shorthands,
 };
 use crate::diagnostic::{Levels, Reported, Severity};
-use crate::ir::{Hypervisor, RecordType, names};
+use crate::ir::{Hypervisor, names, zone_syntax};
 use crate::session::Session;
 use crate::source::{Text, is_yaml};
 
@@ -67,7 +68,7 @@ record! {
         /// Services to put behind HAProxy and Varnish.
         proxies: Vec<balancers::Proxy>,
         /// Settings for the zones.
-        dns: Dns,
+        dns: dns::Dns,
         /// How nodes are installed from the network.
         install: Install,
         /// Settings for the Heat stack.
@@ -104,28 +105,6 @@ record! {
         hypervisor: Option<Hypervisor>,
         /// The address on which guests' consoles listen. The default is loopback.
         vnc_listen: Option<IpAddr>,
-    }
-
-    pub struct Dns(Snake, Error) {
-        /// The serial of every zone. Without it, the lock file keeps one for each.
-        serial: Option<At<u32>>,
-        /// How many seconds an answer may be cached. The default is 3600.
-        ttl: Option<Ranged<0, 2_147_483_647>>,
-        /// The zones' name servers. The default is `localhost`.
-        nameservers: Vec<DomainName>,
-        /// Who answers for the zones, such as `hostmaster.example.net`.
-        contact: Option<DomainName>,
-        /// Further records.
-        records: Vec<RecordSpec>,
-    }
-
-    pub struct RecordSpec(Snake, Error) {
-        /// A name in the domain, `@` for the domain itself, or a full name that ends with a dot.
-        name: At<Text>,
-        /// The default is `A` or `AAAA` for an address, and `CNAME` for a name.
-        kind as "type": Option<RecordType>,
-        /// The data, such as `10 mail`. A name with a dot is a full one. For `TXT`, the plain text.
-        value: At<Text>,
     }
 
     pub struct Install(Snake, Error) {
@@ -186,8 +165,8 @@ scalars! {
     DomainName: Text, "a domain name",
         "use letters, digits and hyphens, with dots between the labels",
         |text| {
-            let name = text.strip_suffix('.').unwrap_or(text);
-            names::is_dns_name(name).then(|| DomainName(name.to_lowercase().into()))
+            let name = zone_syntax::punycode(text.strip_suffix('.').unwrap_or(text))?;
+            names::is_dns_name(&name).then(|| DomainName(name.to_lowercase().into()))
         };
 }
 

@@ -11,7 +11,7 @@ mod plugin;
 mod step;
 mod workspace;
 
-pub use editor::Revision;
+pub use editor::{Data, Editor, Revision};
 pub use workspace::Workspace;
 
 use crate::compile::{Compilation, Options, compile};
@@ -19,7 +19,6 @@ use crate::diagnostic::{Diagnostic, Levels, codes};
 use crate::failure::Failure;
 use crate::normalize;
 use crate::source::Span;
-use editor::Editor;
 use step::State;
 
 codes! {

@@ -24,13 +24,17 @@ impl<'i> Workspace<'i> {
     }
 
     /// A file that was edited before keeps its first version as the old one.
-    pub(super) fn add(&mut self, revisions: Vec<Revision>) {
+    pub fn add(&mut self, revisions: Vec<Revision>) {
         for mut revision in revisions {
             let location = self.locate(&revision.path);
             if let Some(earlier) = self.revisions.remove(&location) {
                 revision.old = earlier.old;
             }
-            self.revisions.insert(location, revision);
+            let is_undone = !revision.is_removal
+                && revision.old.as_ref().is_some_and(|old| old.text == revision.new.text);
+            if !is_undone {
+                self.revisions.insert(location, revision);
+            }
         }
     }
 

@@ -13,6 +13,7 @@ mod examples;
 mod golden;
 mod graph;
 mod heat;
+mod import;
 mod lab_script;
 mod lifecycle;
 mod loading;

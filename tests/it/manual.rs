@@ -30,9 +30,17 @@ fn run_script(script: &str, folder: &Path) {
 
 #[test]
 fn the_walk_throughs_work() {
-    for path in ["docs/tutorial.md", "docs/own-targets.md"] {
+    for path in ["docs/tutorial.md", "docs/own-targets.md", "docs/adopting.md"] {
         run_script(&script(&page(path)), tempfile::tempdir().unwrap().path());
     }
+}
+
+#[test]
+fn the_imported_project_in_the_manual_is_real() {
+    let (page, folder) = (page("docs/adopting.md"), tempfile::tempdir().unwrap());
+    run_script(&script(&page), folder.path());
+    let written = std::fs::read_to_string(folder.path().join("rackc.yaml")).unwrap();
+    assert!(page.contains(&format!("```yaml\n{written}```")), "{written}");
 }
 
 #[test]

@@ -49,8 +49,11 @@ fn document(named: &FilePath, session: &mut Session<'_>) -> Result<Document, Rep
 
 /// A project that neither names a model nor describes anything has lost its `model` line.
 fn own_model(project: &Project, start: Span, session: &mut Session<'_>) -> Read {
-    let is_empty =
-        project.nodes.is_empty() && project.networks.is_empty() && project.inventory.is_none();
+    let is_empty = project.nodes.is_empty()
+        && project.networks.is_empty()
+        && project.inventory.is_none()
+        && project.dns.zones.is_empty()
+        && project.dns.records.is_empty();
     if is_empty && !session.diagnostics.has_errors() && !session.diagnostics.model_is_partial() {
         let diagnostic =
             UNKNOWN_MODEL.at(start, "the project has neither a `model` nor any `nodes`");

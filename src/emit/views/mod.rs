@@ -13,7 +13,7 @@ pub mod netboot;
 pub mod netplan;
 pub mod stamp;
 mod watched;
-mod zones;
+pub mod zones;
 
 use tera::Value;
 
@@ -44,6 +44,9 @@ static KEYS: &[View] = keys! {
 static SHARED: &[View] = &[
     View::OfSite("networks_by_name", |job, _| networks_by_name(job.site)),
     View::OfSite("zones", |job, diagnostics| value(zones(job, diagnostics))),
+    View::OfSite("zone_heads", |job, diagnostics| {
+        value(&zones(job, diagnostics).iter().map(|zone| &zone.head).collect::<Vec<_>>())
+    }),
     View::OfSite("groups", |job, _| value(&fleet::groups(job.site))),
     View::OfSite("subnets", |job, diagnostics| value(&leases::subnets(job, diagnostics))),
     View::OfSite("databases", |job, diagnostics| value(&fleet::databases(job, diagnostics))),
@@ -125,7 +128,7 @@ pub fn items<'a>(scope: Scope, job: Job<'a>, diagnostics: &mut Diagnostics) -> V
             .collect(),
         Scope::Zone => zones(job, diagnostics)
             .iter()
-            .map(|zone| other(&zone.origin, site.span, value(zone)))
+            .map(|zone| other(&zone.head.origin, site.span, value(zone)))
             .collect(),
         Scope::Group => fleet::groups(site)
             .iter()

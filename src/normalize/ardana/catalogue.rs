@@ -63,12 +63,12 @@ pub struct Catalogue {
 
 impl Catalogue {
     /// The site's own definitions replace built-in ones of the same name.
-    pub fn new(own: &Sections, session: &mut Session<'_>) -> Catalogue {
+    pub fn new(own: &Sections, is_release_8: bool, session: &mut Session<'_>) -> Catalogue {
         let root = resolve::text(session, "built-in catalogue", BUILT_IN);
         let built_in = decode::document::<BuiltIn>(&root, session).ok().or_else(BuiltIn::absent);
         let (mut services, mut components, mut types, mut families) = Default::default();
         if let Some(built_in) = built_in {
-            (services, components) = expand(built_in.services);
+            (services, components) = expand(built_in.services, is_release_8);
             (types, families) = (built_in.nic_types, built_in.nic_families);
         }
         let components: IndexMap<_, _, _> =
@@ -114,11 +114,19 @@ fn by_name<T: Clone, S: std::hash::BuildHasher + Default>(
         .collect()
 }
 
-fn expand(built_in: Map<At<Text>, BuiltInService>) -> (Vec<Service>, Vec<Component>) {
+fn expand(
+    built_in: Map<At<Text>, BuiltInService>,
+    is_release_8: bool,
+) -> (Vec<Service>, Vec<Component>) {
     let (mut services, mut components) = (Vec::new(), Vec::new());
     for (name, service) in built_in.0 {
-        components
-            .extend(service.components.0.into_iter().map(|(own, it)| component(own, &name, it)));
+        components.extend(
+            service
+                .components
+                .0
+                .into_iter()
+                .map(|(own, it)| component(own, &name, it, is_release_8)),
+        );
         let consumes_services = consumed(service.uses, service.span);
         services.push(Service {
             span: service.span,
@@ -143,7 +151,12 @@ fn consumed(names: Vec<Text>, span: crate::source::Span) -> Vec<format::Consumed
         .collect()
 }
 
-fn component(name: At<Text>, service: &At<Text>, short: BuiltInComponent) -> Component {
+fn component(
+    name: At<Text>,
+    service: &At<Text>,
+    short: BuiltInComponent,
+    is_release_8: bool,
+) -> Component {
     let span = short.span;
     let has = |flag: &str| short.flags.iter().any(|it| it == flag);
     let partners = |names: &[Text]| {
@@ -161,6 +174,11 @@ fn component(name: At<Text>, service: &At<Text>, short: BuiltInComponent) -> Com
             .starts_with('~')
             .then(|| decode::Lines("use `forced-network-groups` instead".into())),
     });
+    let advice = if has("last-in-8") && !is_release_8 {
+        Some("last in release 8, which a `cloudsource` such as `GM8+up` selects")
+    } else {
+        has("deprecated").then_some("no longer needed, or replaced")
+    };
     let plain = short
         .ports
         .iter()
@@ -173,12 +191,9 @@ fn component(name: At<Text>, service: &At<Text>, short: BuiltInComponent) -> Com
         requires: partners(&short.with),
         conflicts: partners(&short.without),
         network_tags: tags.collect(),
-        warnings: has("deprecated")
-            .then(|| decode::Lines("remove it, or name the component that replaced it".into()))
-            .into_iter()
-            .collect(),
-        needs_ip: false,
-        needs_cluster_ip: false,
+        warnings: advice.map(|text| decode::Lines(text.into())).into_iter().collect(),
+        needs_ip: has("own-ip"),
+        needs_cluster_ip: has("cluster-ip"),
         must_be_on_a_server: has("somewhere"),
         must_be_on_all_servers: has("everywhere"),
         can_only_have_one_instance: has("once"),

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::format::File;
+use super::state;
 use super::virt::VirtConfig;
 use crate::decode::{Decode, Field, FilePath, Value};
 use crate::ir::Draft;
@@ -34,8 +35,11 @@ pub static FORMAT: Format = Format {
     file_kinds,
     project_keys: || {
         let services = "A folder of Ardana service definitions, laid over the built-in catalogue.";
+        let deployed =
+            "By server id, what a deployed Ardana server has that the model would not give it.";
         vec![
             Field::new("services", services, Option::<FilePath>::shape()),
+            Field::new(state::KEY, deployed, state::Departures::shape()),
             Field::new("virt", "How an Ardana model is emulated.", Option::<VirtConfig>::shape()),
         ]
     },
@@ -79,6 +83,7 @@ fn read(model: &Path, around: &Surroundings<'_>, session: &mut Session<'_>) -> O
     let services = around.services.or(own_services.as_deref());
     let mut foreign = around.foreign.clone();
     foreign.extend(around.virt_config.into_iter().chain(services).map(Path::to_owned));
+    foreign.push(model.join(state::FOLDER));
 
     let paths = folder::list(model, &foreign, EXTENSIONS, named_at, session)?;
     let definitions = match services {
@@ -89,5 +94,10 @@ fn read(model: &Path, around: &Surroundings<'_>, session: &mut Session<'_>) -> O
     // `--set` is already part of the project, but must beat `--virt-config` too.
     let layers = [around.project.get("virt").cloned(), file, around.overrides.get("virt").cloned()];
     let layers: Vec<_> = layers.into_iter().flatten().collect();
-    Ok(Box::new(super::read(model, &paths, &definitions, &layers, named_at, session)?))
+    let mut model = super::read(model, &paths, &definitions, &layers, named_at, session)?;
+    if let Some(value) = project.get(state::KEY) {
+        let departures = value.read::<state::Departures>(session)?.0.into_iter();
+        model.departures = departures.map(|(server, departure)| (server.name, departure)).collect();
+    }
+    Ok(Box::new(model))
 }

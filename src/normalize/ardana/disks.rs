@@ -41,7 +41,11 @@ pub fn disks(model: &DiskModel, virt: &VirtConfig) -> Vec<Disk> {
     std::iter::once(system).chain(others).collect()
 }
 
-/// Device groups stay raw, so only the volume groups appear.
+/// LVM rounds each volume up to whole extents, and Ardana wants room for snapshots.
+pub const MOST_PERCENT: u64 = 95;
+
+/// Device groups stay raw, so only the volume groups appear. Ardana deploys a group whose volumes
+/// want more than all of it, so those are scaled down.
 pub fn layout(model: &DiskModel) -> Layout {
     let mut layout = Layout::default();
     for group in model.volume_groups.iter().filter(|group| !group.physical_volumes.is_empty()) {
@@ -50,10 +54,15 @@ pub fn layout(model: &DiskModel) -> Layout {
             volume_group: Some(group.name.value.clone()),
             ..Partition::default()
         }));
+        let share: u64 = group.logical_volumes.iter().map(|volume| u64::from(volume.size.0)).sum();
+        let fitted = |percent: u32| match share {
+            ..=100 => percent,
+            _ => (u64::from(percent) * MOST_PERCENT / share).max(1) as u32,
+        };
         let volumes = group.logical_volumes.iter().map(|volume| LogicalVolume {
             name: volume.name.value.clone(),
             size: None,
-            percent: Some(volume.size.0),
+            percent: Some(fitted(volume.size.0)),
             content: Content {
                 fstype: volume.fstype.clone(),
                 mount: volume.mount.clone(),

@@ -10,6 +10,7 @@ use super::format::{
     self, Attachment, Cluster, Configuration, ControlPlane, InterfaceModel, LoadBalancer, Network,
     NetworkGroup, Sections, Server, Tagged,
 };
+use super::state::Departure;
 use super::virt::VirtConfig;
 use crate::source::{Span, Text};
 
@@ -19,6 +20,7 @@ pub struct Index<'m> {
     pub sections: &'m Sections,
     pub catalogue: &'m Catalogue,
     pub virt: &'m VirtConfig,
+    pub departures: &'m FxHashMap<Text, Departure>,
     pub roles: ByName<'m, format::ServerRole>,
     pub server_groups: ByName<'m, format::ServerGroup>,
     pub networks: ByName<'m, Network>,
@@ -58,6 +60,7 @@ impl<'m> Index<'m> {
             sections,
             catalogue: &model.catalogue,
             virt: &model.virt,
+            departures: &model.departures,
             roles: by_name(&sections.server_roles, |it| &it.name),
             server_groups: by_name(&sections.server_groups, |it| &it.name),
             network_groups: by_name(&sections.network_groups, |it| &it.name),

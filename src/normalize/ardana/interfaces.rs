@@ -78,7 +78,13 @@ pub fn connect<'m>(
                 if is_home || (is_wanted && network.cidr.is_some() && !device.is_given_away()) {
                     addressed.push((link.clone(), group));
                 }
-                node.links.push(link);
+                // A group that is only passed through takes no tag from the device's own networks.
+                let is_passed = !interface.own_groups().any(|own| **own == **name);
+                let has_its_tag =
+                    |other: &Link| (&other.device, other.vlan) == (&link.device, link.vlan);
+                if is_home || !is_passed || !node.links.iter().any(has_its_tag) {
+                    node.links.push(link);
+                }
                 let provided =
                     cabling.get(&**name).into_iter().flatten().filter_map(|it| networks.get(it));
                 node.links.extend(provided.map(|it| Link {

@@ -12,9 +12,12 @@ mod interfaces;
 mod members;
 mod networks;
 mod servers;
+pub mod state;
 pub mod virt;
 
 use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
 
 use crate::decode;
 use crate::diagnostic::{MISSING_KEY, NO_EFFECT, Reported, cause, duplicate};
@@ -23,10 +26,10 @@ use crate::load::Node;
 use crate::lock::Lock;
 use crate::resolve;
 use crate::session::Session;
-use crate::source::{FileId, Span};
+use crate::source::{FileId, Span, Text};
 use catalogue::Catalogue;
 pub use descriptor::FORMAT;
-use format::{File, Sections};
+use format::{File, Sections, Server};
 use index::Index;
 use virt::VirtConfig;
 
@@ -36,8 +39,12 @@ pub struct Model {
     /// Each file of the model, with its tree.
     pub files: Vec<(FileId, Node)>,
     catalogue: Catalogue,
+    /// By server id.
+    pub departures: FxHashMap<Text, state::Departure>,
     /// How many networks have a `cidr` key, if every definition could be read.
     written_subnets: Option<usize>,
+    /// The folder in which Ardana has recorded what it deployed, if there is one nearby.
+    state: Option<PathBuf>,
 }
 
 /// Whether the document has any of the format's sections.
@@ -85,12 +92,33 @@ fn read(
         }
         return Err(Reported);
     }
+    inherit_server_groups(&mut sections.servers);
     checks::refer_to_route_targets(&sections, session);
-    let catalogue = Catalogue::new(&sections, session);
+    let catalogue = Catalogue::new(&sections, virt.is_release_8(), session);
     let networks = files.iter().filter_map(|(_, root)| root.get("networks")).flat_map(Node::items);
     let subnets = networks.filter(|it| it.get("cidr").is_some_and(|cidr| !cidr.is_null()));
     let written_subnets = (!session.symbols.is_partial()).then(|| subnets.count());
-    Ok(Model { sections, virt, files, catalogue, written_subnets })
+    let state = state::beside(folder, session);
+    Ok(Model {
+        sections,
+        virt,
+        files,
+        catalogue,
+        departures: FxHashMap::default(),
+        written_subnets,
+        state,
+    })
+}
+
+/// A virtual machine that names no server group is in that of its hypervisor.
+fn inherit_server_groups(servers: &mut [Server]) {
+    let hypervisors = servers.iter().filter(|server| server.ardana_hypervisor);
+    let groups: FxHashMap<_, _> =
+        hypervisors.map(|host| (host.id.name.clone(), host.server_group.clone())).collect();
+    for guest in servers.iter_mut().filter(|server| server.server_group.is_none()) {
+        let host = guest.hypervisor_id.as_ref();
+        guest.server_group = host.and_then(|host| groups.get(&host.name).cloned()?);
+    }
 }
 
 /// Returns whether the file is part of the model.
@@ -140,8 +168,9 @@ fn normalize(model: &Model, lock: &Lock, session: &mut Session<'_>) -> Draft {
     };
     site.hosts.insert(Host::local());
     let mut draft = Draft { site, needs_segments: true, ..Draft::default() };
-    let cabling = networks::add(&index, &mut draft);
+    let cabling = networks::add(&index, lock, &mut draft);
     draft.site.cloud = cloud_settings(virt, &index, &draft);
+    state::suggest_import(model, lock, &mut session.diagnostics);
     let members = members::allocate(&index, lock, &mut session.diagnostics);
     let patterns = servers::add(&index, &cabling, &members, &mut draft);
     balancers::add(&index, &members, &mut draft, &mut session.diagnostics);

@@ -12,6 +12,7 @@ use crate::ir::{
     Assigner, Draft, Dynamic, Network, NetworkId, NetworkRequest, NetworkSpans, Place, Purpose,
     Subnet, Vlan,
 };
+use crate::lock::Lock;
 use crate::source::Span;
 
 /// The subnet that Ardana gives the external network when the model defines none.
@@ -20,7 +21,7 @@ const DEFAULT_EXTERNAL_SUBNET: &str = "172.31.0.0/16";
 /// The tagged Neutron networks that reach every port of each network group.
 pub type Cabling<'m> = FxHashMap<&'m str, Vec<NetworkId>>;
 
-pub fn add<'m>(index: &Index<'m>, draft: &mut Draft) -> Cabling<'m> {
+pub fn add<'m>(index: &Index<'m>, lock: &Lock, draft: &mut Draft) -> Cabling<'m> {
     for &network in index.networks.values() {
         add_model_network(network, index, draft);
     }
@@ -41,7 +42,7 @@ pub fn add<'m>(index: &Index<'m>, draft: &mut Draft) -> Cabling<'m> {
     }
     add_routes(index, &neutron.by_name, draft);
     draft.site.connect_routers();
-    add_gateways(index, draft);
+    add_gateways(index, lock, draft);
     neutron.cabling
 }
 
@@ -270,7 +271,9 @@ fn add_routes(index: &Index<'_>, neutron: &FxHashMap<&str, (NetworkId, bool)>, d
 }
 
 /// A routed network needs a subnet and a gateway, and the platform plays every gateway.
-fn add_gateways(index: &Index<'_>, draft: &mut Draft) {
+fn add_gateways(index: &Index<'_>, lock: &Lock, draft: &mut Draft) {
+    // Ardana gives out the first address of a network that names no gateway.
+    let locked = lock.former_holders();
     let is_ipv6 = index.virt.ipv6.unwrap_or(index.install_subnets().any(|it| it.addr().is_ipv6()));
     for (network, request) in draft.site.networks.iter().zip(&mut draft.networks) {
         if network.external
@@ -282,7 +285,8 @@ fn add_gateways(index: &Index<'_>, draft: &mut Draft) {
                 .get(&*network.name)
                 .and_then(|it| Place::Index(1).within(it.cidr?.value));
             let is_first_taken =
-                index.sections.servers.iter().any(|server| Some(server.ip_addr.value) == first);
+                index.sections.servers.iter().any(|server| Some(server.ip_addr.value) == first)
+                    || first.is_some_and(|first| locked.contains_key(&first));
             request.gateway.get_or_insert(Place::implied(if is_first_taken { -2 } else { 1 }));
         }
         request.router = request.gateway;

@@ -55,22 +55,26 @@ pub fn add<'a, 'm>(
             .values()
             .position(|it| it.cidr.is_some_and(|it| it.contains(&server.ip_addr.value)));
         let group = place.map(|(_, group, _)| *group);
+        let kept =
+            index.departures.get(&server.id.name).into_iter().flat_map(|kept| &kept.network_groups);
+        let kept: Vec<&str> = kept.map(|name| &**name).collect();
         let key = (
             &*server.role,
             server.server_group.as_deref(),
             server.nic_mapping.as_deref(),
             group,
             home,
+            kept.clone(),
         );
         let pattern = patterns.entry(key).or_insert_with(|| {
             let mut node = common_node(server, index);
             node.components =
                 group.map(|group| groups[group].components.clone()).unwrap_or_default();
-            let needed = group.map(|group| &needed[group]);
+            let needed = group.map(|group| needed[group].iter().copied().chain(kept).collect());
             let addressed = interfaces::connect(
                 &mut node,
                 server,
-                needed,
+                needed.as_ref(),
                 index,
                 cabling,
                 &draft.site.networks,
@@ -200,7 +204,11 @@ fn name_and_address(
     addressed: &[(Link, &NetworkGroup)],
     index: &Index<'_>,
 ) -> Vec<AddressRequest> {
-    let member_name = member.map(|(group, member)| group.member_name(member.number, index));
+    let kept_name = index.departures.get(&server.id.name).and_then(|kept| kept.name.as_ref());
+    let member_name = member.map(|(group, member)| match kept_name {
+        Some(kept) => kept.to_string(),
+        None => group.member_name(member.number, index),
+    });
     let name_on = |group: &NetworkGroup| {
         member_name.as_ref().map(|name| format_smolstr!("{name}-{}", group.suffix()))
     };
@@ -249,12 +257,10 @@ fn component_addresses(
     addressed: &[(Link, &NetworkGroup)],
     index: &Index<'_>,
 ) -> Vec<AddressRequest> {
-    let needing = index
-        .sections
-        .service_components
-        .iter()
-        .filter(|it| it.needs_ip && components.contains(&it.name));
-    let requests = needing.filter_map(|component| {
+    let known = components.iter().filter_map(|name| index.catalogue.components.get_full(name));
+    let mut needing: Vec<_> = known.filter(|(.., component)| component.needs_ip).collect();
+    needing.sort_by_key(|(position, ..)| *position);
+    let requests = needing.into_iter().filter_map(|(.., component)| {
         let (group, _) = index.endpoint_group(&component.name)?;
         let position = addressed.iter().position(|(_, it)| *it.name == *group.name)?;
         let mut request = AddressRequest::on(&own[position].node, &addressed[position].0);

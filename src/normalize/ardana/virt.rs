@@ -21,8 +21,8 @@ record! {
     pub struct VirtConfig(Snake, Warn) {
         /// The name of each object in the cloud starts with `<cloud_env>-cloud`.
         cloud_env: Text = Text::default(),
-        /// The product release. One that names release 8 changes the default SLES image.
-        _cloudsource: Option<Text>,
+        /// The product release. One that names release 8 changes the default SLES image, and has its own components.
+        cloudsource: Option<Text>,
         /// The distribution of a server without `distro-id`.
         sles_distro_id: Text = Text::default(),
         /// A server with this `distro-id`, or any that starts with `rhel`, gets `rhel_image`.
@@ -111,12 +111,20 @@ impl<T: Decode> Decode for PerKey<T> {
     }
 }
 
+fn names_release_8(source: &str) -> bool {
+    source.chars().find(char::is_ascii_digit) == Some('8')
+}
+
 impl VirtConfig {
+    pub fn is_release_8(&self) -> bool {
+        self.cloudsource.as_deref().is_some_and(names_release_8)
+    }
+
     /// Lays the user's `layers`, weakest first, over the defaults.
     pub fn read(layers: &[Node], session: &mut Session<'_>) -> Result<VirtConfig, Reported> {
         let mut merged = resolve::text(session, "built-in virtual configuration", DEFAULTS);
         let source = layers.iter().rev().find_map(|layer| layer.get("cloudsource")?.text());
-        if source.is_some_and(|it| it.chars().find(char::is_ascii_digit) == Some('8')) {
+        if source.is_some_and(names_release_8) {
             merged = merged.overlaid(&resolve::text(session, "built-in release 8", RELEASE_8));
         }
         let merged = layers.iter().fold(merged, |merged, layer| merged.overlaid(layer));

@@ -12,6 +12,10 @@ pub enum Data {
     Flag(bool),
     List(Vec<Data>),
     Map(Vec<(&'static str, Data)>),
+    /// A mapping whose keys are names.
+    Table(Vec<(String, Data)>),
+    /// A value that stays on one line in block style too, with any comment to follow it there.
+    Line(Box<Data>, Option<String>),
 }
 
 /// How the text around a new value is written.
@@ -41,6 +45,11 @@ impl Manner {
             Some('\'') if !text.contains(char::is_control) => {
                 format!("'{}'", text.replace('\'', "''"))
             }
+            None if text.contains(['"', '\\'])
+                && text.chars().all(|letter| matches!(letter, ' '..='~')) =>
+            {
+                Manner { quote: Some('\''), ..self }.scalar(text)
+            }
             _ => serde_json::Value::from(text).to_string(),
         }
     }
@@ -53,6 +62,22 @@ impl Data {
 
     pub fn texts(texts: impl IntoIterator<Item = impl ToString>) -> Data {
         Data::List(texts.into_iter().map(Data::text).collect())
+    }
+
+    pub fn on_one_line(self) -> Data {
+        Data::Line(self.into(), None)
+    }
+
+    /// The entries, if this is a mapping.
+    pub fn entries(&self) -> Option<Vec<(String, Data)>> {
+        match self {
+            Data::Map(entries) => {
+                Some(entries.iter().map(|(key, data)| (key.to_string(), data.clone())).collect())
+            }
+            Data::Table(entries) => Some(entries.clone()),
+            Data::Line(inner, _) => inner.entries(),
+            _ => None,
+        }
     }
 
     /// Whether the node says just this.
@@ -68,6 +93,7 @@ impl Data {
                 let has = |(key, data): &(&str, Data)| node.get(key).is_some_and(|it| data.is(it));
                 entries.len() == written.len() && entries.iter().all(has)
             }
+            (Data::Line(inner, _), _) => inner.is(node),
             _ => false,
         }
     }
@@ -87,19 +113,34 @@ impl Data {
                 let entry = |(key, data): &(&str, Data)| data.under(key, inner, "");
                 format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", "))
             }
+            Data::Table(entries) => {
+                let entry = |(key, data): &(String, Data)| data.under(key, inner, "");
+                format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", "))
+            }
+            Data::Line(data, _) => data.inline(manner),
         }
     }
 
     /// `key: value`. In block style, `margin` is the line break and indentation of the key.
     pub fn under(&self, key: &str, manner: Manner, margin: &str) -> String {
         let key = manner.scalar(key);
-        let has_children =
-            matches!(self, Data::Map(_)) || matches!(self, Data::List(items) if !items.is_empty());
-        if manner.in_flow || !has_children {
-            return format!("{key}: {}", self.inline(manner));
-        }
+        format!("{key}:{}", self.after_colon(manner, margin))
+    }
+
+    /// What follows the colon of the value's key.
+    pub fn after_colon(&self, manner: Manner, margin: &str) -> String {
+        let has_children = match self {
+            Data::Map(_) => true,
+            Data::Table(entries) => !entries.is_empty(),
+            Data::List(items) => !items.is_empty(),
+            _ => false,
+        };
         let margin = format!("{margin}  ");
-        format!("{key}:{margin}{}", self.block(manner, &margin))
+        match (manner.in_flow, has_children) {
+            (true, _) => format!(" {}", self.inline(manner)),
+            (false, false) => format!(" {}", self.block(manner, &margin)),
+            (false, true) => format!("{margin}{}", self.block(manner, &margin)),
+        }
     }
 
     /// The value as an item of a list.
@@ -115,6 +156,12 @@ impl Data {
             Data::List(items) => items.iter().map(|item| item.item(manner, margin)).collect(),
             Data::Map(entries) => {
                 entries.iter().map(|(key, data)| data.under(key, manner, margin)).collect()
+            }
+            Data::Table(entries) => {
+                entries.iter().map(|(key, data)| data.under(key, manner, margin)).collect()
+            }
+            Data::Line(data, Some(comment)) => {
+                vec![format!("{}  # {comment}", data.inline(manner))]
             }
             _ => Vec::new(),
         };

@@ -59,6 +59,33 @@ impl FileEditor {
         }
     }
 
+    /// Adds keys at the end of the mapping.
+    pub fn extend(&mut self, map: &Collection, entries: &[(&str, &Data)]) {
+        self.append(map, entries.len(), |index, manner, margin| {
+            entries[index].1.under(entries[index].0, manner, margin)
+        });
+    }
+
+    /// Like [`Self::set`], but a value that is empty gives way to one in block style where it can.
+    pub fn set_in_block(&mut self, map: &Collection, key: &str, data: &Data) {
+        let entry = map.node.entries().iter().rfind(|entry| entry.name() == key);
+        let is_empty = |value: &Node| {
+            value.is_null() || matches!(&self.syntax.text[value.span.range()], "{}" | "[]")
+        };
+        let Some(entry) = entry.filter(|entry| !map.is_flow && is_empty(&entry.value)) else {
+            return self.set(map, key, data);
+        };
+        let (start, margin) = (
+            self.syntax.past_colon(&entry.key),
+            self.syntax.aligned_with(entry.key.span.range().start),
+        );
+        let old = entry.value.span.range();
+        self.splice(
+            start..if old.is_empty() { start } else { old.end },
+            data.after_colon(self.manner_in(map), &margin),
+        );
+    }
+
     /// Changes only the parts of the node that differ.
     fn update(&mut self, node: &Node, data: &Data, manner: Manner) {
         let collection = match node.kind {

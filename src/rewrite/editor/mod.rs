@@ -5,6 +5,7 @@
 
 mod data;
 mod file;
+mod merge;
 mod splices;
 mod syntax;
 

@@ -116,7 +116,9 @@ fn check(old: &Syntax, text: &str, splices: &[Splice]) -> Result<(), Fault> {
         }
         (added, removed) = (added + splice.text.len(), removed + splice.range.len());
     }
-    if sorted_comments(old) != sorted_comments(&new) {
+    // New values can bring comments of their own.
+    let mut kept = sorted_comments(&new).into_iter();
+    if !sorted_comments(old).into_iter().all(|comment| kept.any(|other| other == comment)) {
         return Err((first, "a comment in this file would be lost"));
     }
     Ok(())

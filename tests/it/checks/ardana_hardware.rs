@@ -118,10 +118,7 @@ fn disks_processors_and_memory() {
         ),
         ("a component that takes no CPUs", cpus(&pinned("mysql", "1", "pmd"))),
         ("an unknown CPU role", cpus(&pinned("openvswitch", "1", "vm"))),
-        (
-            "one page size twice",
-            pages("huge-pages: [{size: 2M, count: 8}, {size: 2M, count: 8, numa-node: 0}]")
-        ),
+        ("one page size twice", pages("huge-pages: [{size: 2M, count: 8}, {size: 2M, count: 4}]")),
         ("a default size that is not reserved", pages("default-huge-page-size: 1G")),
     ]));
 }

@@ -50,7 +50,7 @@ fn reverse_zones_for_any_prefix() {
 nodes: {web: {networks: [a, b, c, d], addresses: {b: 172.16.7.9}}}";
     let run = project(site).emit("dns");
     let last_lines =
-        run.0.files().iter().map(|file| {
+        run.0.files().iter().filter(|file| !file.path.ends_with("named.conf")).map(|file| {
             format!("{}: {}\n", file.path.display(), file.content.lines().last().unwrap())
         });
     assert_snapshot!(last_lines.collect::<String>());

@@ -6,6 +6,7 @@ mod interfaces;
 mod packs;
 mod selection;
 mod settings;
+mod whole_zones;
 
 use insta::assert_snapshot;
 

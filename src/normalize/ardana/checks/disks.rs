@@ -3,13 +3,11 @@
 use super::{Facts, SERVICE_PLACEMENT, twice, undefined, unique};
 use crate::decode::At;
 use crate::diagnostic::{CONFLICT, Diagnostics, INCOMPLETE, INCONSISTENT, cause};
-use crate::normalize::ardana::disks::whole_disk;
+use crate::normalize::ardana::disks::{MOST_PERCENT, whole_disk};
 use crate::normalize::ardana::format::DiskModel;
 use crate::rules::repeats;
 use crate::source::Text;
 
-/// LVM rounds each volume up to whole extents, and Ardana wants room for snapshots.
-const MOST_PERCENT: u64 = 95;
 const OPERATING_SYSTEM: &str = "os";
 const HYPERVISOR: &str = "ardana-hypervisor";
 
@@ -94,7 +92,11 @@ fn check_volume_groups(model: &DiskModel, out: &mut Diagnostics) {
                 "has no physical volume, so its volumes are not made".into(),
                 "list its disks under `physical-volumes`",
             ),
-            // More than the whole is found on the IR.
+            101.. => (
+                group.name.span,
+                format!("is {share}% full, so its volumes are scaled down to {MOST_PERCENT}%"),
+                "give the volumes the shares that they are to have",
+            ),
             _ if (MOST_PERCENT + 1..=100).contains(&share) => (
                 group.logical_volumes.last().map_or(group.name.span, |volume| volume.size.span),
                 format!("is {share}% full"),

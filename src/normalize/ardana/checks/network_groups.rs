@@ -9,6 +9,7 @@ use crate::diagnostic::{
 };
 use crate::ir::names::dns_label;
 use crate::normalize::ardana::format::{NetworkGroup, NetworkGroupName, Sections};
+use crate::normalize::ardana::interfaces::needed_groups;
 use crate::rules::repeats;
 use crate::session::Session;
 
@@ -45,11 +46,12 @@ pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
         }
         let is_cabled = cabled.contains(&**name);
         if index.networks_in(name).is_empty() {
+            let is_missed = is_cabled && is_wanted(name, facts);
             let code =
-                if is_cabled { &INCOMPLETE } else { cause!(UNUSED, "group-without-network") };
+                if is_missed { &INCOMPLETE } else { cause!(UNUSED, "group-without-network") };
             let diagnostic = code.at(name.span, format!("the group `{name}` has no network"));
             out.push(diagnostic.help(format!("add a network with `network-group: {name}`")));
-            if is_cabled {
+            if is_missed {
                 out.mark_model_partial();
             }
         } else if !is_cabled && (!routed.contains(&**name) || !group.load_balancers.is_empty()) {
@@ -69,6 +71,21 @@ pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
             diagnostic.help("Ardana's playbooks look for that name; give it to the main group"),
         );
     }
+}
+
+/// Whether a server would take an address in the group.
+fn is_wanted(name: &str, facts: &Facts<'_, '_>) -> bool {
+    facts.patterns.iter().any(|pattern| {
+        let Some((group, model)) = pattern.group.zip(facts.index.interface_model(pattern.server))
+        else {
+            return false;
+        };
+        let is_needed = needed_groups(group, facts.index).contains(name);
+        model.network_interfaces.iter().any(|interface| {
+            interface.forced_network_groups.iter().any(|forced| **forced == *name)
+                || is_needed && interface.network_groups.iter().any(|listed| **listed == *name)
+        })
+    })
 }
 
 fn check_endpoints(facts: &Facts<'_, '_>, out: &mut Diagnostics) {

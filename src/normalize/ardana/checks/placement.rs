@@ -30,20 +30,31 @@ pub fn check(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     }
 }
 
+/// One warning for the model, since an old one has a dozen such components.
 fn check_retired(facts: &Facts<'_, '_>, out: &mut Diagnostics) {
     let listed = facts.groups.iter().flat_map(|group| facts.listed(group));
-    let mut seen = IndexSet::new();
-    for (name, component) in
-        listed.filter(|(_, it)| !it.warnings.is_empty() && seen.insert(&it.name.value))
-    {
+    let mut by_advice: IndexMap<String, IndexSet<&Text>> = IndexMap::new();
+    let mut first = None;
+    for (name, component) in listed.filter(|(_, component)| !component.warnings.is_empty()) {
         let advice: Vec<_> =
-            component.warnings.iter().flat_map(|it| it.0.split_whitespace()).collect();
-        out.push(
-            cause!(DEPRECATED, "retired-component")
-                .at(name.span, format!("the component `{name}` is retired"))
-                .help(advice.join(" ")),
-        );
+            component.warnings.iter().flat_map(|text| text.0.split_whitespace()).collect();
+        by_advice.entry(advice.join(" ")).or_default().insert(&component.name);
+        first.get_or_insert(name);
     }
+    let Some(first) = first else { return };
+    let message = match by_advice.values().map(IndexSet::len).sum::<usize>() - 1 {
+        0 => format!("the component `{first}` is retired"),
+        more => format!("`{first}` and {} are retired", words::count(more, "more component")),
+    };
+    let mut diagnostic = cause!(DEPRECATED, "retired-component").at(first.span, message);
+    for (advice, names) in by_advice {
+        let names: Vec<_> = names.iter().map(|name| format!("`{name}`")).collect();
+        diagnostic = diagnostic.note(format!("{}: {advice}", names.join(", ")));
+    }
+    out.push(
+        diagnostic
+            .help("they still get their names and ports; remove them when the cloud is upgraded"),
+    );
 }
 
 fn check_neighbours<'m>(group: &Group<'m>, facts: &Facts<'_, 'm>, out: &mut Diagnostics) {

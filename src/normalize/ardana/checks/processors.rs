@@ -72,16 +72,17 @@ fn check_components(assignment: &CpuAssignment, facts: &Facts<'_, '_>, out: &mut
 
 fn check_pages(model: &MemoryModel, out: &mut Diagnostics) {
     let pages = &model.huge_pages;
-    let everywhere = repeats(pages, |it| it.size.value)
-        .filter(|(a, b)| a.numa_node.is_none() || b.numa_node.is_none());
-    for (first, again) in everywhere.chain(repeats(pages, |it| (it.size.value, it.numa_node))) {
+    for (first, again) in repeats(pages, |it| (it.size.value, it.numa_node)) {
         let diagnostic = twice(
             &CONFLICT,
             first.size.span,
             again.size.span,
             format!("the count of {} pages is given twice", again.size),
         );
-        out.push(diagnostic.help("give each size once, or once for each `numa-node`"));
+        out.push(
+            diagnostic
+                .help("give each size once for the whole machine, and once for each `numa-node`"),
+        );
     }
     let is_given = |size| pages.iter().any(|it| it.size.value == size && it.numa_node.is_none());
     if let Some(size) = model.default_huge_page_size.filter(|it| !is_given(it.value)) {

@@ -3,7 +3,7 @@
 use super::{Facts, SERVICE_PLACEMENT, conflict, twice};
 use crate::decode::At;
 use crate::diagnostic::{
-    Diagnostics, INCONSISTENT, INVALID_VALUE, NO_EFFECT, OUT_OF_RANGE, cause, words,
+    Diagnostics, INCONSISTENT, INVALID_VALUE, NO_EFFECT, OUT_OF_RANGE, Severity, cause, words,
 };
 use crate::load::Node;
 use crate::normalize::ardana::format::{AuditSettings, FirewallRule, IpProtocol, Sections};
@@ -95,7 +95,9 @@ fn check_rule(rule: &FirewallRule, out: &mut Diagnostics) {
         }
     } else if let Some((low, high)) = low.zip(high).filter(|(low, high)| low.0 > high.0) {
         let message = format!("the ports from {} to {} run backwards", low.0, high.0);
-        out.push(conflict(low.span, high.span, message).help("swap the two ends"));
+        // Ardana's processor lets this pass, and no output of rackc holds the rule.
+        let diagnostic = conflict(low.span, high.span, message).severity(Severity::Warning);
+        out.push(diagnostic.help("swap the two ends"));
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::net::IpAddr;
 
+use super::bus_address::BusAddress;
 use super::{
     CpuModelName, DiskModelName, InterfaceModelName, MemoryModelName, NetworkGroupName,
     NetworkName, NicMappingName, RoleName, ServerGroupName, ServerName,
 };
 use crate::decode::{At, Def, Ignored, List, Map, Password, Ranged, Ref, choice, record, scalars};
-use crate::ir::{ByteSize, Mac, PciAddress};
+use crate::ir::{ByteSize, Mac};
 use crate::source::Text;
 
 record! {
@@ -155,7 +156,7 @@ record! {
         /// The device name that interface models use.
         logical_name: At<Text>,
         /// The PCI address, such as `0000:00:03.0`.
-        bus_address: At<PciAddress>,
+        bus_address: BusAddress,
         /// `simple-port`, or `multi-port` for a card with several ports at one address.
         kind as "type": At<Text>,
         /// Which port of a `multi-port` card this is.

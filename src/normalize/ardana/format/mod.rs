@@ -1,5 +1,6 @@
 //! The Ardana input model format.
 
+mod bus_address;
 mod cloud;
 mod hardware;
 mod network;

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use super::{Attachment, NetworkGroupName, NetworkName, Tagged};
-use crate::decode::{At, Def, Ranged, Ref, choice, record};
+use crate::decode::{At, Def, Ranged, Ref, choice, record, scalars};
 use crate::ir::{IpRange, Vlan};
 use crate::source::Text;
 
@@ -85,7 +85,7 @@ record! {
         /// Always `allow`.
         _kind as "type": Option<Text>,
         /// The senders to admit.
-        _remote_ip_prefix: Option<IpNet>,
+        _remote_ip_prefix: Option<Senders>,
         /// The protocol.
         protocol: Option<IpProtocol>,
         /// The first port, or the ICMP type.
@@ -151,4 +151,21 @@ impl NetworkGroup {
     pub fn has_default_route(&self) -> bool {
         self.routes.iter().any(|route| route.value == "default")
     }
+}
+
+/// A subnet or one address. Nothing that rackc writes depends on which.
+#[derive(Clone, Debug)]
+pub struct Senders;
+
+scalars! {
+    Senders: Text, "an address or a subnet", "write 192.0.2.7, or a subnet such as 192.0.2.0/24",
+        |text| {
+            let text = text.trim();
+            let masked = || {
+                let (address, mask) = text.split_once('/')?;
+                IpNet::with_netmask(address.parse().ok()?, mask.parse().ok()?).ok()
+            };
+            let is_valid = text.parse::<IpAddr>().is_ok() || text.parse().ok().or_else(masked).is_some();
+            is_valid.then_some(Senders)
+        };
 }

@@ -167,6 +167,7 @@ resources:
     properties:
       floatingip_id: {get_resource: "admin_floating_ip"}
       port_id: {get_resource: "s11_eth0_port"}
+      fixed_ip_address: "10.20.0.11"
 outputs:
   admin-floating-ip:
     description: "The admin node's floating address"

@@ -218,6 +218,7 @@ resources:
     properties:
       floatingip_id: {get_resource: "admin_floating_ip"}
       port_id: {get_resource: "master_ens3_port"}
+      fixed_ip_address: "10.60.1.10"
 outputs:
   admin-floating-ip:
     description: "The admin node's floating address"

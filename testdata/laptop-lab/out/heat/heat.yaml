@@ -146,6 +146,7 @@ resources:
     properties:
       floatingip_id: {get_resource: "admin_floating_ip"}
       port_id: {get_resource: "web_1_eth0_port"}
+      fixed_ip_address: "10.77.0.2"
 outputs:
   admin-floating-ip:
     description: "The admin node's floating address"

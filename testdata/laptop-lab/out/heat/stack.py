@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Creates, updates and deletes the Heat stacks of this site. Written by rackc.
 
-It needs openstacksdk, and finds the cloud as the `openstack` command does: by OS_CLOUD or the other
-OS_ variables. It keeps no state, so after a failure or an interruption, run it again.
+It needs PyYAML and openstacksdk, and finds the cloud as the `openstack` command does: by OS_CLOUD
+or the other OS_ variables. It keeps no state, so after a failure or an interruption, run it again.
 """
 
 import argparse
@@ -18,9 +18,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import openstack
 import yaml
-from keystoneauth1.exceptions import ClientException
 
 HERE = Path(__file__).resolve().parent
 SITE = json.loads((HERE / "stacks.json").read_text(encoding="utf-8"))
@@ -30,12 +28,16 @@ Json = dict[str, Any]
 
 @functools.cache
 def cloud() -> Any:
+    import openstack
+
     return openstack.connect()
 
 
 def heat(method: str, path: str, body: Json | None = None) -> Any:
+    from openstack.exceptions import raise_from_response
+
     reply = cloud().orchestration.request(path, method, json=body)
-    openstack.exceptions.raise_from_response(reply)
+    raise_from_response(reply)
     return reply.json() if reply.content and method in ("GET", "POST") else None
 
 
@@ -100,10 +102,12 @@ class Stack:
         return Template(heat("GET", f"{self.path}/template"),
                         heat("GET", f"{self.path}/environment")["parameters"])
 
+    def resources(self) -> list[Json]:
+        listed = heat("GET", f"{self.path}/resources")["resources"]
+        return [each for each in listed if each["physical_resource_id"]]
+
     def ids(self) -> dict[str, str]:
-        resources = heat("GET", f"{self.path}/resources")["resources"]
-        return {each["resource_name"]: each["physical_resource_id"] for each in resources
-                if each["physical_resource_id"]}
+        return {each["resource_name"]: each["physical_resource_id"] for each in self.resources()}
 
     def outputs(self) -> Json:
         listed = heat("GET", self.path)["stack"].get("outputs", [])
@@ -162,6 +166,16 @@ def spare_addresses(subnet: Json) -> Iterator[str]:
         yield from (str(last - offset) for offset in range(int(last) - int(first) + 1))
 
 
+def turn_off_dhcp(subnet: str, port_id: str) -> None:
+    say("Turning DHCP off, for the address of its port")
+    cloud().network.update_subnet(subnet, is_dhcp_enabled=False)
+    for _ in range(60):
+        port = cloud().network.find_port(port_id)
+        if not port or all(fixed["subnet_id"] != subnet for fixed in port.fixed_ips):
+            return
+        time.sleep(POLL_SECONDS)
+
+
 def free_addresses(wanted: dict[str, Template], ids: dict[str, dict[str, str]]) -> None:
     """Takes each address that a port is to get from whichever port has it now.
 
@@ -189,6 +203,9 @@ def free_addresses(wanted: dict[str, Template], ids: dict[str, dict[str, str]]) 
         is_dhcp = port.device_owner == "network:dhcp"
         if not is_dhcp and port.id not in ours:
             sys.exit(f"The site needs {address}, but the port {port.id}, which is not its own, has it.")
+        if is_dhcp and not subnets[subnet]["enable_dhcp"]:
+            turn_off_dhcp(subnet, port.id)
+            continue
         kept = [fixed for fixed in port.fixed_ips if fixed["ip_address"] != address]
         if is_dhcp or port.id in unpinned:
             spare = next((each for each in spare_addresses(subnets[subnet])
@@ -199,6 +216,30 @@ def free_addresses(wanted: dict[str, Template], ids: dict[str, dict[str, str]]) 
             kept.append({"subnet_id": subnet, "ip_address": spare})
         say(f"Taking {address} from {'the DHCP port' if is_dhcp else port.name}")
         cloud().network.update_port(port, fixed_ips=kept)
+
+
+def return_addresses(template: Template, ids: dict[str, str], subnet_ids: dict[str, str], ports: Json) -> None:
+    """Heat never notices that a port has lost an address to `free_addresses`."""
+    held = {(fixed["subnet_id"], fixed["ip_address"]) for port in ports.values() for fixed in port.fixed_ips}
+    for key, properties in template.of_type("OS::Neutron::Port").items():
+        pinned = {(subnet_ids.get(target(fixed["subnet"])), fixed["ip_address"])
+                  for fixed in properties.get("fixed_ips", []) if "ip_address" in fixed}
+        lost = [{"subnet_id": subnet, "ip_address": address} for subnet, address in pinned - held if subnet]
+        if lost and (port := ports.get(ids.get(key, ""))):
+            say(f"Giving {port.name} its address back")
+            cloud().network.update_port(port, fixed_ips=port.fixed_ips + lost)
+
+
+def follow_with_floating_address(template: Template, ids: dict[str, str], ports: Json) -> None:
+    """Neutron leaves it pointing at an address that its port no longer has."""
+    for key in template.of_type("OS::Neutron::FloatingIP").keys() & ids.keys():
+        floating = cloud().network.find_ip(ids[key])
+        if floating and (port := ports.get(floating.port_id)):
+            own = [fixed["ip_address"] for fixed in port.fixed_ips if "." in fixed["ip_address"]]
+            if own and floating.fixed_ip_address not in own:
+                say(f"Pointing {floating.floating_ip_address} at {own[0]}")
+                cloud().network.put(f"/floatingips/{floating.id}", raise_exc=True,
+                                    json={"floatingip": {"port_id": port.id, "fixed_ip_address": own[0]}})
 
 
 def plugged_ports(template: Template, ids: dict[str, str]) -> Iterator[tuple[str, str, str]]:
@@ -246,6 +287,30 @@ def losses(old: Template, new: Template | None) -> Iterator[str]:
             elif changed := [name for name in names
                              if old.value(was.get(name)) != new.value(kept[key].get(name))]:
                 yield f"{key} is made anew, for its {' and '.join(changed)}"
+
+
+def broken(stack: Stack) -> Iterator[str]:
+    """Heat replaces what it has failed at, unless the cloud has it in working order."""
+    for each in stack.resources():
+        kind, own = each["resource_type"], each["physical_resource_id"]
+        if kind in DESTRUCTIVE and each["resource_status"].endswith("FAILED"):
+            is_server = kind == "OS::Nova::Server"
+            found = cloud().compute.find_server(own) if is_server else cloud().block_storage.find_volume(own)
+            is_marked = each["resource_status"] == "CHECK_FAILED"
+            if found and (is_marked or found.status.lower().startswith(("error", "deleting"))):
+                yield f"{each['resource_name']} has failed, and is made anew"
+
+
+def refuse_new_subnets(old: Template, new: Template, is_split: bool) -> None:
+    """Heat would stop half way: it makes the new subnet first, and then deletes the old one."""
+    subnets = new.of_type("OS::Neutron::Subnet")
+    for key, was in old.of_type("OS::Neutron::Subnet").items():
+        if not (now := subnets.get(key)):
+            continue
+        had, has = ipaddress.ip_network(old.value(was["cidr"])), ipaddress.ip_network(new.value(now["cidr"]))
+        is_replaced = had != has or was.get("ipv6_ra_mode") != now.get("ipv6_ra_mode")
+        if is_replaced and (is_split or had.overlaps(has)):
+            sys.exit(f"Nothing was changed. Heat cannot replace {key}: remove its network first.")
 
 
 def confirm(lost: list[str], options: argparse.Namespace) -> None:
@@ -299,6 +364,17 @@ def with_old_networks(new: Template, old: Template) -> Template:
     return Template(new.body | {"resources": kept | new.body["resources"]}, new.given)
 
 
+def reconnect(stacks: list[Stack]) -> None:
+    """Brings the ports in line with whichever template each stack has by now, even after a refusal."""
+    ports, subnet_ids = {port.id: port for port in live_ports()}, stacks[0].ids()
+    for stack in stacks:
+        if not stack.status.endswith("IN_PROGRESS"):
+            template, ids = stack.template(), stack.ids()
+            return_addresses(template, ids, subnet_ids, ports)
+            plug_in(template, ids, ports)
+            follow_with_floating_address(template, ids, ports)
+
+
 def apply(options: argparse.Namespace) -> None:
     """Create the site, or bring it in line with these templates."""
     wanted = wanted_stacks(options)
@@ -309,15 +385,18 @@ def apply(options: argparse.Namespace) -> None:
     remembered = {name: value for template in old.values() for name, value in template.given.items()}
     for template in wanted.values():
         template.offer(remembered | given)
-    confirm([f"{name}: {loss}" for name in old for loss in losses(old[name], wanted.get(name))], options)
+    first, *others = wanted
+    if first in old:
+        refuse_new_subnets(old[first], wanted[first], len(old) > 1 and bool(others))
+    confirm([f"{name}: {loss}" for name in old
+             for loss in (*losses(old[name], wanted.get(name)), *broken(live[name]))], options)
     remove([live.pop(name) for name in list(live) if name not in wanted])
 
-    first, *others = wanted
     ids = {name: stack.ids() for name, stack in live.items()}
-    if first in live:
-        free_addresses(wanted, ids)
     interim = with_old_networks(wanted[first], old[first]) if others and first in old else wanted[first]
     try:
+        if first in live:
+            free_addresses(wanted, ids)
         for number, (name, template) in enumerate(wanted.items(), 1):
             if name in live and (old[name].body != template.body or live[name].status.endswith("FAILED")):
                 unplug_for_trunks(template, ids[name], {port.id: port for port in live_ports()})
@@ -328,10 +407,8 @@ def apply(options: argparse.Namespace) -> None:
                 for other in others:
                     wanted[other].offer(shared)
     finally:
-        ports = {port.id: port for port in live_ports()}
-        for name in ids:
-            if not live[name].status.endswith("IN_PROGRESS"):
-                plug_in(wanted[name], ids[name], ports)
+        if first in ids:
+            reconnect([live[name] for name in ids])
     if interim != wanted[first]:
         converge(first, wanted[first], live[first], "[last]")
 
@@ -441,6 +518,18 @@ def ssh_config(options: argparse.Namespace) -> None:
     print("# `-F` would otherwise hide your own settings.\nMatch all\n    Include ~/.ssh/config")
 
 
+def on_the_cloud(options: argparse.Namespace) -> None:
+    try:
+        from keystoneauth1.exceptions import ClientException
+        from openstack.exceptions import SDKException
+    except ModuleNotFoundError:
+        sys.exit("This needs the OpenStack SDK: pip install openstacksdk")
+    try:
+        options.verb(options)
+    except (SDKException, ClientException) as error:
+        sys.exit(f"The cloud cannot be used: {error}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     verbs = parser.add_subparsers(required=True)
@@ -456,9 +545,10 @@ def main() -> None:
             own.add_argument("--compare", action="store_true", help="ask the cloud for its limits")
     options = parser.parse_args()
     try:
-        options.verb(options)
-    except (openstack.exceptions.SDKException, ClientException) as error:
-        sys.exit(f"The cloud cannot be used: {error}")
+        if options.verb is quotas and not options.compare:
+            quotas(options)
+        else:
+            on_the_cloud(options)
     except KeyboardInterrupt:
         sys.exit("Interrupted. Run the command again to go on.")
 

@@ -17,24 +17,27 @@ network --activate --onboot=yes --device=bond0 --bondslaves=ens1f0,ens1f1 --bond
 %include /tmp/rackc-storage.ks
 %pre --erroronfail --interpreter=/usr/bin/bash
 # Nothing is written unless the disks of the model match exactly, and no two are the same device.
-claimed=()
+# The last `keeping` of those that match are left alone, and are passed over by later searches.
+claimed=() kept=() keeping=0
 claim_disks() {
     local count=$1 path=$2 device found=()
     shift 2
     while read -r device; do
+        if [[ " ${kept[*]} " == *" $device "* ]]; then continue; fi
         if [ $# = 0 ] || disk_passes "$device" "$@"; then found+=("$device"); fi
     done < <(if [ -n "$path" ]; then compgen -G "$path"; else whole_disks; fi |
         grep -v -e '-part[0-9]*$' | xargs -r readlink -e | sort -uV)
-    claimed+=("${found[@]}")
-    if [ ${#found[@]} != "$count" ] || [ -n "$(printf '%s\n' "${claimed[@]}" | sort | uniq -d)" ]; then
+    claimed+=("${found[@]::count-keeping}") kept+=("${found[@]:count-keeping}")
+    if [ ${#found[@]} != "$count" ] || [ -n "$(printf '%s\n' "${claimed[@]}" "${kept[@]}" | sort | uniq -d)" ]; then
         echo "${path:-A disk}${*:+ with $*} must match $count of its own, but matches: ${found[*]:-nothing}" >&2
         exit 1
     fi
 }
 # In a lab, the disks are known by the serials that they were given there.
+is_emulated() { compgen -G "/dev/disk/by-id/*$1" >/dev/null; }
 claim_emulated() {
     local serial
-    compgen -G "/dev/disk/by-id/*$1" >/dev/null || return
+    is_emulated "$1" || return
     for serial; do claim_disks 1 "/dev/disk/by-id/*$serial"; done
 }
 claim_emulated a9b59d853ca3c5ae3a38 || claim_disks 1 '/dev/disk/by-path/pci-*-ata-1'
@@ -62,24 +65,27 @@ chrony
 
 %pre --erroronfail --interpreter=/usr/bin/bash
 # Nothing is written unless the disks of the model match exactly, and no two are the same device.
-claimed=()
+# The last `keeping` of those that match are left alone, and are passed over by later searches.
+claimed=() kept=() keeping=0
 claim_disks() {
     local count=$1 path=$2 device found=()
     shift 2
     while read -r device; do
+        if [[ " ${kept[*]} " == *" $device "* ]]; then continue; fi
         if [ $# = 0 ] || disk_passes "$device" "$@"; then found+=("$device"); fi
     done < <(if [ -n "$path" ]; then compgen -G "$path"; else whole_disks; fi |
         grep -v -e '-part[0-9]*$' | xargs -r readlink -e | sort -uV)
-    claimed+=("${found[@]}")
-    if [ ${#found[@]} != "$count" ] || [ -n "$(printf '%s\n' "${claimed[@]}" | sort | uniq -d)" ]; then
+    claimed+=("${found[@]::count-keeping}") kept+=("${found[@]:count-keeping}")
+    if [ ${#found[@]} != "$count" ] || [ -n "$(printf '%s\n' "${claimed[@]}" "${kept[@]}" | sort | uniq -d)" ]; then
         echo "${path:-A disk}${*:+ with $*} must match $count of its own, but matches: ${found[*]:-nothing}" >&2
         exit 1
     fi
 }
 # In a lab, the disks are known by the serials that they were given there.
+is_emulated() { compgen -G "/dev/disk/by-id/*$1" >/dev/null; }
 claim_emulated() {
     local serial
-    compgen -G "/dev/disk/by-id/*$1" >/dev/null || return
+    is_emulated "$1" || return
     for serial; do claim_disks 1 "/dev/disk/by-id/*$serial"; done
 }
 claim_emulated a9b59d853ca3c5ae3a38 || claim_disks 1 '/dev/disk/by-path/pci-*-ata-1'

@@ -17,24 +17,27 @@ network --activate --onboot=yes --device=bond0 --bondslaves=ens1f0,ens1f1 --bond
 %include /tmp/rackc-storage.ks
 %pre --erroronfail --interpreter=/usr/bin/bash
 # Nothing is written unless the disks of the model match exactly, and no two are the same device.
-claimed=()
+# The last `keeping` of those that match are left alone, and are passed over by later searches.
+claimed=() kept=() keeping=0
 claim_disks() {
     local count=$1 path=$2 device found=()
     shift 2
     while read -r device; do
+        if [[ " ${kept[*]} " == *" $device "* ]]; then continue; fi
         if [ $# = 0 ] || disk_passes "$device" "$@"; then found+=("$device"); fi
     done < <(if [ -n "$path" ]; then compgen -G "$path"; else whole_disks; fi |
         grep -v -e '-part[0-9]*$' | xargs -r readlink -e | sort -uV)
-    claimed+=("${found[@]}")
-    if [ ${#found[@]} != "$count" ] || [ -n "$(printf '%s\n' "${claimed[@]}" | sort | uniq -d)" ]; then
+    claimed+=("${found[@]::count-keeping}") kept+=("${found[@]:count-keeping}")
+    if [ ${#found[@]} != "$count" ] || [ -n "$(printf '%s\n' "${claimed[@]}" "${kept[@]}" | sort | uniq -d)" ]; then
         echo "${path:-A disk}${*:+ with $*} must match $count of its own, but matches: ${found[*]:-nothing}" >&2
         exit 1
     fi
 }
 # In a lab, the disks are known by the serials that they were given there.
+is_emulated() { compgen -G "/dev/disk/by-id/*$1" >/dev/null; }
 claim_emulated() {
     local serial
-    compgen -G "/dev/disk/by-id/*$1" >/dev/null || return
+    is_emulated "$1" || return
     for serial; do claim_disks 1 "/dev/disk/by-id/*$serial"; done
 }
 claim_emulated 69667a85914a2ff3c49c || claim_disks 1 '/dev/disk/by-path/pci-*-ata-1'
@@ -73,24 +76,27 @@ done
 
 %pre --erroronfail --interpreter=/usr/bin/bash
 # Nothing is written unless the disks of the model match exactly, and no two are the same device.
-claimed=()
+# The last `keeping` of those that match are left alone, and are passed over by later searches.
+claimed=() kept=() keeping=0
 claim_disks() {
     local count=$1 path=$2 device found=()
     shift 2
     while read -r device; do
+        if [[ " ${kept[*]} " == *" $device "* ]]; then continue; fi
         if [ $# = 0 ] || disk_passes "$device" "$@"; then found+=("$device"); fi
     done < <(if [ -n "$path" ]; then compgen -G "$path"; else whole_disks; fi |
         grep -v -e '-part[0-9]*$' | xargs -r readlink -e | sort -uV)
-    claimed+=("${found[@]}")
-    if [ ${#found[@]} != "$count" ] || [ -n "$(printf '%s\n' "${claimed[@]}" | sort | uniq -d)" ]; then
+    claimed+=("${found[@]::count-keeping}") kept+=("${found[@]:count-keeping}")
+    if [ ${#found[@]} != "$count" ] || [ -n "$(printf '%s\n' "${claimed[@]}" "${kept[@]}" | sort | uniq -d)" ]; then
         echo "${path:-A disk}${*:+ with $*} must match $count of its own, but matches: ${found[*]:-nothing}" >&2
         exit 1
     fi
 }
 # In a lab, the disks are known by the serials that they were given there.
+is_emulated() { compgen -G "/dev/disk/by-id/*$1" >/dev/null; }
 claim_emulated() {
     local serial
-    compgen -G "/dev/disk/by-id/*$1" >/dev/null || return
+    is_emulated "$1" || return
     for serial; do claim_disks 1 "/dev/disk/by-id/*$serial"; done
 }
 claim_emulated 69667a85914a2ff3c49c || claim_disks 1 '/dev/disk/by-path/pci-*-ata-1'
@@ -214,8 +220,20 @@ source_of() { findmnt --noheadings --nofsroot --output SOURCE --mountpoint "$1";
 boot=$(source_of "$root/boot" || source_of "$root")
 first_sector=$(mktemp)
 stamped=
+stamp_folder() { echo "Without this file, a boot from the network installs this machine again while it is marked." >"$1/rackc-$mark"; }
+# Ubuntu mounts only the first EFI partition of a mirror.
+stamp_unmounted() {
+    for partition in $(lsblk --noheadings --raw --paths --output NAME,PARTTYPE,FSTYPE,MOUNTPOINT "$1" |
+        awk 'NF == 3 && $2 == "c12a7328-f81f-11d2-ba4b-00a0c93ec93b" && $3 == "vfat" { print $1 }'); do
+        folder=$(mktemp -d)
+        mount "$partition" "$folder"
+        stamp_folder "$folder"
+        umount "$folder"
+    done
+}
 for disk in $(lsblk --inverse --noheadings --raw --paths --output TYPE,NAME "$boot" | awk '$1 == "disk" { print $2 }' | sort -u); do
     [ "$(blkid --probe --match-tag PTTYPE --output value "$disk")" = gpt ] || continue
+    stamp_unmounted "$disk"
     # sfdisk clears a flag in the first sector, without which some BIOSes do not boot.
     head --bytes=512 "$disk" >"$first_sector"
     # RHEL 8's sfdisk cannot set it, and RHEL 10 has no sgdisk.
@@ -224,8 +242,6 @@ for disk in $(lsblk --inverse --noheadings --raw --paths --output TYPE,NAME "$bo
     stamped=yes
 done
 [ "$stamped" ] || { echo "$boot is on no GPT disk, so the installation cannot be stamped." >&2 && exit 1; }
-if source_of "$root/boot/efi" >/dev/null; then
-    echo "Without this file, a boot from the network installs this machine again while it is marked." >"$root/boot/efi/rackc-$mark"
-fi
+if source_of "$root/boot/efi" >/dev/null; then stamp_folder "$root/boot/efi"; fi
 sync
 %end
