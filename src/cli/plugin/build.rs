@@ -14,6 +14,7 @@ use crate::compile::check_plugin;
 use crate::diagnostic::render::Format;
 use crate::disk::DiskInputs;
 use crate::failure::Failure;
+use crate::normalize::plugins::format::{file_shapes, spellings};
 use crate::normalize::plugins::{Package, contained};
 use crate::output::OUTPUT_MANIFEST;
 use crate::session::{Access, Session};
@@ -74,18 +75,9 @@ fn belongs(entry: &DirEntry, output: &Path) -> bool {
 
 /// Fuel knows a plugin's own files only as `.yaml`.
 fn name_for_fuel(folder: &Path, inner: &Path) -> PathBuf {
-    const OWN: [&str; 8] = [
-        "metadata",
-        "environment_config",
-        "deployment_tasks",
-        "tasks",
-        "node_roles",
-        "volumes",
-        "network_roles",
-        "components",
-    ];
     let renamed = inner.with_extension("yaml");
-    let is_own = OWN.iter().any(|stem| inner == Path::new(stem).with_extension("yml"));
+    let mut own = file_shapes().into_iter().flat_map(|(name, _)| spellings(name));
+    let is_own = own.any(|name| inner == Path::new(&name));
     if is_own && !folder.join(&renamed).exists() { renamed } else { inner.into() }
 }
 

@@ -143,11 +143,14 @@ fn build_packs_the_same_bytes_each_time_and_no_output() {
     )
     .unwrap();
     assert_eq!(succeed("plugin list cache"), succeed("plugin list again.fp"));
+    std::fs::write(folder.path().join("cache/nic_config.yml"), "{}").unwrap();
     succeed("plugin build cache -o again.fp");
     let packed = bytes("again.fp");
     let mut archive = tar::Archive::new(flate2::read::GzDecoder::new(&packed[..]));
-    let first_file = archive.entries().unwrap().nth(1).unwrap().unwrap();
-    assert_eq!(first_file.path().unwrap().to_str(), Some("cache-1.0/metadata.yaml"));
+    let entries = archive.entries().unwrap();
+    let paths: Vec<_> = entries.map(|entry| entry.unwrap().path().unwrap().into_owned()).collect();
+    assert_eq!(paths[1].to_str(), Some("cache-1.0/metadata.yaml"));
+    assert!(paths.contains(&"cache-1.0/nic_config.yaml".into()), "{paths:?}");
     assert!(rackc(&folder, "check again.fp").stderr.contains("rackc plugin check"));
     assert!(rackc(&folder, "plugin build cache -o a.rpm").stderr.contains("writes no RPM"));
     std::os::unix::fs::symlink("../again.fp", folder.path().join("cache/link")).unwrap();
