@@ -20,6 +20,9 @@ pub fn aliases(requests: &[VipRequest]) -> Vec<Alias> {
     requests.iter().flat_map(of_request).collect()
 }
 
+/// The router ids that an address may get, the best first.
+type Candidates<'a> = &'a dyn Fn(&Vip) -> Vec<u8>;
+
 /// Ids in the model come first, then locked ones, then each address's last byte, then any other.
 /// Holders that disagree on an id would both take the address.
 pub fn number_routers(site: &mut Site, lock: &Lock, diagnostics: &mut Diagnostics) {
@@ -32,7 +35,7 @@ pub fn number_routers(site: &mut Site, lock: &Lock, diagnostics: &mut Diagnostic
             diagnostics.push(diagnostic.also(first, "the other one").help("give each its own"));
         }
     }
-    let rounds: [&dyn Fn(&Vip) -> Vec<u8>; 3] = [
+    let rounds: [Candidates<'_>; 3] = [
         &|vip| Vec::from_iter(lock.router_ids.get(&vip.name).copied()),
         &|vip| vec![(number(vip.ip.0) as u8).max(1)],
         &|_| (1..=u8::MAX).rev().collect(),

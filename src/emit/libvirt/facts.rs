@@ -96,7 +96,7 @@ fn attributes(element: &BytesStart<'_>) -> String {
         "dnsmasq:option" => ("service", &["value"]),
         _ => return String::new(),
     };
-    let present = keys.iter().filter_map(|key| Some((key, element.try_get_attribute(*key).ok()??)));
+    let present = keys.iter().filter_map(|key| Some((key, element.try_get_attribute(key).ok()??)));
     // libxml2 leaves an apostrophe as it is.
     present
         .map(|(key, found)| format!("{kind} {key}=\"{}\"\n", found.value.replace("&apos;", "'")))
