@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-Record = tuple[str, ...]
+Record = tuple[str, str, str, str]
 # In the data of these types, letters are not part of a name, so their case counts.
 TEXT_TYPES = {"TXT", "SPF", "CAA", "HINFO", "URI", "DNSKEY", "OPENPGPKEY"}
 
