@@ -48,6 +48,7 @@ impl Inventory {
 
     fn add(&mut self, file: FileId, session: &mut Session<'_>) {
         let source = session.sources.file(file);
+        let is_named_json = source.path.extension().is_some_and(|extension| extension == "json");
         let document = match source.text.trim_start().chars().next() {
             Some('{' | '[') => Document::of_tree(file, session),
             Some('<') if !source.text.trim_start().starts_with("<<") => {
@@ -60,6 +61,7 @@ impl Inventory {
                 return session.lose_track();
             }
             _ if (netbox::FORMAT.claims_text)(source) => Document::unparsed(file, &netbox::FORMAT),
+            _ if is_named_json && source.text.contains('{') => Document::of_tree(file, session),
             // A spreadsheet may have any name, and would be no valid YAML.
             _ => Document::unparsed(file, &spreadsheet::FORMAT),
         };

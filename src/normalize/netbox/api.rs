@@ -1,7 +1,7 @@
 //! Saved replies of NetBox's REST API.
 
 use super::object::{Kind, Object};
-use super::{Export, NETBOX_REPLY};
+use super::{Export, NETBOX_REPLY, WHAT_IS_READ};
 use crate::decode::At;
 use crate::diagnostic::words;
 use crate::load::{self, Node};
@@ -127,7 +127,7 @@ fn refusal(root: &Node) -> Option<(String, &'static str)> {
 }
 
 fn kind_of(object: &Node) -> Result<Kind, (String, &'static str)> {
-    let help = "rackc reads devices, virtual machines, their interfaces and IP addresses";
+    let help = WHAT_IS_READ;
     let kind = match endpoint(object) {
         Some("dcim/devices") => Kind::Device,
         Some("virtualization/virtual-machines") => Kind::VirtualMachine,

@@ -189,9 +189,12 @@ impl<'e> Wiring<'e> {
             }
             None => (name, None),
         };
+        let members: Vec<Card> = self.members("lag", name).filter_map(card).collect();
+        let kind = self.named(name).and_then(|own| own.text("type")).map(folded);
         Interface {
+            lacks_members: members.is_empty() && kind.is_some_and(|kind| kind.ends_with("lag")),
             card: Card { name: At::new(port_name(name), written.span), mac: self.mac(name) },
-            members: self.members("lag", name).filter_map(card).collect(),
+            members,
             vlan,
         }
     }

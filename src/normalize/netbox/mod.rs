@@ -4,6 +4,7 @@
 //! them become rows like a spreadsheet's.
 
 mod api;
+mod gaps;
 mod hosts;
 mod interfaces;
 mod networks;
@@ -22,7 +23,7 @@ use object::{Kind, Object};
 pub use rows::add_to;
 
 codes! {
-    /// The saved reply is an error message from NetBox, holds something other than devices, virtual
+    /// The saved file is an error message from NetBox, holds something other than devices, virtual
     /// machines, interfaces or addresses, or has fewer of them than it says there are. Fetch it
     /// again, with every page.
     NETBOX_REPLY: Error = "netbox-reply" => Project(r#"
@@ -40,6 +41,9 @@ codes! {
         web,Active,Main,Server,10.0.0.5/24
     ");
 }
+
+const WHAT_IS_READ: &str =
+    "rackc reads devices, virtual machines, their interfaces and IP addresses";
 
 pub static FORMAT: Format = Format {
     title: "a NetBox export",

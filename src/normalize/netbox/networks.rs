@@ -7,7 +7,7 @@ use ipnet::IpNet;
 use super::UNTIDY_EXPORT;
 use crate::decode::{At, Decode, Def, OneOrMany};
 use crate::diagnostic::{Diagnostics, cause, words};
-use crate::ir::{Subnet, Vlan, names};
+use crate::ir::{Place, Subnet, Vlan, names};
 use crate::normalize::site::Subnets;
 use crate::normalize::spreadsheet::{Attachment, Row};
 use crate::project::Project;
@@ -82,7 +82,8 @@ fn drop_second_family(row: &mut Row, declared: &Subnets<'_>, diagnostics: &mut D
                 ),
             )
         });
-        let place = crate::ir::Place::Address(address.addr());
+        let (place, prefix) = (Place::Address(address.addr()), address.prefix_len().to_string());
+        row.expected.retain(|(_, stated)| stated.value != prefix);
         row.spec.addresses.0.retain(|(_, places)| places.iter().all(|own| own.value != place));
     }
 }

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::hosts::{self, Host};
 use super::interfaces::{self, Assigned, Wiring};
 use super::object::{Kind, MACHINES, OOB_COLUMN, Object};
-use super::{UNTIDY_EXPORT, networks, selection};
-use crate::decode::{At, OneOrMany, Scalar};
+use super::{UNTIDY_EXPORT, gaps, networks, selection};
+use crate::decode::{OneOrMany, Scalar};
 use crate::diagnostic::{Diagnostics, NO_EFFECT, cause, words};
 use crate::ir::{ByteSize, Status, names};
 use crate::normalize::Inventory;
@@ -16,7 +16,6 @@ use crate::project::netbox::NetBox;
 use crate::project::site::NodeSpec;
 use crate::project::{DomainName, Project};
 use crate::session::Session;
-use crate::source::Text;
 
 /// Turns the inventory's export into rows, which come before those of any spreadsheet.
 pub fn add_to(inventory: &mut Inventory, project: &Project, session: &mut Session<'_>) {
@@ -43,6 +42,9 @@ pub fn add_to(inventory: &mut Inventory, project: &Project, session: &mut Sessio
     }
     export.check_complete(diagnostics);
     selection::check(&machines, settings, diagnostics);
+    if !diagnostics.has_errors() {
+        selection::check_outcome(&machines, settings, diagnostics);
+    }
     let entries: FxHashMap<&str, _> =
         project.nodes.iter().map(|entry| (entry.0.as_str(), entry)).collect();
     let wired = machines.iter().copied().zip(interfaces::by_machine(&export));
@@ -55,7 +57,7 @@ pub fn add_to(inventory: &mut Inventory, project: &Project, session: &mut Sessio
         diagnostics,
     );
     if project.model.is_none() {
-        report_unselected(&machines, &hosts, entries.clone(), diagnostics);
+        gaps::report_unselected(&machines, &hosts, entries.clone(), diagnostics);
     }
     let profiles = Profiles::new(project, session);
     let rows = hosts.iter().filter_map(|host| {
@@ -72,26 +74,6 @@ pub fn add_to(inventory: &mut Inventory, project: &Project, session: &mut Sessio
         .values()
         .flat_map(|object| object.addresses().chain(interfaces::listed_addresses(object)));
     inventory.addresses_in_use.extend(all.map(|address| address.addr()));
-}
-
-/// Such an entry would be a new node, with another address than the machine has.
-fn report_unselected(
-    machines: &[&Object],
-    hosts: &[Host<'_>],
-    mut entries: FxHashMap<&str, &(At<Text>, NodeSpec)>,
-    diagnostics: &mut Diagnostics,
-) {
-    hosts.iter().for_each(|host| _ = entries.remove(&*host.name));
-    for machine in machines {
-        if let Some((name, _)) = machine.text("name").and_then(|name| entries.remove(name)) {
-            diagnostics.push(
-                cause!(UNTIDY_EXPORT, "entry-without-row")
-                    .at(name.span, format!("`{name}` is a new node, and gets nothing from NetBox"))
-                    .also(machine.span, "this row is not selected, or has another name in the site")
-                    .help("select the row, or remove the entry"),
-            );
-        }
-    }
 }
 
 fn row(
@@ -119,7 +101,8 @@ fn row(
     chosen.extend(row.spec.profile.take().unwrap_or_default().0);
     row.spec.profile = Some(OneOrMany(chosen));
     let layers: Vec<&NodeSpec> = [&row.spec].into_iter().chain(entry).collect();
-    let is_appliance = profiles.merge(&layers).appliance.unwrap_or(hosts::seems_appliance(machine));
+    let merged = profiles.merge(&layers);
+    let is_appliance = merged.appliance.unwrap_or(hosts::seems_appliance(machine));
     if is_appliance {
         // The port by which a switch is managed is its own.
         (row.spec.appliance, row.spec.bmc.0.address) = (Some(true), None);
@@ -130,6 +113,7 @@ fn row(
     }
     let bmc_port = (!is_appliance).then(|| find_bmc(&mut row, &host.wiring)).flatten();
     attach(&mut row, &host.wiring, bmc_port);
+    gaps::check_row(&row, machine, &merged, &mut session.diagnostics);
     Some(row)
 }
 

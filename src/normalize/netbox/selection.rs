@@ -85,3 +85,14 @@ pub fn check(machines: &[&Object], settings: &NetBox, diagnostics: &mut Diagnost
         }
     }
 }
+
+/// Values that each match something may still have no machine in common.
+pub fn check_outcome(machines: &[&Object], settings: &NetBox, diagnostics: &mut Diagnostics) {
+    if !machines.is_empty() && !machines.iter().any(|machine| is_selected(machine, settings)) {
+        let message = format!("none of {} is selected", words::count(machines.len(), "machine"));
+        let diagnostic = cause!(UNTIDY_EXPORT, "nothing-selected").at(settings.span, message);
+        diagnostics.push(
+            diagnostic.help("a machine has to match every key of `select`, and none of `except`"),
+        );
+    }
+}

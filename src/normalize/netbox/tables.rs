@@ -1,7 +1,7 @@
 //! NetBox's CSV exports. Each user chooses their columns, so a table is known by a few of them.
 
-use super::Export;
 use super::object::{Kind, Object};
+use super::{Export, NETBOX_REPLY, WHAT_IS_READ};
 use crate::decode::Scalar;
 use crate::ir::Status;
 use crate::normalize::spreadsheet::{self, Cell, Column, Header, folded};
@@ -27,18 +27,18 @@ const OF_MACHINES: [&str; 16] = [
     "oob_ip",
     "vcpus",
 ];
-const OF_INTERFACES: [&str; 6] =
-    ["enabled", "management_only", "ip_addresses", "primary_mac", "lag", "mtu"];
+const OF_INTERFACES: [&str; 5] =
+    ["enabled", "management_only", "ip_addresses", "primary_mac", "mtu"];
 /// Headings that versions differ in, and the one that is used here.
-const RENAMED: [(&str, &str); 8] = [
-    ("device_role", "role"),
-    ("device_vm", "parent"),
-    ("primary_mac", "mac_address"),
-    ("primary_mac_address", "mac_address"),
-    ("parent_lag", "lag"),
-    ("parent_interface", "parent"),
-    ("bridge_interface", "bridge"),
-    ("out_of_band_ip", "oob_ip"),
+const RENAMED: [(&str, &str); 3] =
+    [("device_role", "role"), ("device_vm", "parent"), ("primary_mac", "mac_address")];
+/// Columns of other tables, which share Name, Status and Tenant with that of devices.
+const OF_OTHER_TABLES: [(&str, &str); 5] = [
+    ("facility_id", "racks"),
+    ("facility", "sites or locations"),
+    ("vid", "VLANs"),
+    ("vms", "clusters"),
+    ("devices", "racks, locations or clusters"),
 ];
 
 fn kind_of(header: &[Cell]) -> Option<Kind> {
@@ -58,10 +58,22 @@ fn kind_of(header: &[Cell]) -> Option<Kind> {
     let is_as_exported =
         ["Name", "Status"].iter().all(|name| header.iter().any(|cell| cell.text == *name));
     let is_export = (OF_MACHINES[..4].iter().any(has) || is_as_exported)
-        && OF_MACHINES.into_iter().filter(has).count() >= 3;
+        && OF_MACHINES.into_iter().chain(["facility"]).filter(has).count() >= 3;
     let is_virtual =
         has(&"vcpus") || (has(&"cluster") && !["rack", "manufacturer"].iter().any(has));
     is_export.then_some(if is_virtual { Kind::VirtualMachine } else { Kind::Device })
+}
+
+/// The column that shows the table to be of something else than machines, and what that is.
+fn other_table(header: &[Cell]) -> Option<(&Cell, &'static str)> {
+    let find = |name: &str| header.iter().find(|cell| folded(&cell.text) == name);
+    let has_machines = ["ip_address", "ipv4_address", "vcpus", "platform"]
+        .into_iter()
+        .any(|name| find(name).is_some());
+    OF_OTHER_TABLES
+        .into_iter()
+        .find_map(|(name, what)| Some((find(name)?, what)))
+        .filter(|_| !has_machines)
 }
 
 fn header(text: &str, file: FileId) -> Option<(Kind, Header)> {
@@ -89,6 +101,11 @@ pub fn read(file: FileId, export: &mut Export, session: &mut Session<'_>) {
     let text = session.sources.file(file).text.clone();
     let found = spreadsheet::refuse_merge_conflict(file, session).ok().and(header(&text, file));
     let Some((kind, header)) = found else { return session.lose_track() };
+    if let Some((heading, what)) = other_table(&header.cells) {
+        let diagnostic = NETBOX_REPLY.at(heading.span, format!("this is NetBox's table of {what}"));
+        session.report(diagnostic.help(WHAT_IS_READ));
+        return session.lose_track();
+    }
     let column = |heading: &Cell| {
         let name = folded(&heading.text);
         let renamed = RENAMED.iter().find(|(old, _)| *old == name).map(|(_, new)| *new);
@@ -106,7 +123,7 @@ pub fn read(file: FileId, export: &mut Export, session: &mut Session<'_>) {
             let fields = columns
                 .iter()
                 .zip(cells)
-                .filter_map(|(column, cell)| Some((column.clone()?, cell)));
+                .filter_map(|(column, cell)| Some(field(column.clone()?, cell)));
             let object = Object {
                 kind,
                 span: first,
@@ -120,4 +137,12 @@ pub fn read(file: FileId, export: &mut Export, session: &mut Session<'_>) {
             });
         }
     }
+}
+
+/// NetBox writes `None` for the role of a virtual machine that has none.
+fn field(column: Column, mut cell: Cell) -> (Column, Cell) {
+    if column.name == "role" && cell.text == "None" {
+        cell.text.clear();
+    }
+    (column, cell)
 }

@@ -116,6 +116,7 @@ fn a_selection_that_cannot_work_is_reported() {
     assert!(said("{select: {site: Anex}}").contains("did you mean `Annex`?"));
     assert!(said("{roles: {Hyperviser: kvm}}").contains("did you mean `Hypervisor`?"));
     assert!(said("{select: {tenant: Shop}}").contains("has no `tenant` column"));
+    assert!(said("{select: {site: Annex, tag: Gold}}").contains("none of 8 machines is selected"));
     let entry = devices(DEVICES).set("netbox.select.site", "Annex").set("nodes.kvm1.cpus", "2");
     assert!(entry.emit("ir").short().contains("`kvm1` is a new node"));
 }
@@ -147,11 +148,11 @@ fn no_address_of_the_export_is_allocated() {
 fn namesakes_and_unknown_subnets_and_statuses_are_warnings() {
     let run = devices(
         "
-        Name,Status,Site,Role,IP Address
-        db,Active,Main,Server,10.3.0.1/24
-        db,Burn-in,Annex,Server,10.3.0.9/25
-        edge,Active,Main,Router,192.0.2.1/32
-        peer,Active,Main,Router,192.0.2.2/31
+        Name,Status,Site,Role,IP Address,OOB IP
+        db,Active,Main,Server,10.3.0.1/24,
+        db,Burn-in,Annex,Server,10.3.0.9/25,
+        edge,Active,Main,Router,192.0.2.1/32,
+        peer,Active,Main,Router,192.0.2.2/31,
         ",
     )
     .emit("ir");
@@ -238,7 +239,7 @@ fn device(role_key: &str) -> Value {
         "status": {"value": "active", "label": "Active"},
         "primary_ip": {"id": 2, "address": "2001:db8::11/64"},
         "primary_ip4": {"id": 1, "address": "10.1.0.11/24"},
-        "config_context": {"root": "hunter2"}, "custom_fields": {"owner": "ann", "unset": null}})
+        "oob_ip": null, "config_context": {"root": "hunter2"}, "custom_fields": {"owner": "ann", "unset": null}})
 }
 
 fn api(role_key: &str) -> Fixture {
@@ -280,23 +281,60 @@ fn api_pages_give_bonds_vlans_names_and_the_bmc() {
     }
 }
 
+/// NetBox's table of interfaces has no column for a LAG or a parent.
 #[test]
-fn a_csv_of_interfaces_gives_the_same() {
-    for mac_header in ["MAC Address", "Primary MAC"] {
-        let rows = INTERFACES.map(|(name, lag, parent, mac, addresses)| {
+fn a_csv_of_interfaces_gives_the_same_once_a_profile_has_the_bond() {
+    for mac_header in ["MAC address", "Primary MAC"] {
+        let rows = INTERFACES.map(|(name, _, _, mac, addresses)| {
             let is_bmc = if name == "mgmt" { "True" } else { "False" };
-            format!(
-                "{name},kvm1 (A1001),True,{lag},{parent},{is_bmc},{mac},\"{}\"\n",
-                addresses.join(",")
-            )
+            let kind = if name == "bond0" { "Link Aggregation Group (LAG)" } else { "Other" };
+            format!("{name},kvm1 (A1001),True,{kind},{is_bmc},{mac},\"{}\"\n", addresses.join(","))
         });
         let header =
-            format!("Name,Device,Enabled,LAG,Parent,Management Only,{mac_header},IP Addresses\n");
-        let run = site(&[
+            format!("Name,Device,Enabled,Type,Management Only,{mac_header},IP Addresses\n");
+        let bare = site(&[
             ("devices.csv", "Name,Status,Site,Role,IP Address\nkvm1,Active,A,Server,10.1.0.11/24"),
             ("interfaces.csv", &(header + &rows.concat())),
         ]);
-        assert_eq!(wiring(&run.emit("ir")), KVM1);
+        assert!(bare.emit("ir").short().contains("which ports are in the LAG of `kvm1`"));
+        let run = bare.set("defaults.interfaces.bond0.ports", "[eno1, eno2]").emit("ir");
+        assert_eq!((run.short(), wiring(&run)), (String::new(), KVM1.into()));
+    }
+}
+
+#[test]
+fn a_view_that_hides_addresses_is_reported() {
+    let said = devices("Name,Status,Site,Role,IP Address\nweb,Active,A,Server,2001:db8::7/64")
+        .emit("ir")
+        .short();
+    assert!(
+        said.contains("the IPv4 Address of `web`") && said.contains("the OOB IP of `web`"),
+        "{said}"
+    );
+}
+
+#[test]
+fn an_ipv6_address_without_a_subnet_draws_one_warning() {
+    let sheet =
+        "Name,Status,Site,Role,IPv4 Address,IPv6 Address\nweb,Active,A,None,10.1.0.7/24,fd00::7/64";
+    let run = devices(sheet).emit("ir");
+    assert!(run.short().contains("fd00::7 of `web` is left out"));
+    assert!(!run.codes().contains(&"untidy-spreadsheet"), "{}", run.short());
+    assert_eq!(node(&run.ir(), "web")["roles"], json!([]));
+}
+
+#[test]
+fn another_table_is_not_taken_for_machines() {
+    for (header, what) in [
+        ("Name,Status,Facility,Region,Group,Tenant,Description", "sites"),
+        ("Name,Site,Location,Status,Facility ID,Tenant,Role,Height,Devices", "racks"),
+        ("VID,Name,Site,Group,Prefixes,Tenant,Status,Role", "VLANs"),
+    ] {
+        let said = devices(header).compile().short();
+        assert!(
+            said.contains(&format!("error[netbox-reply]: this is NetBox's table of {what}")),
+            "{said}"
+        );
     }
 }
 
@@ -307,9 +345,7 @@ fn a_profiles_interfaces_stay_and_get_the_macs() {
         .set("defaults.networks", "[]")
         .set("defaults.interfaces", interfaces)
         .emit("ir");
-    assert_snapshot!(wiring(&run), @r"
-    kvm1.dc.internal bmc=10.9.0.11 team=10.1.0.11 team=2001:db8::11 team.200=10.2.0.11 p1=02:00:00:00:01:01 p2=02:00:00:00:01:02
-    ");
+    assert_snapshot!(wiring(&run), @"kvm1.dc.internal bmc=10.9.0.11 team=10.1.0.11 team=2001:db8::11 team.200=10.2.0.11 p1=02:00:00:00:01:01 p2=02:00:00:00:01:02");
 }
 
 #[test]
