@@ -1,6 +1,6 @@
 //! `rackc compile`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::args::ModelArgs;
 use super::output::{Changes, Run, Turns};
@@ -8,7 +8,10 @@ use super::{Outcome, files, report};
 use crate::compile::{Compilation, compile};
 use crate::diagnostic::words::count;
 use crate::failure::Failure;
+use crate::project::is_named_project;
 use crate::source::tidy_path;
+
+const USUAL_OUTPUT: &str = "out";
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -19,9 +22,9 @@ Examples:
 pub struct Args {
     /// A project file or its folder, a devops template, an Ardana folder, Collins JSON or an IR file [default: .]
     model: Option<PathBuf>,
-    /// The folder to write to
-    #[arg(short, long, value_name = "DIR", default_value = "out")]
-    output: PathBuf,
+    /// The folder to write to [default: out, or out/variants/NAME for a variant]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
     /// The targets to write [default: all that have something to say]
     #[arg(short, long, value_name = "TARGET,...", value_delimiter = ',')]
     targets: Option<Vec<String>>,
@@ -38,7 +41,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Outcome, Failure> {
     let mut options = args.common.input.options(args.model.as_deref())?;
     options.targets.clone_from(&args.targets);
-    options.output_dir = Some(args.output.clone());
+    options.output_dir = Some(args.output.clone().unwrap_or(USUAL_OUTPUT.into()));
     options.locked = args.locked;
     let inputs = args.common.input.inputs()?;
     // From before the lock file is read, or two runs would each give out the same free address.
@@ -52,15 +55,34 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
     outcome
 }
 
+/// A variant must not write over what its base has written.
+fn output_folder(args: &Args, compilation: &Compilation) -> PathBuf {
+    let is_variant =
+        compilation.analysis.project.as_ref().is_some_and(|project| project.extends.is_some());
+    let name = args.model.as_ref().filter(|_| is_variant);
+    match (&args.output, name.and_then(|model| variant_name(model))) {
+        (Some(given), _) => given.clone(),
+        (None, Some(name)) => Path::new(USUAL_OUTPUT).join("variants").join(name),
+        (None, None) => USUAL_OUTPUT.into(),
+    }
+}
+
+/// `staging.yaml`, `staging` and `staging/rackc.yaml` are all `staging`. The working folder's own
+/// project has no name.
+fn variant_name(model: &Path) -> Option<&std::ffi::OsStr> {
+    if is_named_project(model) { model.parent()?.file_name() } else { model.file_stem() }
+}
+
 fn finish(args: &Args, compilation: &Compilation, turns: &mut Turns) -> Result<Outcome, Failure> {
     if !report::accepted(args.common.format, compilation)? {
         return Ok(Outcome::Refused);
     }
-    let is_new = !args.check && !args.output.exists();
+    let output = output_folder(args, compilation);
+    let is_new = !args.check && !output.exists();
     if is_new {
-        files::create_folder(&args.output)?;
+        files::create_folder(&output)?;
     }
-    turns.wait_for(&args.output);
+    turns.wait_for(&output);
     let analysis = &compilation.analysis;
     let read =
         compilation.sources.files().filter(|file| file.location.is_some()).map(|file| &file.path);
@@ -74,8 +96,8 @@ fn finish(args: &Args, compilation: &Compilation, turns: &mut Turns) -> Result<O
             .map(PathBuf::as_path)
             .collect(),
     };
-    let changes = Changes::find(&args.output, &run)?;
-    let folder = args.output.display();
+    let changes = Changes::find(&output, &run)?;
+    let folder = output.display();
     if args.check {
         let (text, differing) = changes.review();
         report::result(args.common.format, &text)?;
@@ -92,7 +114,7 @@ fn finish(args: &Args, compilation: &Compilation, turns: &mut Turns) -> Result<O
     }
     let applied = report::with_progress("Writing", || changes.apply(compilation.lock_file()));
     if applied.is_err() && is_new {
-        _ = std::fs::remove_dir(&args.output);
+        _ = std::fs::remove_dir(&output);
     }
     applied?;
 

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::{Options, discover};
+use crate::decode::FilePath;
 use crate::diagnostic::{INCONSISTENT, Severity, cause, codes};
 use crate::ir::Site;
 use crate::lock::{LOCK_OUTDATED, Lock, Marks, Written, ZoneVersion};
@@ -94,6 +95,14 @@ impl LockFile {
                 .report(SHARED_LOCK.at(named_at, message).severity(Severity::Warning).help(help));
         }
         LockFile { project: project.to_owned(), path: own, ..LockFile::default() }
+    }
+
+    /// What is wrong with the base's lock file is for the base to report.
+    pub fn check_against_base(&self, base: &FilePath, site: &Site, session: &mut Session<'_>) {
+        let scratch =
+            &mut Session { access: session.access.clone(), ..Session::new(session.inputs) };
+        let base = LockFile::read(&base.resolve(&session.sources), Span::NONE, scratch);
+        self.lock.check_against(&base.lock, site, &mut session.diagnostics);
     }
 
     /// The new lock file, unless the old one says the same.

@@ -90,15 +90,17 @@ pub fn compile(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Fa
         Some(_) => LockFile::of_variant(path, found.start, &mut session),
         None => LockFile::read(path, found.start, &mut session),
     });
-    let additions =
-        found.model.as_deref().map(|model| Additions::read(&found.project, model, &mut session));
-    if let Some((locked, additions)) = locked.as_mut().zip(additions.as_ref()) {
-        locked.lock.follow(&additions.renames, &mut session.diagnostics);
+    let no_lock = Lock::default();
+    let mut additions = found.model.as_deref().map(|model| {
+        let lock = locked.as_ref().map_or(&no_lock, |locked| &locked.lock);
+        Additions::read(&found.project, model, lock, &mut session)
+    });
+    if let Some((locked, additions)) = locked.as_mut().zip(additions.as_mut()) {
+        locked.lock.follow(&mut additions.renames, &mut session.diagnostics);
     }
     if locked.is_none() && found.project.openstack.nodes_per_stack.is_some() {
         lock_file::warn_of_unlocked_parts(found.start, &mut session);
     }
-    let no_lock = Lock::default();
     let lock = locked.as_ref().map_or(&no_lock, |locked| &locked.lock);
 
     resolve::report_variables(&mut session);
@@ -108,6 +110,9 @@ pub fn compile(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Fa
         draft.mentioned.extend(found.settings.addresses());
         planned(draft, lock, &mut session)
     });
+    if let (Some(locked), Some(base), Some(site)) = (&locked, &found.project.extends, &site) {
+        locked.check_against_base(base, site, &mut session);
+    }
     let mut other_inputs = Vec::new();
     let emitted = site.as_ref().map(|site| {
         let named = found.targets.other_sites(&selection, &found.settings, &session.sources);

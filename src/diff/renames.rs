@@ -63,6 +63,7 @@ impl Renames {
             let named = backends.map(|backend| &mut backend.node).chain(&mut balancer.nodes);
             named.for_each(|name| self.follow(name));
         }
+        site.vips.iter_mut().flat_map(|vip| &mut vip.nodes).for_each(|name| self.follow(name));
         Cow::Owned(site)
     }
 

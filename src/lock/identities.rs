@@ -1,6 +1,7 @@
 //! Which node is which, after some have been renamed.
 
 use std::collections::BTreeMap;
+use std::net::IpAddr;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -21,6 +22,21 @@ codes! {
         version: 1
         nodes: {web: {addresses: {lan: 10.0.0.2}}}
     ");
+
+    /// A node is renamed to a name that another has in the lock file. That other node leaves the
+    /// site, with its disks. Nothing is lost if it is only the same node, compiled under its new
+    /// name before `renamed_from` was written, and never built.
+    DISPLACED_NODE: Warning = "displaced-node" => Project("
+        networks: {lan: {cidr: 10.0.0.0/24}}
+        nodes: {db: {networks: [lan], renamed_from: web}}
+        #> rackc.lock
+        version: 1
+        nodes: {web: {addresses: {lan: 10.0.0.2}}, db: {addresses: {lan: 10.0.0.3}}}
+    ");
+
+    /// The project that a variant extends has renamed a node, and `renamed_from` was removed before
+    /// the variant was compiled. The variant would build the node anew. Write the key again.
+    MISSED_RENAME: Warning = "missed-rename" => Described;
 }
 
 /// A node that the model says had other names.
@@ -31,44 +47,109 @@ pub struct Rename {
 }
 
 impl Lock {
-    /// Hands what each former name had to the present one.
-    pub fn follow(&mut self, renames: &[Rename], diagnostics: &mut Diagnostics) {
+    /// Hands what each former name had to the present one. A rename that gives only the node's
+    /// first name gains the one that it has had since.
+    pub fn follow(&mut self, renames: &mut [Rename], diagnostics: &mut Diagnostics) {
         let mut freed_by: FxHashMap<Text, Vec<usize>> = FxHashMap::default();
         for (position, (_, holder)) in self.freed.iter().enumerate() {
             freed_by.entry(holder.clone()).or_default().push(position);
         }
-        let mut displaced = Vec::new();
+        let mut heirs: FxHashMap<Text, Text> = self
+            .identities
+            .iter()
+            .map(|(name, identity)| (identity.clone(), name.clone()))
+            .collect();
+        let (mut displaced, mut unknown, mut matched) =
+            (Vec::new(), Vec::new(), FxHashSet::default());
         for Rename { name, former } in renames {
             let is_known = |old: &&At<Text>| {
                 self.nodes.contains_key(&old.value)
                     || self.identities.contains_key(&old.value)
                     || freed_by.contains_key(&old.value)
             };
-            let Some(At { value: old, .. }) = former.iter().rfind(is_known) else {
-                if !self.identities.contains_key(name) {
-                    self.report_unknown(former, diagnostics);
+            let is_done = self.identities.contains_key(name);
+            if !is_done && former.iter().rfind(is_known).is_none() {
+                let since = former
+                    .iter()
+                    .find_map(|old| Some(At::new(heirs.remove(&old.value)?, old.span)));
+                former.extend(since);
+            }
+            let known = former.iter().rfind(is_known);
+            matched
+                .extend(former.iter().filter(|_| is_done || known.is_some()).map(|old| old.span));
+            match known {
+                Some(old) => {
+                    displaced.extend(self.hand_over(old, name, diagnostics));
+                    for &position in freed_by.get(&old.value).into_iter().flatten() {
+                        self.freed[position].1 = name.clone();
+                    }
+                }
+                None if is_done => {}
+                None => {
+                    unknown.extend(former.last().cloned());
                     self.identities.insert(name.clone(), former[0].value.clone());
                 }
-                continue;
-            };
-            let identity = self.identities.remove(old).unwrap_or_else(|| old.clone());
-            self.identities.insert(name.clone(), identity);
-            // A compile before `renamed_from` was written has given the new name addresses of its own.
-            let fresh = self.nodes.swap_remove(name);
-            let held = fresh.iter().flat_map(|fresh| fresh.held());
-            displaced.extend(held.map(|ip| (ip, name.clone())));
-            if let Some(locked) = self.nodes.swap_remove(old) {
-                self.nodes.insert(name.clone(), locked);
-            }
-            for &position in freed_by.get(old).into_iter().flatten() {
-                self.freed[position].1 = name.clone();
             }
         }
         self.freed.splice(..0, displaced);
+        // A count may have grown with its rename.
+        for old in unknown.iter().filter(|old| !matched.contains(&old.span)) {
+            self.report_unknown(old, diagnostics);
+        }
     }
 
-    fn report_unknown(&self, former: &[At<Text>], diagnostics: &mut Diagnostics) {
-        let Some(old) = former.last().filter(|_| !self.nodes.is_empty()) else { return };
+    /// Returns the addresses that the lock had under the new name, which are now free.
+    fn hand_over(
+        &mut self,
+        old: &At<Text>,
+        name: &Text,
+        diagnostics: &mut Diagnostics,
+    ) -> Vec<(IpAddr, Text)> {
+        let identity = self.identities.remove(&old.value).unwrap_or_else(|| old.value.clone());
+        self.identities.insert(name.clone(), identity);
+        let other = self.nodes.swap_remove(name);
+        if let Some(locked) = self.nodes.swap_remove(&old.value) {
+            self.nodes.insert(name.clone(), locked);
+            if let Some(other) = &other {
+                diagnostics.push_shared(&DISPLACED_NODE, old.span, |code| {
+                    code.at(
+                        old.span,
+                        format!("`{old}` takes the place of `{name}`, which leaves the site"),
+                    )
+                    .also(other.span, format!("`{name}` is locked here"))
+                    .help("if both are to stay, choose another name")
+                });
+            }
+        }
+        other.iter().flat_map(|other| other.held()).map(|ip| (ip, name.clone())).collect()
+    }
+
+    /// Reports the nodes that the base of this variant knows to be renamed, and this lock does not.
+    pub fn check_against(&self, base: &Lock, site: &Site, diagnostics: &mut Diagnostics) {
+        let gone = self.nodes.keys().filter(|name| site.nodes.get(name).is_none());
+        let gone: FxHashMap<&Text, &Text> =
+            gone.map(|name| (self.identities.get(name).unwrap_or(name), name)).collect();
+        for (name, identity) in
+            base.identities.iter().filter(|(name, _)| !self.nodes.contains_key(*name))
+        {
+            if let Some((node, old)) = site.nodes.get(name).zip(gone.get(identity)) {
+                diagnostics.push_shared(&MISSED_RENAME, (), |code| {
+                    code.at(
+                        node.span,
+                        format!(
+                            "this variant still has `{name}` as `{old}`, and would build it anew"
+                        ),
+                    )
+                    .help(format!("give it `renamed_from: {old}`"))
+                });
+            }
+        }
+    }
+
+    fn report_unknown(&self, old: &At<Text>, diagnostics: &mut Diagnostics) {
+        if self.nodes.is_empty() {
+            return;
+        }
         diagnostics.push_shared(&UNKNOWN_FORMER_NAME, old.span, |code| {
             let meant = words::did_you_mean(old, self.nodes.keys().map(Text::as_str));
             code.at(old.span, format!("the lock file knows no node `{old}`")).help(

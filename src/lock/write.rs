@@ -108,7 +108,9 @@ impl<'a> Written<'a> {
     }
 
     pub fn text(&self) -> String {
-        format!("{HEADER}{}{FOOTER}\n", yaml::to_string(self))
+        let warning =
+            "\n# A node whose entry here is deleted is built anew, without its disks.\nidentities:";
+        format!("{HEADER}{}{FOOTER}\n", yaml::to_string(self).replacen("\nidentities:", warning, 1))
     }
 }
 

@@ -13,6 +13,7 @@ use super::{FORMATS, UNKNOWN_MODEL, netbox};
 use crate::decode::{At, Def};
 use crate::diagnostic::cause;
 use crate::ir::{Draft, Mac, Site, derive, names};
+use crate::lock::Lock;
 use crate::project::Project;
 use crate::project::site::{NetworkName, NetworkSpec, NodeSpec};
 use crate::session::Session;
@@ -31,7 +32,7 @@ pub struct Inventory {
 }
 
 impl Inventory {
-    pub fn read(project: &Project, session: &mut Session<'_>) -> Inventory {
+    pub fn read(project: &Project, lock: &Lock, session: &mut Session<'_>) -> Inventory {
         let mut inventory = Inventory::default();
         for path in project.inventory.iter().flat_map(|paths| paths.iter()) {
             let Ok(file) = session.read_file(&path.resolve(&session.sources), path.0.span, false)
@@ -42,7 +43,7 @@ impl Inventory {
             inventory.add(file, session);
         }
         inventory.assets.check_complete(session);
-        netbox::add_to(&mut inventory, project, session);
+        netbox::add_to(&mut inventory, project, lock, session);
         inventory
     }
 

@@ -55,8 +55,13 @@ pub struct Additions {
 }
 
 impl Additions {
-    pub fn read(project: &Project, model: &dyn Model, session: &mut Session<'_>) -> Additions {
-        let inventory = Inventory::read(project, session);
+    pub fn read(
+        project: &Project,
+        model: &dyn Model,
+        lock: &Lock,
+        session: &mut Session<'_>,
+    ) -> Additions {
+        let inventory = Inventory::read(project, lock, session);
         Additions {
             renames: site::renames::all(project, &inventory, &mut session.diagnostics),
             inventory,

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::diagnostic::{Diagnostics, codes};
+use crate::diagnostic::{Diagnostics, NO_EFFECT, cause, codes};
 use crate::ir::{Mac, NetworkId, Node, NodeId, Site, derive, names};
 use crate::source::{Span, Text};
 
@@ -26,6 +26,7 @@ pub fn complete(
 ) {
     assign_macs(site, diagnostics);
     site.nodes.par_iter_mut().for_each(|node| name(node, &site.name, &site.domain));
+    site.nodes.iter_mut().for_each(|node| name_bmc(node, &site.domain, diagnostics));
     for (node, network) in hosted_bmcs {
         let router = site.networks.get(network).and_then(|network| network.router);
         if let Some(node) = site.nodes.get_mut(node) {
@@ -40,9 +41,6 @@ fn name(node: &mut Node, site: &str, domain: &str) {
     if node.fqdn.is_none() {
         node.fqdn = node.hostname.as_ref().map(|name| names::qualified(name, domain).into());
     }
-    if let Some(bmc) = node.bmc.as_mut().filter(|bmc| bmc.network.is_some()) {
-        bmc.fqdn = node.fqdn.as_deref().and_then(bmc_name);
-    }
     let identity = Text::new(node.identity());
     for disk in node.disks.iter_mut() {
         let parts = [site, &identity, &disk.name];
@@ -54,6 +52,26 @@ fn name(node: &mut Node, site: &str, domain: &str) {
             multipath.wwn = format!("0{}", derive::hex(&parts, 15)).into();
         }
     }
+}
+
+/// A BMC keeps a name that it has already, if a zone of the site can hold that.
+fn name_bmc(node: &mut Node, domain: &str, diagnostics: &mut Diagnostics) {
+    let Some(bmc) = &mut node.bmc else { return };
+    let given = bmc.fqdn.take();
+    let Some(fqdn) = node.fqdn.as_deref().filter(|_| bmc.network.is_some()) else { return };
+    let zones = [domain, fqdn.split_once('.').map_or(domain, |(_, own)| own)];
+    bmc.fqdn = match given {
+        Some(given) if zones.iter().any(|zone| names::is_within(&given, zone)) => Some(given),
+        Some(given) => {
+            diagnostics.push_shared(cause!(NO_EFFECT, "foreign-bmc-name"), (), |code| {
+                code.at(bmc.span.or(node.span), format!("{given} is in none of the site's zones"))
+                    .note(format!("the BMC of `{}` is named after its node instead", node.name))
+                    .help("to keep the name, add a record to its zone")
+            });
+            bmc_name(fqdn)
+        }
+        None => bmc_name(fqdn),
+    };
 }
 
 /// `web.example.net` has `web-bmc.example.net`.

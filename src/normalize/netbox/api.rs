@@ -212,7 +212,13 @@ fn object(kind: Kind, source: &Node, session: &mut Session<'_>) -> Object {
         Kind::Address => (ADDRESS, false),
     };
     // Since 4.1, which also brought `display_url`, a disk's size is in megabytes.
-    let disk = if source.get("display_url").is_some() { "disk_mb" } else { "disk_gb" };
+    // A setting that no reply shows can make those mebibytes, which only a round number betrays.
+    let size = source.get("disk").and_then(Node::text).and_then(|size| size.parse::<u64>().ok());
+    let disk = match size {
+        _ if source.get("display_url").is_none() => "disk_gb",
+        Some(size) if size % 1024 == 0 && size % 1000 != 0 => "disk_mib",
+        _ => "disk_mb",
+    };
     for &(heading, paths) in known.iter().chain(&[(disk, &["disk"][..])]) {
         let values = || paths.iter().filter_map(|path| at(source, path));
         let Some(value) = values().find(|value| !value.is_null()).or(values().next()) else {

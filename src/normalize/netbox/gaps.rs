@@ -40,6 +40,12 @@ pub fn check_row(row: &Row, machine: &Object, spec: &NodeSpec, diagnostics: &mut
         });
     };
     let all_data = "export \"All Data\", or add that column to the view";
+    let has_address_column =
+        machine.fields.iter().any(|(column, _)| column.is_address() && column.name != OOB_COLUMN);
+    let is_wired = spec.networks.iter().flatten().next().is_some() || !spec.interfaces.is_empty();
+    if is_wired && row.attachments.is_empty() && spec.addresses.is_empty() && !has_address_column {
+        report(cause!(UNTIDY_EXPORT, "missing-column"), "the IP Address of", all_data);
+    }
     let has_ipv4 = row.attachments.iter().any(|own| own.address.addr().is_ipv4());
     // The column `IP Address` shows only the IPv6 one of two.
     if !row.attachments.is_empty() && !has_ipv4 && !machine.has_column("ipv4_address") {
@@ -63,7 +69,7 @@ pub fn check_row(row: &Row, machine: &Object, spec: &NodeSpec, diagnostics: &mut
         let help = "describe the bond under `interfaces` in a profile, or save the API's pages";
         report(
             cause!(UNTIDY_EXPORT, "bond-without-members"),
-            "which ports are in the LAG of",
+            "which ports are in the LAG or bridge of",
             help,
         );
     }

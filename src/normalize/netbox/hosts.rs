@@ -8,46 +8,17 @@ use super::interfaces::Wiring;
 use super::object::{Kind, Object};
 use crate::diagnostic::{Diagnostics, Severity, cause, duplicate, words};
 use crate::ir::names;
+use crate::lock::Lock;
 use crate::normalize::spreadsheet::folded;
 
 /// What a CSV export has in place of an empty name.
 const UNNAMED: &str = "Unnamed device";
 /// Words in the roles of things on which nothing is installed.
-const APPLIANCE_WORDS: [&str; 33] = [
-    "switch",
-    "switches",
-    "router",
-    "routers",
-    "firewall",
-    "leaf",
-    "spine",
-    "tor",
-    "access_point",
-    "ap",
-    "wap",
-    "wlc",
-    "wireless",
-    "modem",
-    "console_server",
-    "terminal_server",
-    "pdu",
-    "pdus",
-    "ups",
-    "ats",
-    "power_distribution",
-    "printer",
-    "camera",
-    "phone",
-    "sensor",
-    "panel",
-    "panels",
-    "odf",
-    "blank",
-    "cable",
-    "shelf",
-    "enclosure",
-    "chassis",
-];
+const APPLIANCE_WORDS: &str = "switch switches router routers firewall leaf spine tor access_point ap wap \
+                               wlc wireless modem pdu pdus ups ats power_distribution printer camera \
+                               phone sensor patch fiber_panel power_panel odf blank blanking cable \
+                               shelf enclosure chassis";
+const SERIAL_SERVERS: [&str; 2] = ["_console_server_", "_terminal_server_"];
 /// A row that has one of these says for itself what it is.
 const SERVER_COLUMNS: [&str; 4] = ["profile", "os", "image", "virtual"];
 
@@ -66,8 +37,11 @@ impl Host<'_> {
 
 pub fn seems_appliance(machine: &Object) -> bool {
     let role = format!("_{}_", folded(machine.text("role").unwrap_or_default()));
+    // A firewall management server is a server.
+    let has_word = !["_server_", "_host_", "_node_"].iter().any(|last| role.ends_with(last))
+        && APPLIANCE_WORDS.split(' ').any(|word| role.contains(&format!("_{word}_")));
     machine.kind == Kind::Device
-        && APPLIANCE_WORDS.iter().any(|word| role.contains(&format!("_{word}_")))
+        && (has_word || SERIAL_SERVERS.iter().any(|words| role.contains(words)))
         && SERVER_COLUMNS.iter().all(|column| machine.cell(column).is_none())
 }
 
@@ -75,6 +49,7 @@ pub fn seems_appliance(machine: &Object) -> bool {
 pub fn among<'e>(
     machines: impl Iterator<Item = (&'e Object, Wiring<'e>)>,
     is_wanted: impl Fn(&Host<'_>) -> bool,
+    lock: &Lock,
     diagnostics: &mut Diagnostics,
 ) -> Vec<Host<'e>> {
     let (mut by_name, mut left_out) = (IndexMap::<String, Vec<Host<'e>>>::new(), Vec::new());
@@ -99,18 +74,19 @@ pub fn among<'e>(
             let idle = namesakes.extract_if(.., |host| !host.has_address());
             left_out.extend(idle.map(|host| (host.machine, "no address")));
         }
-        tell_apart(&mut namesakes, &taken, diagnostics);
+        tell_apart(&mut namesakes, &taken, lock, diagnostics);
         hosts.extend(namesakes);
     }
     report_left_out(&left_out, diagnostics);
     hosts
 }
 
-/// NetBox keeps names apart only within a site or cluster. None of the namesakes keeps the plain
-/// name, because the order of an export must not decide which machine has it.
+/// NetBox keeps names apart only within a site or cluster. The plain name stays only with a machine
+/// that is locked under it, because the order of an export must not decide which one has it.
 fn tell_apart(
     namesakes: &mut Vec<Host<'_>>,
     taken: &FxHashSet<String>,
+    lock: &Lock,
     diagnostics: &mut Diagnostics,
 ) {
     let [first, second, ..] = &namesakes[..] else { return };
@@ -125,10 +101,17 @@ fn tell_apart(
         let free: FxHashSet<_> = all.iter().filter(|name| !taken.contains(*name)).collect();
         (free.len() == all.len()).then_some(all)
     });
-    let Some(qualified) = qualified else {
+    let Some(mut qualified) = qualified else {
         diagnostics.push(duplicate("node", &first.name, second.machine.span, first.machine.span));
         return namesakes.truncate(1);
     };
+    let is_locked = |host: &Host<'_>| {
+        let is_its = |ip| host.machine.addresses().any(|own| own.addr() == ip);
+        lock.addresses(&host.name).any(|entry| is_its(entry.ip.value))
+    };
+    if let Some(position) = namesakes.iter().position(is_locked) {
+        qualified[position].clone_from(&namesakes[position].name);
+    }
     diagnostics.push_shared(cause!(UNTIDY_EXPORT, "shared-name"), (), |code| {
         let message = format!(
             "several machines are named `{}`, and become {}",

@@ -1,11 +1,12 @@
 //! Finds each machine's interfaces and addresses, and which card carries which address.
 
 use ipnet::IpNet;
-use rustc_hash::FxHashMap;
 
 use super::Export;
 use super::object::{INTERFACES, Kind, MACHINES, Object, parse_address};
+use super::owners::{Owners, without_label};
 use crate::decode::{At, Scalar};
+use crate::diagnostic::Diagnostics;
 use crate::ir::{Mac, Vlan};
 use crate::normalize::spreadsheet::{Card, Interface, folded};
 use crate::rules::LONGEST_INTERFACE_NAME;
@@ -32,7 +33,7 @@ pub struct Assigned<'e> {
 }
 
 /// One for each of the export's machines, in their order.
-pub fn by_machine(export: &Export) -> Vec<Wiring<'_>> {
+pub fn by_machine<'e>(export: &'e Export, diagnostics: &mut Diagnostics) -> Vec<Wiring<'e>> {
     let machines: Vec<&Object> = export.all(MACHINES).collect();
     let owners = Owners::new(&machines);
     let mut wirings = vec![Wiring::default(); machines.len()];
@@ -41,10 +42,12 @@ pub fn by_machine(export: &Export) -> Vec<Wiring<'_>> {
         let Some(ip) = address.address("ip_address") else { continue };
         let is_own = !SHARED_ROLES.iter().any(|role| address.has("role", role))
             && !UNUSED_STATUSES.iter().any(|status| address.has("status", status));
-        if let Some(owner) = owners.find(address, "parent", &[ip]) {
+        if let Some(owner) = owners.find(address, &[ip], diagnostics) {
             let assigned = Assigned {
                 address: ip,
-                interface: text("interface"),
+                interface: text("interface").map(|shown| {
+                    if address.owner.is_some() { shown } else { shown.map(without_label) }
+                }),
                 dns_name: text("dns_name"),
                 is_own,
             };
@@ -53,9 +56,8 @@ pub fn by_machine(export: &Export) -> Vec<Wiring<'_>> {
     }
     for interface in export.all(INTERFACES) {
         let listed: Vec<_> = listed_addresses(interface).collect();
-        let column =
-            if interface.kind == Kind::DeviceInterface { "device" } else { "virtual_machine" };
-        let Some(wiring) = owners.find(interface, column, &listed).map(|owner| &mut wirings[owner])
+        let Some(wiring) =
+            owners.find(interface, &listed, diagnostics).map(|owner| &mut wirings[owner])
         else {
             continue;
         };
@@ -63,7 +65,7 @@ pub fn by_machine(export: &Export) -> Vec<Wiring<'_>> {
         let name = interface.text("name").map(|name| At::new(name, interface.span));
         for address in listed {
             match wiring.addresses.iter_mut().find(|known| known.address.value == address.value) {
-                Some(known) => known.interface = known.interface.or(name),
+                Some(known) => known.interface = name.or(known.interface),
                 None => wiring.addresses.push(Assigned {
                     address,
                     interface: name,
@@ -83,61 +85,6 @@ pub fn listed_addresses(interface: &Object) -> impl Iterator<Item = At<IpNet>> {
             .split(',')
             .filter_map(|text| Some(At::new(parse_address(text.trim())?, cell.span)))
     })
-}
-
-/// The positions of machines, by whatever an interface or an address knows its machine by.
-struct Owners<'e> {
-    by_id: FxHashMap<(Kind, &'e str), usize>,
-    /// There is none where several machines have the name or the address.
-    by_name: FxHashMap<(Option<Kind>, &'e str), Option<usize>>,
-    by_address: FxHashMap<IpNet, Option<usize>>,
-}
-
-impl<'e> Owners<'e> {
-    fn new(machines: &[&'e Object]) -> Self {
-        let mut owners = Owners {
-            by_id: FxHashMap::default(),
-            by_name: FxHashMap::default(),
-            by_address: FxHashMap::default(),
-        };
-        for (position, machine) in machines.iter().enumerate() {
-            let claim =
-                |holder: &mut Option<usize>| *holder = holder.filter(|first| *first == position);
-            owners.by_id.extend(machine.text("id").map(|id| ((machine.kind, id), position)));
-            for key in machine
-                .text("name")
-                .into_iter()
-                .flat_map(|name| [(None, name), (Some(machine.kind), name)])
-            {
-                claim(owners.by_name.entry(key).or_insert(Some(position)));
-            }
-            for address in machine.addresses() {
-                claim(owners.by_address.entry(address.value).or_insert(Some(position)));
-            }
-        }
-        owners
-    }
-
-    fn find(&self, part: &'e Object, column: &str, addresses: &[At<IpNet>]) -> Option<usize> {
-        let kind = match part.kind {
-            Kind::DeviceInterface => Some(Kind::Device),
-            Kind::VirtualInterface => Some(Kind::VirtualMachine),
-            _ => part.owner.as_ref().map(|(kind, _)| *kind),
-        };
-        // With ids on both sides, a machine of the same name is another one.
-        if let Some((kind, id)) = part.owner.as_ref().filter(|_| !self.by_id.is_empty()) {
-            return self.by_id.get(&(*kind, id.as_str())).copied();
-        }
-        let by_address =
-            || addresses.iter().find_map(|address| *self.by_address.get(&address.value)?);
-        let Some(name) = part.text(column) else { return by_address() };
-        // A CSV export puts a device's asset tag after its name.
-        let bare = name.rsplit_once(" (").map_or(name, |(bare, _)| bare);
-        [name, bare]
-            .into_iter()
-            .find_map(|name| self.by_name.get(&(kind, name)))?
-            .or_else(by_address)
-    }
 }
 
 impl<'e> Wiring<'e> {
@@ -172,6 +119,12 @@ impl<'e> Wiring<'e> {
         self.interfaces.iter().filter_map(|interface| interface.text("name"))
     }
 
+    /// An appliance is not configured, so whatever has its address counts as a port.
+    pub fn port(&self, name: At<&str>) -> Interface {
+        let card = Card { name: name.map(port_name), mac: self.mac(name.value) };
+        Interface { card, members: Vec::new(), lacks_members: false, vlan: None }
+    }
+
     /// The card or bond below an interface. The model has no bridges, so a bridge's address goes
     /// on its first member.
     pub fn carrier(&self, written: At<&str>) -> Interface {
@@ -192,7 +145,8 @@ impl<'e> Wiring<'e> {
         let members: Vec<Card> = self.members("lag", name).filter_map(card).collect();
         let kind = self.named(name).and_then(|own| own.text("type")).map(folded);
         Interface {
-            lacks_members: members.is_empty() && kind.is_some_and(|kind| kind.ends_with("lag")),
+            lacks_members: members.is_empty()
+                && kind.is_some_and(|kind| kind.ends_with("lag") || kind == "bridge"),
             card: Card { name: At::new(port_name(name), written.span), mac: self.mac(name) },
             members,
             vlan,

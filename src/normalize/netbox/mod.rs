@@ -9,6 +9,7 @@ mod hosts;
 mod interfaces;
 mod networks;
 mod object;
+mod owners;
 mod rows;
 mod selection;
 mod tables;

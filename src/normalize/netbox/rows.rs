@@ -9,6 +9,7 @@ use super::{UNTIDY_EXPORT, gaps, networks, selection};
 use crate::decode::{OneOrMany, Scalar};
 use crate::diagnostic::{Diagnostics, NO_EFFECT, cause, words};
 use crate::ir::{ByteSize, Status, names};
+use crate::lock::Lock;
 use crate::normalize::Inventory;
 use crate::normalize::site::Profiles;
 use crate::normalize::spreadsheet::{self, Attachment, Cell, Column, Row};
@@ -18,7 +19,12 @@ use crate::project::{DomainName, Project};
 use crate::session::Session;
 
 /// Turns the inventory's export into rows, which come before those of any spreadsheet.
-pub fn add_to(inventory: &mut Inventory, project: &Project, session: &mut Session<'_>) {
+pub fn add_to(
+    inventory: &mut Inventory,
+    project: &Project,
+    lock: &Lock,
+    session: &mut Session<'_>,
+) {
     let (export, settings) = (std::mem::take(&mut inventory.netbox), &project.netbox);
     let machines: Vec<&Object> = export.all(MACHINES).collect();
     let diagnostics = &mut session.diagnostics;
@@ -47,13 +53,14 @@ pub fn add_to(inventory: &mut Inventory, project: &Project, session: &mut Sessio
     }
     let entries: FxHashMap<&str, _> =
         project.nodes.iter().map(|entry| (entry.0.as_str(), entry)).collect();
-    let wired = machines.iter().copied().zip(interfaces::by_machine(&export));
+    let wired = machines.iter().copied().zip(interfaces::by_machine(&export, diagnostics));
     let hosts = hosts::among(
         wired.filter(|(machine, _)| selection::is_selected(machine, settings)),
         |host| {
             entries.contains_key(&*host.name)
                 || selection::chosen(host.machine, "role", &settings.roles).is_some()
         },
+        lock,
         diagnostics,
     );
     if project.model.is_none() {
@@ -178,7 +185,13 @@ fn find_bmc<'e>(row: &mut Row, wiring: &Wiring<'e>) -> Option<&'e str> {
 
 fn attach(row: &mut Row, wiring: &Wiring<'_>, bmc_port: Option<&str>) {
     let bmc = row.spec.bmc.address.as_ref().and_then(|given| given.parse().ok());
+    let carrier = if row.spec.appliance == Some(true) { Wiring::port } else { Wiring::carrier };
     for Assigned { address, interface, dns_name, is_own } in &wiring.addresses {
+        let name = dns_name.map(|name| name.map(|name| name.trim_end_matches('.').to_lowercase()));
+        let name = name.filter(|name| names::is_dns_name(name));
+        if Some(address.addr()) == bmc && row.attachment(address.addr()).is_none() {
+            row.bmc_name = name.as_ref().map(|name| name.as_str().into());
+        }
         let is_bmcs = Some(address.addr()) == bmc
             || interface.is_some_and(|port| Some(port.value) == bmc_port);
         if *is_own && !is_bmcs && row.attachment(address.addr()).is_none() {
@@ -186,9 +199,8 @@ fn attach(row: &mut Row, wiring: &Wiring<'_>, bmc_port: Option<&str>) {
         }
         let Some(position) = row.attachment(address.addr()) else { continue };
         let attachment = &mut row.attachments[position];
-        attachment.interface = interface.map(|name| wiring.carrier(name));
-        let name = dns_name.map(|name| name.map(|name| name.trim_end_matches('.').to_lowercase()));
-        let Some(name) = name.filter(|name| names::is_dns_name(name)) else { continue };
+        attachment.interface = interface.map(|name| carrier(wiring, name));
+        let Some(name) = name else { continue };
         match position == 0 && row.spec.hostname.is_none() {
             true => row.spec.hostname = Some(name.map(|name| DomainName(name.into()))),
             false => attachment.dns_name = Some(name.value.into()),

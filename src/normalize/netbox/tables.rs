@@ -48,7 +48,8 @@ fn kind_of(header: &[Cell]) -> Option<Kind> {
         let is_assigned = ["vrf", "dns_name", "assigned", "interface"].iter().any(has);
         let has_other_name =
             ["hostname", "host_name", "host", "node", "server", "device"].iter().any(has);
-        return (has(&"ip_address") && is_assigned && !has_other_name).then_some(Kind::Address);
+        return ((has(&"ip_address") || has(&"mac_address")) && is_assigned && !has_other_name)
+            .then_some(Kind::Address);
     }
     if !has(&"status") && OF_INTERFACES.iter().any(has) {
         return [("device", Kind::DeviceInterface), ("virtual_machine", Kind::VirtualInterface)]
@@ -70,9 +71,12 @@ fn other_table(header: &[Cell]) -> Option<(&Cell, &'static str)> {
     let has_machines = ["ip_address", "ipv4_address", "vcpus", "platform"]
         .into_iter()
         .any(|name| find(name).is_some());
+    let of_macs =
+        find("mac_address").filter(|_| find("name").is_none()).map(|cell| (cell, "MAC addresses"));
     OF_OTHER_TABLES
         .into_iter()
         .find_map(|(name, what)| Some((find(name)?, what)))
+        .or(of_macs)
         .filter(|_| !has_machines)
 }
 

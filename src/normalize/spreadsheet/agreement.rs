@@ -36,6 +36,9 @@ pub fn settle(
     let mut nodes: Vec<&mut Node> = draft.site.nodes.iter_mut().collect();
     for &(position, row) in rows {
         let node = &mut *nodes[position];
+        if let Some((bmc, name)) = node.bmc.as_mut().zip(row.bmc_name.as_ref()) {
+            bmc.fqdn = Some(name.clone());
+        }
         match own_disks.get(&*node.name) {
             Some(&winner) => {
                 disk_cells(row).for_each(|cell| overridden(cell, winner, node, diagnostics))

@@ -21,7 +21,7 @@ pub struct Interface {
     pub card: Card,
     /// With any, it is a bond.
     pub members: Vec<Card>,
-    /// It is said to be a bond, but not of what.
+    /// It is said to be a bond or a bridge, but not of what.
     pub lacks_members: bool,
     /// The tag under which it carries the address.
     pub vlan: Option<Vlan>,

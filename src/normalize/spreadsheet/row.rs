@@ -33,6 +33,8 @@ pub struct Row {
     pub attachments: Vec<Attachment>,
     /// The cards whose MACs count if the node has a port of that name.
     pub cards: Vec<Card>,
+    /// The name that its BMC has in DNS already.
+    pub bmc_name: Option<Text>,
     /// It is from a program that knows the node's wiring better than `networks` does.
     pub is_exported: bool,
 }
@@ -116,6 +118,7 @@ pub fn read<'r>(
         expected,
         attachments: attachments.into_values().map(Attachment::primary).collect(),
         cards: Vec::new(),
+        bmc_name: None,
         is_exported: false,
     })
 }

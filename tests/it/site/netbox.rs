@@ -296,7 +296,7 @@ fn a_csv_of_interfaces_gives_the_same_once_a_profile_has_the_bond() {
             ("devices.csv", "Name,Status,Site,Role,IP Address\nkvm1,Active,A,Server,10.1.0.11/24"),
             ("interfaces.csv", &(header + &rows.concat())),
         ]);
-        assert!(bare.emit("ir").short().contains("which ports are in the LAG of `kvm1`"));
+        assert!(bare.emit("ir").short().contains("which ports are in the LAG or bridge of `kvm1`"));
         let run = bare.set("defaults.interfaces.bond0.ports", "[eno1, eno2]").emit("ir");
         assert_eq!((run.short(), wiring(&run)), (String::new(), KVM1.into()));
     }
@@ -329,6 +329,7 @@ fn another_table_is_not_taken_for_machines() {
         ("Name,Status,Facility,Region,Group,Tenant,Description", "sites"),
         ("Name,Site,Location,Status,Facility ID,Tenant,Role,Height,Devices", "racks"),
         ("VID,Name,Site,Group,Prefixes,Tenant,Status,Role", "VLANs"),
+        ("MAC Address,Primary,Parent,Interface", "MAC addresses"),
     ] {
         let said = devices(header).compile().short();
         assert!(
@@ -350,11 +351,12 @@ fn a_profiles_interfaces_stay_and_get_the_macs() {
 
 #[test]
 fn a_disks_unit_follows_the_version() {
-    for (newer, disk) in [("comments", 80), ("display_url", 80_000)] {
+    for (newer, disk) in [("comments", 80), ("display_url", 80_000), ("display_url", 81_920)] {
         let machine = json!({"id": 1, "url": url("virtualization/virtual-machines", 1), newer: "",
             "name": "git", "status": {"value": "active"}, "vcpus": 2.0, "memory": 4096, "disk": disk});
         let ir = site(&[("vms.json", &page(vec![machine]))]).emit("ir").ir();
-        assert_eq!(node(&ir, "git")["disks"][0]["volume"]["size"], 80_000_000_000_u64);
+        let bytes: u64 = if disk == 81_920 { 80 << 30 } else { 80_000_000_000 };
+        assert_eq!(node(&ir, "git")["disks"][0]["volume"]["size"], bytes);
     }
 }
 
@@ -403,5 +405,75 @@ fn any_other_file_is_named_for_what_it_is() {
     );
     assert!(
         as_model(r#"{"name": "app", "version": "1"}"#).contains("in no format that rackc knows")
+    );
+}
+
+#[test]
+fn an_export_without_addresses_is_reported() {
+    let said = devices("Name,Status,Site,Role,Type\nweb,Active,A,Server,R640").emit("ir").short();
+    assert!(said.contains("the IP Address of `web`"), "{said}");
+}
+
+#[test]
+fn a_locked_machine_keeps_its_name_beside_a_namesake() {
+    let sheet = "Name,Status,Site,Role,IP Address\ndb,Planned,Annex,Server,10.1.0.12/24\ndb,Active,Main,Server,10.1.0.11/24";
+    let lock = "{version: 1, nodes: {db: {addresses: {lan: 10.1.0.11}}}}";
+    assert_eq!(names(&devices(sheet).with("rackc.lock", lock)), ["db-annex", "db"]);
+}
+
+#[test]
+fn a_role_that_ends_in_server_is_no_appliance() {
+    for (role, is_appliance) in [
+        ("Firewall Management Server", false),
+        ("Control Panel", false),
+        ("Console Server", true),
+        ("Server Switch", true),
+    ] {
+        let ir =
+            devices(&format!("Name,Status,Site,Role,IP Address\na,Active,A,{role},10.1.0.7/24"))
+                .emit("ir")
+                .ir();
+        assert_eq!(node(&ir, "a")["appliance"], is_appliance, "{role}");
+    }
+}
+
+const TWO_SITES: &str = "
+    Name,Status,Site,Role,IP Address,OOB IP
+    web,Active,Main,Server,10.1.0.5/24,10.9.0.5/24
+    web,Active,Annex,Server,10.1.0.6/24,
+    sw,Active,Main,Switch,10.1.0.2/24,
+";
+
+fn main_site(interfaces: &str, bmc_name: &str) -> Run {
+    let addresses = format!(
+        "IP Address,DNS name,Interface,Parent\n10.1.0.5/24,,eno1 (NIC 1),web\n\
+         10.9.0.5/24,{bmc_name},ilo,web\n10.1.0.2/24,,irb.10,sw"
+    );
+    let files =
+        [("devices.csv", TWO_SITES), ("interfaces.csv", interfaces), ("addresses.csv", &addresses)];
+    site(&files).set("netbox.select.site", "Main").emit("ir")
+}
+
+#[test]
+fn labels_routed_interfaces_and_bmc_names_are_understood() {
+    let interfaces =
+        "Name,Device,Device Site,Enabled,MAC address\neno1,web,Main,True,02:00:00:00:00:05";
+    let run = main_site(interfaces, "web-ilo.dc.internal");
+    assert_eq!(node(&run.ir(), "web")["bmc"]["fqdn"], "web-ilo.dc.internal");
+    assert_eq!(node(&run.ir(), "web")["ports"][0]["mac"], "02:00:00:00:00:05");
+    assert_eq!(node(&run.ir(), "web")["ports"][0]["name"], "eno1");
+    assert_eq!(node(&run.ir(), "sw")["ports"][0]["name"], "irb-10");
+}
+
+#[test]
+fn an_unclear_owner_and_a_foreign_bmc_name_are_reported() {
+    let run = main_site("Name,Device,Enabled\neno1,web,True", "web-ilo.example.org");
+    assert!(
+        run.short().contains("several machines are named `web`, so this interface is left out")
+    );
+    assert!(
+        run.short().contains("web-ilo.example.org is in none of the site's zones"),
+        "{}",
+        run.short()
     );
 }

@@ -146,3 +146,32 @@ fn a_former_name_has_one_heir() {
     let shared = edit(&project(SITE), "defaults: {", "defaults: {renamed_from: x, ");
     assert!(shared.compile().short().contains("several nodes cannot share a former name"));
 }
+
+#[test]
+fn the_first_name_still_finds_a_node_that_was_renamed() {
+    let first = compiled(project(SITE));
+    let second = compiled(edit(&first, "web: {", "www: {renamed_from: web, "));
+    let third = edit(&second, "www: {", "front: {");
+    assert_eq!(third.emit("ir").short(), "");
+    assert_eq!(lasting_parts(&third, "front"), lasting_parts(&first, "web"));
+    assert!(!third.emit("ir").0.lock_file().unwrap().content.contains("www"));
+
+    let stolen =
+        edit(&edit(&second, "renamed_from: web, ", ""), "db: {}", "x: {renamed_from: web}");
+    assert!(stolen.emit("ir").short().contains("`x` cannot have been `www`, which is a node"));
+}
+
+#[test]
+fn taking_the_name_of_a_locked_node_is_a_warning() {
+    let without_db = edit(&compiled(project(SITE)), "  db: {}\n", "");
+    let run = edit(&without_db, "web: {", "db: {renamed_from: web, ").emit("ir");
+    assert_eq!(run.codes(), ["displaced-node"]);
+}
+
+#[test]
+fn a_renamed_count_may_grow() {
+    let first = compiled(edit(&project(SITE), "db: {}", "db: {count: 2}"));
+    let grown = edit(&first, "db: {count: 2", "store: {renamed_from: db, count: 3");
+    assert_eq!(grown.emit("ir").short(), "");
+    assert_eq!(edit(&compiled(grown), "count: 3", "count: 4").emit("ir").short(), "");
+}

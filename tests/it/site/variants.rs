@@ -85,3 +85,28 @@ fn mistakes_in_a_variant_are_located() {
     staging.yaml:1:28: error[invalid-value]: there is nothing to take this from
     ");
 }
+
+#[test]
+fn a_variant_has_its_own_output_folder() {
+    let folder = folder(STAGING).on_disk();
+    for arguments in
+        ["compile", "compile staging.yaml", "compile --check", "compile staging.yaml --check"]
+    {
+        assert_eq!(rackc(&folder, &format!("{arguments} -t ir")).status, 0, "{arguments}");
+    }
+    assert!(folder.path().join("out/variants/staging/ir/model.json").exists());
+}
+
+#[test]
+fn a_variant_that_missed_a_rename_is_told() {
+    let renamed = folder(STAGING)
+        .edit("nodes.csv", "db", "pg")
+        .with(
+            "rackc.lock",
+            "{version: 1, nodes: {pg: {addresses: {lan: 10.0.0.9}}}, identities: {pg: db}}",
+        )
+        .with("staging.yaml.lock", "{version: 1, nodes: {db: {addresses: {lan: 10.0.0.9}}}}")
+        .option(|options| options.model = "staging.yaml".into());
+    assert_eq!(renamed.emit("ir").codes(), ["missed-rename"]);
+    assert_eq!(renamed.set("nodes.pg.renamed_from", "db").emit("ir").short(), "");
+}
