@@ -121,6 +121,18 @@ impl Reader<'_, '_> {
                 ["shared-network" | "group", name @ ..]
                     if subnet.is_none() && has_subnet(statement) =>
                 {
+                    let subnets = inner
+                        .iter()
+                        .filter(|inner| matches!(inner.words()[..], ["subnet" | "subnet6", ..]));
+                    if words[0] == "shared-network" && subnets.count() > 1 {
+                        let help = "the server or relay needs an address in each subnet, or dnsmasq's `shared-network`";
+                        unsupported(
+                            statement.span,
+                            "that these subnets share a wire",
+                            help,
+                            self.session,
+                        );
+                    }
                     let options = self.options(inner).over(outer);
                     self.declarations(inner, &options, name.first().copied().or(shared), None);
                 }

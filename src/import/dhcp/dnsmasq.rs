@@ -65,13 +65,11 @@ fn read_line(
         }
         ("dhcp-host", _) => host(values, span, config, session)?,
         ("dhcp-option" | "dhcp-option-force", _) => option(values, span, config)?,
-        ("domain", [name] | [name, _] | [name, _, "local"]) => {
-            config
-                .options
-                .domain
-                .is_none()
-                .then(|| config.options.set("domain-name", &[name], span))??
-        }
+        ("domain", [name]) => config
+            .options
+            .domain
+            .is_none()
+            .then(|| config.options.set("domain-name", &[name], span))??,
         ("conf-file" | "dhcp-hostsfile" | "dhcp-optsfile", [path]) => {
             read_named(key, path, span, config, session)
         }
@@ -164,6 +162,25 @@ fn range(
             IMPORT_CHOICE
                 .at(span, message)
                 .help("if that is wrong, add the mask to this line before you import it"),
+        );
+    }
+    for limit in tags.iter().filter(|tag| tag.starts_with("tag:") || tag.starts_with("interface:"))
+    {
+        unsupported(
+            span,
+            format!("the limit `{limit}`"),
+            "the range will serve every client on its subnet",
+            session,
+        );
+    }
+    for mode in
+        rest.iter().filter(|mode| mode.starts_with("ra-") || ["slaac", "off-link"].contains(mode))
+    {
+        unsupported(
+            span,
+            format!("the mode `{mode}`"),
+            "rackc's output sends no router advertisements",
+            session,
         );
     }
     let ranges =

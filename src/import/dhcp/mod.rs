@@ -96,7 +96,7 @@ impl Options {
             ("domain-name-servers" | "dhcp6.name-servers" | "dns-server" | "6", [_, ..])
                 if values.iter().all(is_host) =>
             {
-                self.resolvers = all
+                self.resolvers = with_other_family(all, &self.resolvers)
             }
             ("ntp-servers" | "ntp-server" | "42", [_, ..]) if values.iter().all(is_host) => {
                 self.time_servers = all
@@ -114,11 +114,24 @@ impl Options {
             has_no_router: self.has_no_router || outer.has_no_router,
             mtu: self.mtu.or(outer.mtu),
             domain: self.domain.or(outer.domain),
-            resolvers: self.resolvers.or(outer.resolvers),
+            resolvers: with_other_family(self.resolvers, &outer.resolvers),
             time_servers: self.time_servers.or(outer.time_servers),
             boot_server: self.boot_server.or(outer.boot_server),
         }
     }
+}
+
+/// Each family has an option of its own, so setting one leaves the other as it was.
+fn with_other_family(
+    new: Option<At<Vec<Text>>>,
+    old: &Option<At<Vec<Text>>>,
+) -> Option<At<Vec<Text>>> {
+    let Some(mut new) = new else { return old.clone() };
+    let is_other = |server: &&Text| new.iter().all(|own| own.contains(':') != server.contains(':'));
+    let kept: Vec<Text> = old.iter().flat_map(|old| old.iter()).filter(is_other).cloned().collect();
+    new.value.extend(kept);
+    new.value.sort_by_key(|server| server.contains(':'));
+    Some(new)
 }
 
 const NO_KEY: &str = "a project has no key for it; keep it in a file of your own, which dnsmasq reads beside rackc's";

@@ -91,9 +91,20 @@ pub fn read_named_conf(file: FileId, zones: &mut Vec<ZoneFile>, session: &mut Se
 fn read_statements(all: &[Statement], zones: &mut Vec<ZoneFile>, session: &mut Session<'_>) {
     const HELP: &str =
         "keep it in your own `named.conf`, beside an `include` of the one that rackc writes";
+    let views =
+        all.iter().filter(|statement| matches!(statement.words()[..], ["view", ..])).count();
     for statement in all {
         let is_primary = matches!(statement.setting("type"), Some("master" | "primary"));
         match (&statement.words()[..], statement.setting("file")) {
+            (["view", ..], _) if views > 1 => {
+                let help = "import each view's zone files into a project of its own";
+                refuse(
+                    statement.span,
+                    "a project has one view, so internal names would become public",
+                    help,
+                    session,
+                );
+            }
             (["view", ..], _) => read_statements(&statement.block, zones, session),
             (["zone", name, ..], Some(path)) if is_primary => {
                 let origin = full_name(name, "");
@@ -107,7 +118,17 @@ fn read_statements(all: &[Statement], zones: &mut Vec<ZoneFile>, session: &mut S
                     .filter(|inner| !matches!(inner.words()[..], ["type" | "file", ..]))
                 {
                     let help = "`dns.secondaries` allows transfers; for anything else, keep your own `zone` statement";
-                    unsupported(inner.span, "this setting of the zone", help, session);
+                    let what = match inner.words()[..] {
+                        ["dnssec-policy" | "auto-dnssec" | "inline-signing", ..] => {
+                            "signing, without which resolvers may refuse the zone,"
+                        }
+                        ["allow-query" | "allow-transfer", ..] => {
+                            "this limit on who may read the zone"
+                        }
+                        ["allow-update" | "update-policy", ..] => "the right to update the zone",
+                        _ => "this setting of the zone",
+                    };
+                    unsupported(inner.span, what, help, session);
                 }
             }
             (["zone", name, ..], _) => unsupported(

@@ -98,3 +98,20 @@ fn an_answer_that_changes_is_reported() {
     assert!(said.contains("10.0.0.0/8 is now offered the site's `resolvers`"), "{said}");
     assert!(said.contains("the name `shop`"), "{said}");
 }
+
+#[test]
+fn both_families_keep_their_resolvers_and_a_limit_is_reported() {
+    let config = "
+        dhcp-range=tag:known,192.0.2.100,192.0.2.150,255.255.255.0
+        dhcp-host=0:25:90:0:0:1,192.0.2.10
+        domain=guest.example.org,198.51.100.0/24
+        dhcp-option=6,192.0.2.2
+        dhcp-option=option6:dns-server,[2001:db8::2]";
+    let folder = Folder::with("dnsmasq.conf", config);
+    assert!(folder.import("dnsmasq.conf").contains("the limit `tag:known`"));
+    let project = folder.file("rackc.yaml");
+    assert!(
+        project.starts_with("name: site\nresolvers: [192.0.2.2, \"2001:db8::2\"]"),
+        "{project}"
+    );
+}

@@ -89,3 +89,10 @@ fn a_project_of_zones_alone_compiles_without_a_warning() {
     folder.import("zone");
     assert_eq!(rackc(&folder.0, "compile --deny-warnings").status, 0);
 }
+
+#[test]
+fn split_views_are_refused() {
+    let ran =
+        rackc(&Folder::with("named.conf", "view in { };\nview out { };").0, "import named.conf");
+    assert!(ran.status == 1 && ran.stderr.contains("would become public"), "{}", ran.stderr);
+}
