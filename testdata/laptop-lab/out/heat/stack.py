@@ -218,7 +218,7 @@ def free_addresses(wanted: dict[str, Template], ids: dict[str, dict[str, str]]) 
         cloud().network.update_port(port, fixed_ips=kept)
 
 
-def return_addresses(template: Template, ids: dict[str, str], subnet_ids: dict[str, str], ports: Json) -> None:
+def return_addresses(template: Template, ids: dict[str, str], subnet_ids: Json, ports: Json) -> None:
     """Heat never notices that a port has lost an address to `free_addresses`."""
     held = {(fixed["subnet_id"], fixed["ip_address"]) for port in ports.values() for fixed in port.fixed_ips}
     for key, properties in template.of_type("OS::Neutron::Port").items():
