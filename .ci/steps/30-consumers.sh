@@ -13,8 +13,8 @@ tests/judge/judge "$scratch"/out/*
 
 # The scripts inside kickstart files are shell too.
 for file in "$scratch"/out/*/kickstart/*.ks; do
-    sed -n '/^%\(pre\|post\)/,/^%end/{/^%/!p}' "$file" >"$file.sh"
+    awk '/^%end/ { script = "" } script { print >script } /^%(pre|post)/ { script = FILENAME "." NR ".sh" }' "$file"
 done
-shellcheck --shell=bash "$scratch"/out/*/kickstart/*.ks.sh
+shellcheck --shell=bash "$scratch"/out/*/kickstart/*.ks.*.sh
 
 /usr/bin/python3 tests/consumers/serve.py "$RACKC"

@@ -111,7 +111,10 @@ fn a_packs_settings_are_completed_and_explained() {
     );
     assert_eq!(offered(&fixture, "rackc.yaml", "hoi}", "hoi, |"), ["tone"]);
     assert_eq!(offered(&fixture, "rackc.yaml", "hoi}", "hoi, tone: |}"), ["warm", "dry"]);
-    assert_eq!(offered(&fixture, "rackc.yaml", "hoi}", "hoi}\n  |"), ["lifecycle", "triton"]);
+    assert_eq!(
+        offered(&fixture, "rackc.yaml", "hoi}", "hoi}\n  |"),
+        ["haproxy", "kea", "keepalived", "lifecycle", "prometheus", "triton", "varnish"]
+    );
     assert_eq!(
         Editor::new(&fixture, &["rackc.yaml"]).hover("rackc.yaml", "gree|ting"),
         "`greeting`: one line of text\n\nThe first word. The default is `hello`."

@@ -47,6 +47,8 @@ fn changed_added_and_removed_files_are_shown_until_compile_accepts_them() {
     +++ out/libvirt/domains/lab_web.xml
     -  <vcpu>2</vcpu>
     +  <vcpu>4</vcpu>
+    -  <vcpu>2</vcpu>
+    +  <vcpu>4</vcpu>
     removed: out/libvirt/domains/lab_old.xml
     ");
     checkout.succeed(COMPILE);

@@ -85,6 +85,8 @@ fn an_appliance_is_named_and_pinged_and_nothing_more() {
     inventory/facts/sw1.json
     ir/model.json
     libvirt/lab.sh
+    libvirt/lab/networks/dc_lan.facts
+    libvirt/networks/dc_lan.xml
     libvirt/networks/dc_oob.xml
     nagios/dc.cfg
     ");

@@ -8,6 +8,7 @@ use crate::support::{Fixture, Run, project};
 
 const SITE: &str = "
     name: shop
+    ssh_keys: [ssh-ed25519 AAAA ops]
     networks: {lan: {cidr: 10.0.0.0/24}, oob: {cidr: 10.9.0.0/24}}
     defaults: {networks: [lan], bmc: {network: oob}}
     nodes:

@@ -68,6 +68,8 @@ says '= 0x42' virsh qemu-monitor-command k8s_lb --hmp 'i /b 0x3ff'
 bridge=$(virsh net-info k8s_lan | awk '/^Bridge/ { print $2 }')
 says vnet ip link show master "$bridge"
 ip link set lb-eth0 master "$bridge"
+# The bridge is a new one, with another MAC.
+ip -netns lb neighbour flush all
 eventually 20 reaches lb 10.77.0.1
 same "wildcards and other records" '10.77.0.2 fd00:77::2 10 db.k8s.lab. 0 5 389 db.k8s.lab. "it'\''s, \"text\" & \195\169"' \
     "$(ask a.b.apps.k8s.lab x.apps.k8s.lab AAAA k8s.lab MX _ldap._tcp.k8s.lab SRV k8s.lab TXT)"
