@@ -118,8 +118,9 @@ def ardana(rackc: Path) -> None:
     site.update("add a server at the start of the generator's pool", warned=True)
 
     (resolver,) = json.loads(site.script("dns"))
-    assert any(port["device_owner"] == "network:dhcp" and port["fixed_ips"][0]["ip_address"] == resolver
-               for port in listed("ports"))
+    # Another scenario's DHCP port has no address while its subnet is being deleted.
+    assert any(fixed["ip_address"] == resolver for port in listed("ports") for fixed in port["fixed_ips"]
+               if port["device_owner"] == "network:dhcp")
     run(rackc, "rewrite", site.model, "--set", f"dns_servers={site.script('dns').strip()}")
     rewritten = (site.model / "cloud.yml").read_text()
     assert resolver in rewritten and "192.0.2.53" not in rewritten, rewritten
