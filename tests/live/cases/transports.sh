@@ -33,7 +33,10 @@ says "vmlinuz to fd80::" cat dnsmasq.log
 stop_guest
 
 echo "-- iPXE under UEFI"
-start_guest uefi -kernel /usr/lib/ipxe/snponly.efi
+# The sandbox lays only /usr and /etc over the machine's own.
+ipxe=$RACKC_LIVE_CACHE/tools/boot/ipxe.efi
+[[ -e $ipxe ]] || ipxe=/boot/ipxe.efi
+start_guest uefi -kernel "$ipxe"
 starts_installer
 says "01-${mac//:/-}.ipxe" cat dnsmasq.log
 says grubx64.efi cat dnsmasq.log
