@@ -35,3 +35,13 @@ pub use diagnostic::render::Format;
 pub use failure::Failure;
 pub use output::{FileMode, OutputFile};
 pub use source::{EntryKind, Inputs, MemoryInputs};
+
+/// Imports `paths` in memory, and returns the diagnostics. Only the fuzzer's build has it.
+#[cfg(fuzzing)]
+pub fn import(
+    inputs: &dyn Inputs,
+    paths: &[std::path::PathBuf],
+) -> Result<Vec<Compilation>, Failure> {
+    let request = import::Request { paths, origin: None };
+    import::import(&mut rewrite::Workspace::new(inputs), &request, &Options::default())
+}

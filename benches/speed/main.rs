@@ -1,8 +1,10 @@
 //! Times whole processes side by side, and prints the ratios: `cargo bench [-- WORD]`.
 //!
-//! It needs GNU time and a Python with PyYAML's C loader. One row also needs `netlab` on the path.
+//! It needs a Python with PyYAML's C loader. One row needs `netlab` on the path, and those against the
+//! release need its binary in `RACKC_RELEASED`.
 #![allow(clippy::disallowed_methods)]
 
+mod axes;
 mod editor;
 mod models;
 
@@ -18,6 +20,21 @@ const LOAD_YAML: &str = "import glob, sys, time, yaml
 start = time.perf_counter()
 for path in glob.glob(sys.argv[1] + '/*.yml'): yaml.load(open(path), yaml.CSafeLoader)
 print(time.perf_counter() - start)";
+
+/// Runs a command, and prints its exit status, its user and system seconds and its peak KiB.
+const MEASURE: &str = "import os, subprocess, sys
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+_, status, used = os.wait4(child.pid, 0)
+print(os.waitstatus_to_exitcode(status), used.ru_utime, used.ru_stime, used.ru_maxrss)";
+
+/// What one run cost.
+#[derive(Clone, Copy)]
+struct Usage {
+    user_seconds: f64,
+    /// User and system time together.
+    cpu_seconds: f64,
+    megabytes: f64,
+}
 
 type Maker = fn(&Path, usize) -> PathBuf;
 
@@ -53,20 +70,45 @@ impl Bench {
         self.time("out", &compile_command(model, more))
     }
 
-    /// A run of its own, so that GNU time is in no figure of time.
+    /// The cost of one run that starts without output, and must end with this exit status.
+    fn usage(&self, command: &[&str], status: i32) -> Usage {
+        _ = fs::remove_dir_all(self.path("out"));
+        let mut measured = Command::new(PYTHON);
+        measured.args(["-c", MEASURE]).args(command).current_dir(self.scratch.path());
+        let printed = String::from_utf8(measured.output().unwrap().stdout).unwrap();
+        let figures: Vec<f64> =
+            printed.split_whitespace().map(|word| word.parse().unwrap()).collect();
+        let [ended, user_seconds, system_seconds, kibibytes] = figures[..] else {
+            panic!("{command:?} did not run")
+        };
+        assert_eq!(ended, f64::from(status), "the exit status of {command:?}");
+        Usage {
+            user_seconds,
+            cpu_seconds: user_seconds + system_seconds,
+            megabytes: kibibytes * 1024.0 / 1e6,
+        }
+    }
+
     fn megabytes(&self, model: &Path, more: &[&str]) -> f64 {
-        let measure = ["/usr/bin/time", "-f", "%M", "-o", "memory"];
-        self.time("out", &[&measure[..], &compile_command(model, more)].concat());
-        let kibibytes: f64 =
-            fs::read_to_string(self.path("memory")).unwrap().trim().parse().unwrap();
-        kibibytes * 1024.0 / 1e6
+        _ = fs::remove_file(self.path("model/rackc.lock"));
+        self.usage(&compile_command(model, more), 0).megabytes
     }
 
     fn heat(&self) {
         let (model, target) = (self.model(models::ardana, 5000), ["-t", "heat"]);
         let times = in_turns(10, || self.compile(&model, &target), || load_yaml(&model));
         row("Ardana, 5000 servers, heat / PyYAML loading it", times, "s", 0.25);
-        row("  its memory / 100 MB", (self.megabytes(&model, &target), 100.0), "MB", 1.0);
+        if let Some(released) = axes::released() {
+            let command =
+                [&released, "compile", model.to_str().unwrap(), "-o", "out", "-t", "heat"];
+            row(
+                "  the release",
+                in_turns(10, || self.time("out", &command), || load_yaml(&model)),
+                "s",
+                0.25,
+            );
+        }
+        row("  memory / 100 MB", (self.megabytes(&model, &target), 100.0), "MB", 1.0);
     }
 
     fn small(&self) {
@@ -82,7 +124,7 @@ impl Bench {
         let times = in_turns(3, || self.compile(&model, &[]), copy);
         row("devops, 10000 nodes, all targets / cp -r", times, "s", 2.0);
         _ = fs::remove_dir_all(self.path("copy"));
-        row("  its memory / 500 MB", (self.megabytes(&model, &[]), 500.0), "MB", 1.0);
+        row("  memory / 500 MB", (self.megabytes(&model, &[]), 500.0), "MB", 1.0);
     }
 
     fn growth(&self) {
@@ -169,6 +211,8 @@ fn main() {
         ("editor", Bench::editor),
         ("netlab", Bench::netlab),
         ("growth", Bench::growth),
+        ("axes", axes::growth),
+        ("large", axes::large_sites),
     ];
     cases
         .iter()

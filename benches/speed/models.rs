@@ -72,9 +72,98 @@ pub fn collins(folder: &Path, nodes: usize) -> PathBuf {
 
 pub fn own_format(folder: &Path, nodes: usize) -> PathBuf {
     let site = format!(
-        "networks: {{lan: {{cidr: 10.1.0.0/16, nat: true}}}}\nnodes: {{host: {{count: {nodes}, networks: [lan], image: linux.qcow2}}}}\n"
+        "networks: {{lan: {{cidr: 10.0.0.0/12, nat: true}}}}\nnodes: {{host: {{count: {nodes}, networks: [lan], image: linux.qcow2}}}}\n"
     );
     write(folder, "rackc.yaml", &site)
+}
+
+pub fn overfull(folder: &Path, nodes: usize) -> PathBuf {
+    let site = format!(
+        "networks: {{lan: {{cidr: 10.0.0.0/24}}}}\nnodes: {{host: {{count: {nodes}, networks: [lan]}}}}\n"
+    );
+    write(folder, "rackc.yaml", &site)
+}
+
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|index| format!("  {}\n", line(index))).collect()
+}
+
+/// `[r0, r1, r2]`, for `r` and 3.
+fn names(stem: &str, count: usize) -> String {
+    format!("[{}]", (0..count).map(|index| format!("{stem}{index}")).collect::<Vec<_>>().join(", "))
+}
+
+/// Ten nodes, each with every VLAN on one port.
+pub fn vlans(folder: &Path, vlans: usize) -> PathBuf {
+    let networks = lines(vlans, |index| {
+        format!("v{index}: {{cidr: 10.{}.0/24, vlan: {}}}", host(index), index + 2)
+    });
+    let node = format!(
+        "{{count: 10, image: linux.qcow2, interfaces: {{eth0: {{vlans: {}}}}}}}",
+        names("v", vlans)
+    );
+    write(folder, "rackc.yaml", &format!("networks:\n{networks}nodes:\n  host: {node}\n"))
+}
+
+/// Twenty nodes in each rack, on the rack's own subnet.
+fn racks_of(network: &str, folder: &Path, racks: usize) -> PathBuf {
+    let parts =
+        lines(racks, |index| format!("r{index}: {{networks: {{lan: 10.{}.0/24}}}}", host(index)));
+    let node = format!(
+        "{{count: {}, image: linux.qcow2, networks: [lan], rack: {}}}",
+        racks * 20,
+        names("r", racks)
+    );
+    write(
+        folder,
+        "rackc.yaml",
+        &format!("networks: {{lan: {network}}}\nracks:\n{parts}nodes:\n  host: {node}\n"),
+    )
+}
+
+pub fn racks(folder: &Path, racks: usize) -> PathBuf {
+    racks_of("{nat: true}", folder, racks)
+}
+
+pub fn inner_racks(folder: &Path, racks: usize) -> PathBuf {
+    racks_of("{}", folder, racks)
+}
+
+/// Each subnet comes from one block, and has a node.
+pub fn subnets(folder: &Path, subnets: usize) -> PathBuf {
+    let networks =
+        lines(subnets, |index| format!("n{index}: {{cidr: '10.0.0.0/8:24', nat: true}}"));
+    let nodes = lines(subnets, |index| format!("host{index}: {{networks: [n{index}]}}"));
+    write(folder, "rackc.yaml", &format!("networks:\n{networks}nodes:\n{nodes}"))
+}
+
+const LAN: &str = "networks: {lan: {cidr: 10.0.0.0/16, nat: true}}";
+
+pub fn errors(folder: &Path, errors: usize) -> PathBuf {
+    let nodes = lines(errors, |index| format!("host{index}: {{networks: [lan], memroy: 2GiB}}"));
+    write(folder, "rackc.yaml", &format!("{LAN}\nnodes:\n{nodes}"))
+}
+
+/// Each proxy has a backend of its own.
+fn proxies_with(keys: fn(usize) -> String, more: &str, folder: &Path, proxies: usize) -> PathBuf {
+    let nodes = lines(proxies, |index| format!("host{index}: {{networks: [lan], role: r{index}}}"));
+    let listed =
+        lines(proxies, |index| format!("- {{name: p{index}, role: r{index}, {}}}", keys(index)));
+    write(folder, "rackc.yaml", &format!("{LAN}\nproxies:\n{listed}nodes:\n{nodes}{more}"))
+}
+
+pub fn proxies(folder: &Path, proxies: usize) -> PathBuf {
+    proxies_with(|index| format!("port: {}", 10_000 + index), "", folder, proxies)
+}
+
+pub fn virtual_hosts(folder: &Path, proxies: usize) -> PathBuf {
+    let balancers = "  lb: {count: 2, networks: [lan], role: lb}\nfloating_addresses: {www: {network: lan, role: lb}}\n";
+    proxies_with(
+        |index| format!("bind: www, port: 80, hosts: site{index}"),
+        balancers,
+        folder,
+        proxies,
+    )
 }
 
 /// The same hosts on one LAN as [`own_format`], for netlab.

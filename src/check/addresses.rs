@@ -14,7 +14,7 @@ pub fn check(site: &Site, diagnostics: &mut Diagnostics) {
 fn check_bmcs(site: &Site, diagnostics: &mut Diagnostics) {
     let live = || site.nodes.iter().filter(|node| node.status != Status::Decommissioned);
     let bmcs = live().filter_map(|node| {
-        let bmc = node.bmc.as_ref()?;
+        let bmc = node.bmc.as_deref()?;
         Some((bmc.address.parse::<IpAddr>().ok()?, (node, bmc)))
     });
     let bmcs: FxHashMap<_, _> = bmcs.collect();

@@ -51,7 +51,7 @@ pub fn check(site: &Site, diagnostics: &mut Diagnostics) {
 
     check_case(live(), diagnostics);
 
-    let managed = live().filter_map(|node| Some((node, node.bmc.as_ref()?)));
+    let managed = live().filter_map(|node| Some((node, node.bmc.as_deref()?)));
     let same =
         repeats(managed, |(_, bmc)| (&bmc.address, bmc.port.unwrap_or(IPMI_PORT), &bmc.system));
     for ((first, first_bmc), (node, bmc)) in same {

@@ -78,7 +78,7 @@ fn check_use(site: &Site, diagnostics: &mut Diagnostics) {
             return;
         }
     }
-    let bmcs = site.nodes.iter().filter_map(|node| node.bmc.as_ref()?.address.parse().ok());
+    let bmcs = site.nodes.iter().filter_map(|node| node.bmc.as_deref()?.address.parse().ok());
     let bmcs: std::collections::BTreeSet<std::net::IpAddr> = bmcs.collect();
     for network in site.networks.iter().filter(|it| unused.contains(it.domain())) {
         let holds_bmc = network

@@ -115,7 +115,7 @@ fn check_mtu(link: &Link, node: &Node, site: &Site, diagnostics: &mut Diagnostic
 }
 
 fn check_boot_network(link: &Link, node: &Node, site: &Site, diagnostics: &mut Diagnostics) {
-    let network = node.bmc.as_ref().and_then(|_| site.networks.get(&link.network));
+    let network = node.bmc.as_deref().and_then(|_| site.networks.get(&link.network));
     if let Some(network) = network.filter(|network| network.purpose == Purpose::Provisioning) {
         diagnostics.push_shared(
             cause!(INCONSISTENT, "tagged-boot-network"),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::args::ModelArgs;
 use super::{Outcome, report};
-use crate::compile::{Compilation, compile};
+use crate::compile::{Compilation, check};
 use crate::diagnostic::words::count;
 use crate::failure::Failure;
 use crate::rewrite::Workspace;
@@ -15,7 +15,7 @@ pub struct Args {
     /// The models to check [default: .]
     #[arg(value_name = "MODEL")]
     models: Vec<PathBuf>,
-    /// Check only what these targets need [default: all that have something to say]
+    /// Check only what these targets need [default: all that apply to the site]
     #[arg(short, long, value_name = "TARGET,...", value_delimiter = ',')]
     targets: Option<Vec<String>>,
     /// Correct misspelt keys and names that have one clear match, and old spellings, in place
@@ -43,7 +43,7 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
             applied.extend(fixed.applied);
             checked.push(fixed.compilation);
         } else {
-            checked.push(report::with_progress("Checking", || compile(&inputs, &options))?);
+            checked.push(report::with_progress("Checking", || check(&inputs, &options))?);
         }
     }
     super::rewrite::save(&workspace)?;

@@ -1,14 +1,16 @@
 //! `rackc compile`
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use super::args::ModelArgs;
-use super::output::{Changes, Run, Turns};
-use super::{Outcome, files, report};
-use crate::compile::{Compilation, compile};
+use super::output::{Arrivals, Changes, Run, Turns};
+use super::{Outcome, report};
+use crate::compile::{Compilation, compile_to};
 use crate::diagnostic::words::count;
 use crate::failure::Failure;
-use crate::project::is_named_project;
+use crate::output::Destination;
+use crate::project::{Project, is_named_project};
 use crate::source::tidy_path;
 
 const USUAL_OUTPUT: &str = "out";
@@ -20,12 +22,12 @@ Examples:
   rackc compile cloud/ -t heat -o build  An Ardana model, to Heat alone
   rackc compile --check --locked         In CI: fail if out/ or rackc.lock is stale")]
 pub struct Args {
-    /// A project file or its folder, a devops template, an Ardana folder, Collins JSON or an IR file [default: .]
+    /// A project file or its folder, a devops template, an Ardana folder, a heat model, Collins JSON or an IR file [default: .]
     model: Option<PathBuf>,
     /// The folder to write to [default: out, or out/variants/NAME for a variant]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
-    /// The targets to write [default: all that have something to say]
+    /// The targets to write [default: all that apply to the site]
     #[arg(short, long, value_name = "TARGET,...", value_delimiter = ',')]
     targets: Option<Vec<String>>,
     /// Write nothing; show how DIR differs from what would be written, and fail if it does
@@ -47,19 +49,28 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
     // From before the lock file is read, or two runs would each give out the same free address.
     let mut turns = Turns::default();
     let model = tidy_path(&options.model);
-    turns.wait_for(&if model.is_dir() { model } else { tidy_path(&model.with_file_name("")) });
-    let compilation = report::with_progress("Compiling", || compile(&inputs, &options))?;
-    let outcome = finish(args, &compilation, &mut turns);
+    let project_folder = if model.is_dir() { model } else { tidy_path(&model.with_file_name("")) };
+    turns.wait_for(&project_folder);
+    let arrivals = OnceCell::new();
+    let mut open = |project: &Project| -> &dyn Destination {
+        arrivals
+            .get_or_init(|| Arrivals::open(output_folder(args, project), args.check, &mut turns))
+    };
+    let compilation =
+        report::with_progress("Compiling", || compile_to(&inputs, &options, &mut open))?;
+    let is_accepted = report::accepted(args.common.format, &compilation)?;
+    let outcome = match arrivals.into_inner().filter(|_| is_accepted) {
+        Some(arrivals) => finish(args, &compilation, arrivals, &project_folder),
+        None => Ok(Outcome::Refused),
+    };
     // The process is about to end, and freeing a large site piece by piece takes real time.
     std::mem::forget(compilation);
     outcome
 }
 
 /// A variant must not write over what its base has written.
-fn output_folder(args: &Args, compilation: &Compilation) -> PathBuf {
-    let is_variant =
-        compilation.analysis.project.as_ref().is_some_and(|project| project.extends.is_some());
-    let name = args.model.as_ref().filter(|_| is_variant);
+fn output_folder(args: &Args, project: &Project) -> PathBuf {
+    let name = args.model.as_ref().filter(|_| project.extends.is_some());
     match (&args.output, name.and_then(|model| variant_name(model))) {
         (Some(given), _) => given.clone(),
         (None, Some(name)) => Path::new(USUAL_OUTPUT).join("variants").join(name),
@@ -73,21 +84,18 @@ fn variant_name(model: &Path) -> Option<&std::ffi::OsStr> {
     if is_named_project(model) { model.parent()?.file_name() } else { model.file_stem() }
 }
 
-fn finish(args: &Args, compilation: &Compilation, turns: &mut Turns) -> Result<Outcome, Failure> {
-    if !report::accepted(args.common.format, compilation)? {
-        return Ok(Outcome::Refused);
-    }
-    let output = output_folder(args, compilation);
-    let is_new = !args.check && !output.exists();
-    if is_new {
-        files::create_folder(&output)?;
-    }
-    turns.wait_for(&output);
+fn finish(
+    args: &Args,
+    compilation: &Compilation,
+    arrivals: Arrivals,
+    project_folder: &Path,
+) -> Result<Outcome, Failure> {
+    let output = arrivals.folder.clone();
     let analysis = &compilation.analysis;
     let read =
         compilation.sources.files().filter(|file| file.location.is_some()).map(|file| &file.path);
     let run = Run {
-        files: compilation.files(),
+        project_folder,
         selected: args.targets.as_ref().map(|_| compilation.targets.as_slice()),
         known_targets: analysis.known_targets.iter().map(|(name, _)| name.as_str()).collect(),
         inputs: read
@@ -96,14 +104,14 @@ fn finish(args: &Args, compilation: &Compilation, turns: &mut Turns) -> Result<O
             .map(PathBuf::as_path)
             .collect(),
     };
-    let changes = Changes::find(&output, &run)?;
+    let changes = Changes::find(arrivals, &run)?;
     let folder = output.display();
     if args.check {
         let (text, differing) = changes.review();
         report::result(args.common.format, &text)?;
         report::say(&match differing {
             0 => {
-                format!("`{folder}` is up to date ({}).", count(compilation.files().len(), "file"))
+                format!("`{folder}` is up to date ({}).", count(changes.file_count(), "file"))
             }
             _ => format!(
                 "{} in `{folder}` would change. Run `rackc compile` to accept.",
@@ -112,14 +120,9 @@ fn finish(args: &Args, compilation: &Compilation, turns: &mut Turns) -> Result<O
         });
         return Ok(Outcome::refused_if(differing > 0));
     }
-    let applied = report::with_progress("Writing", || changes.apply(compilation.lock_file()));
-    if applied.is_err() && is_new {
-        _ = std::fs::remove_dir(&output);
-    }
-    applied?;
-
     let mut summary =
         format!("Compiled {} to `{folder}`: {}", subject(compilation), changes.summary());
+    report::with_progress("Writing", || changes.apply(compilation.lock_file()))?;
     summary
         .extend(compilation.lock_file().map(|lock| format!("; updated `{}`", lock.path.display())));
     summary.extend(report::tally(&[compilation.findings()]).map(|tally| format!("; {tally}")));

@@ -1,8 +1,10 @@
-//! The commands that print what rackc knows: `targets`, `explain` and `completions`.
+//! The commands that print what rackc knows: `targets`, `explain`, `completions` and `manpages`.
 
 use std::path::{Path, PathBuf};
 
-use super::{Outcome, report, table};
+use clap_mangen::roff::{Roff, roman};
+
+use super::{Outcome, files, report, table};
 use crate::compile::{Options, compile};
 use crate::diagnostic::{Code, explain, words};
 use crate::disk::DiskInputs;
@@ -85,4 +87,35 @@ pub fn completions(
     let mut script = Vec::new();
     clap_complete::generate(shell, command, "rackc", &mut script);
     report::print(&String::from_utf8_lossy(&script)).map(|()| Outcome::Success)
+}
+
+pub fn manual_pages(folder: &Path, command: clap::Command) -> Result<Outcome, Failure> {
+    let mut command = command.disable_help_subcommand(true);
+    command.build();
+    let (mut pages, mut waiting) = (Vec::new(), vec![&command]);
+    while let Some(command) = waiting.pop() {
+        waiting.extend(command.get_subcommands());
+        let (name, text) = manual_page(command);
+        pages.push((folder.join(name), text));
+    }
+    files::create_folder(folder)?;
+    files::write_all(pages)?;
+    report::say(&format!("Wrote the manual pages to `{}`.", folder.display()));
+    Ok(Outcome::Success)
+}
+
+fn manual_page(command: &clap::Command) -> (String, Vec<u8>) {
+    let page = clap_mangen::Man::new(command.clone().after_help(None::<&str>))
+        .source(concat!("rackc ", env!("CARGO_PKG_VERSION")));
+    let mut text = Vec::new();
+    // Writing to a vector cannot fail.
+    _ = page.render(&mut text);
+    // The examples are in columns, which `man` would otherwise fill into a paragraph.
+    if let Some(examples) = command.get_after_help().map(ToString::to_string) {
+        let mut roff = Roff::new();
+        roff.control("SH", ["EXAMPLES"]).control("nf", []);
+        roff.text([roman(examples.trim_start_matches("Examples:\n"))]).control("fi", []);
+        text.extend(roff.to_roff().bytes());
+    }
+    (page.get_filename(), text)
 }

@@ -18,9 +18,10 @@ mod schema;
 mod show;
 mod table;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -49,13 +50,13 @@ enum Command {
     Check(check::Args),
     /// Print tables of a model's networks, nodes and addresses
     Show(show::Args),
-    /// Adapt a model in place: Ardana to the virtual site, devops to the shipped dialect
+    /// Edit a model in place: fit an Ardana model to its virtual machines, or update an old devops template or plugin
     Rewrite(rewrite::Args),
     /// Add what a running site has to the project: zones, reservations, Ardana's state
     Import(import::Args),
     /// Compare two models by meaning, and say which changes destroy data
     Diff(diff::Args),
-    /// Create, check or list role plugins
+    /// Create, check, pack or list role plugins
     Plugin(plugin::Args),
     /// Print the JSON Schema of a format
     Schema(schema::Args),
@@ -66,9 +67,21 @@ enum Command {
     /// List the targets, or print a built-in target's templates
     Targets(info::TargetsArgs),
     /// Explain a diagnostic code, or all of them
-    Explain { code: Option<String> },
+    Explain {
+        /// A code such as `unknown-name`, from the brackets of a message [default: all]
+        code: Option<String>,
+    },
     /// Print a completion script for a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that is to source the script
+        shell: clap_complete::Shell,
+    },
+    /// Write a manual page for rackc and for each of its commands
+    Manpages {
+        /// The folder to write to, such as ~/.local/share/man/man1
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
 }
 
 /// How a command that could do its work ended.
@@ -103,9 +116,8 @@ pub fn main() -> ExitCode {
         Command::Init(args) => init::run(&args),
         Command::Targets(args) => info::targets(&args),
         Command::Explain { code } => info::explain(code.as_deref()),
-        Command::Completions { shell } => {
-            info::completions(shell, &mut <Cli as clap::CommandFactory>::command())
-        }
+        Command::Completions { shell } => info::completions(shell, &mut Cli::command()),
+        Command::Manpages { folder } => info::manual_pages(&folder, Cli::command()),
     };
     match result {
         Ok(Outcome::Success) => ExitCode::SUCCESS,

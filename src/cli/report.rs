@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
+use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::compile::Compilation;
@@ -83,15 +84,14 @@ pub fn checked(format: Format, checked: &[Compilation], noun: &str) -> Result<()
 }
 
 pub fn failure(failure: &Failure) {
-    let mut diagnostic = miette::MietteDiagnostic::new(failure.message.clone());
-    diagnostic.help.clone_from(&failure.help);
-    let mut theme =
-        if has_colour() { miette::GraphicalTheme::ascii() } else { miette::GraphicalTheme::none() };
-    theme.characters.error = "error:".into();
-    let mut text = String::new();
-    let handler = miette::GraphicalReportHandler::new_themed(theme).with_wrap_lines(false);
-    _ = handler.render_report(&mut text, &diagnostic);
-    say(text.trim());
+    let painted = |word: &str, colour: AnsiColor| {
+        let style = if has_colour() { colour.on_default() } else { Style::new() };
+        format!("{style}{word}{style:#}")
+    };
+    say(&format!("{} {}", painted("error:", AnsiColor::Red), failure.message));
+    if let Some(help) = &failure.help {
+        say(&format!("  {} {help}", painted("help:", AnsiColor::Cyan)));
+    }
 }
 
 /// Runs `work`, showing a spinner on a terminal once it has taken more than a second.

@@ -1,9 +1,11 @@
 //! `rackc rewrite`
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use similar::{DiffableStr, TextDiff};
+use similar::algorithms::{Capture, Compact, Replace, myers};
+use similar::udiff::UnifiedHunkHeader;
+use similar::{DiffableStr, group_diff_ops};
 
 use super::args::ModelArgs;
 use super::{Outcome, files, report};
@@ -12,6 +14,8 @@ use crate::diagnostic::render::Format;
 use crate::diagnostic::words::count;
 use crate::failure::Failure;
 use crate::rewrite::{Revision, Workspace, rewrite};
+
+const CONTEXT_LINES: usize = 3;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -110,15 +114,19 @@ fn diff(revision: &Revision) -> String {
 /// `masked`, so a change that a mask hides is still seen to be one.
 pub fn unified_diff(paths: [&str; 2], texts: [&str; 2], masked: [&str; 2]) -> String {
     let [old_lines, new_lines] = masked.map(DiffableStr::tokenize_lines);
-    let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(texts[0], texts[1]);
+    let [old, new] = texts.map(DiffableStr::tokenize_lines);
+    // `TextDiff` would compile every one of the crate's algorithms.
+    let mut steps = Compact::new(Replace::new(Capture::new()), &old, &new);
+    let deadline = Some(Instant::now() + Duration::from_secs(2));
+    let Ok(()) = myers::diff_deadline(&mut steps, &old, 0..old.len(), &new, 0..new.len(), deadline);
     let mut text = format!("--- {}\n+++ {}\n", paths[0], paths[1]);
-    for hunk in diff.unified_diff().iter_hunks() {
-        text += &format!("{}\n", hunk.header());
-        for change in hunk.iter_changes() {
+    for hunk in group_diff_ops(steps.into_inner().into_inner().into_ops(), CONTEXT_LINES) {
+        text += &format!("{}\n", UnifiedHunkHeader::new(&hunk));
+        for change in hunk.iter().flat_map(|step| step.iter_changes(&old, &new)) {
             let new_line = change.new_index().and_then(|index| new_lines.get(index));
             let line = new_line.or(change.old_index().and_then(|index| old_lines.get(index)));
             text += &format!("{}{}", change.tag(), line.copied().unwrap_or_default());
-            if change.missing_newline() {
+            if !change.value().ends_with_newline() {
                 text += "\n\\ No newline at end of file\n";
             }
         }

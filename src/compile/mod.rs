@@ -19,6 +19,7 @@ use crate::ir::{Draft, Planned};
 use crate::lock::Lock;
 use crate::normalize::format::Format;
 use crate::normalize::{self, Additions, Model, plugins};
+use crate::output::{Destination, Gathered, Nowhere, OutputFile};
 use crate::plan;
 use crate::project::Project;
 use crate::session::{Access, Session, Symbols};
@@ -80,6 +81,25 @@ pub fn check_plugin(
 /// # Ok::<(), rackc::Failure>(())
 /// ```
 pub fn compile(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Failure> {
+    let files = Gathered::<OutputFile>::default();
+    let mut compilation = compile_to(inputs, options, &mut |_| &files)?;
+    if !compilation.has_errors() {
+        compilation.files = files.sorted_by(|file| &file.path);
+    }
+    Ok(compilation)
+}
+
+/// The same diagnostics as [`compile`] gives, and no files.
+pub fn check(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Failure> {
+    compile_to(inputs, options, &mut |_| &Nowhere)
+}
+
+/// Like [`compile`], but the files go to a destination, which is opened just before the targets run.
+pub fn compile_to<'d>(
+    inputs: &dyn Inputs,
+    options: &Options,
+    open: &mut dyn FnMut(&Project) -> &'d dyn Destination,
+) -> Result<Compilation, Failure> {
     let mut session = Session::new(inputs);
     let found = discover::read(options, &mut session)?;
     let selection =
@@ -121,9 +141,16 @@ pub fn compile(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Fa
         };
         let others = &named.into_iter().filter_map(read).collect();
         let given = Given { site, lock, settings: &found.settings, others };
-        found.targets.emit(&selection, given, &session.sources, &mut session.diagnostics)
+        let destination = open(&found.project);
+        found.targets.emit(
+            &selection,
+            given,
+            destination,
+            &session.sources,
+            &mut session.diagnostics,
+        )
     });
-    let Emitted { mut files, targets, zones, site: filled } = emitted.unwrap_or_default();
+    let Emitted { targets, zones, site: filled } = emitted.unwrap_or_default();
     let site = filled.or(site);
 
     let mut lock_file = site.as_ref().zip(locked.as_ref()).and_then(|(site, locked)| {
@@ -141,7 +168,7 @@ pub fn compile(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Fa
         .iter()
         .any(|diagnostic| diagnostic.severity == crate::diagnostic::Severity::Error)
     {
-        (files, lock_file) = (Vec::new(), None);
+        lock_file = None;
     }
     let analysis = Analysis {
         project: Some(found.project),
@@ -155,7 +182,14 @@ pub fn compile(inputs: &dyn Inputs, options: &Options) -> Result<Compilation, Fa
         other_inputs,
         known_targets,
     };
-    Ok(Compilation { files, targets, lock_file, diagnostics, sources: session.sources, analysis })
+    Ok(Compilation {
+        files: Vec::new(),
+        targets,
+        lock_file,
+        diagnostics,
+        sources: session.sources,
+        analysis,
+    })
 }
 
 /// Planning and checking go on after an error, so that one run reports every mistake.

@@ -171,7 +171,7 @@ impl<'a> Fields<'a> {
     pub fn next<T: Decode>(
         &mut self,
         session: &mut Session<'_>,
-        absent: impl FnOnce() -> Option<T>,
+        absent: fn() -> Option<T>,
     ) -> Result<T, Reported> {
         match self.slots.next() {
             Some(Slot::Filled(value)) if !value.is_absent::<T>(session) => {

@@ -44,9 +44,16 @@ impl Diagnostics {
         describe: impl FnOnce(&'static Code) -> Diagnostic,
     ) {
         let key = FxBuildHasher.hash_one((code.name, code.cause, cause));
-        // A comment allows only its own node, which must not stand for the others or be counted.
-        let is_needed = !self.shared.contains_key(&key) || self.allowances.name(code.name);
-        let described = is_needed.then(|| describe(code));
+        let described = self.needs_description(key, code).then(|| describe(code));
+        self.count_or_push(key, described);
+    }
+
+    /// A comment allows only its own node, which must not stand for the others or be counted.
+    fn needs_description(&self, key: u64, code: &Code) -> bool {
+        !self.shared.contains_key(&key) || self.allowances.name(code.name)
+    }
+
+    fn count_or_push(&mut self, key: u64, described: Option<Diagnostic>) {
         if described.as_ref().is_some_and(|it| self.allowances.cover(it)) {
             return;
         }

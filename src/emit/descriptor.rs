@@ -14,7 +14,7 @@ use crate::diagnostic::Diagnostics;
 use crate::diff::Loss;
 use crate::ir::{Node, Planned, Secret, Site};
 use crate::lock::Lock;
-use crate::output::OutputFile;
+use crate::output::{Destination, OutputFile};
 use crate::source::Span;
 
 /// The part of a target that is code. A template pack of the same name adds files, and gives
@@ -34,8 +34,8 @@ pub struct Descriptor {
     pub installer: Option<Installer>,
     /// What it would destroy on the way from one site to another, given each one's settings.
     pub losses: fn([(&Site, &Settings); 2]) -> Vec<Loss>,
-    /// The files that are serialized from typed values.
-    pub files: fn(Job<'_>, &mut Diagnostics) -> Vec<OutputFile>,
+    /// Makes the files that are serialized from typed values, and gives each to [`Job::write`].
+    pub files: fn(Job<'_>, &mut Diagnostics),
 }
 
 impl Descriptor {
@@ -49,7 +49,7 @@ impl Descriptor {
         secret_of_node: |_, _| None,
         installer: None,
         losses: |_| Vec::new(),
-        files: |_, _| Vec::new(),
+        files: |_, _| {},
     };
 }
 
@@ -96,6 +96,7 @@ pub struct Job<'a> {
     pub asked_for: &'a [String],
     /// Worked out once for all targets, because the lock records them.
     pub zones: &'a OnceLock<Vec<Zone>>,
+    pub destination: &'a dyn Destination,
 }
 
 impl<'a> std::ops::Deref for Job<'a> {
@@ -107,6 +108,11 @@ impl<'a> std::ops::Deref for Job<'a> {
 }
 
 impl<'a> Job<'a> {
+    /// The file's path starts inside the target's own folder.
+    pub fn write(self, file: OutputFile) {
+        self.destination.take(file);
+    }
+
     /// What the project says to the target whose settings have this type, if anything.
     pub fn own_settings<T: TargetSettings>(self) -> Option<&'a T> {
         self.given.settings.of_type()

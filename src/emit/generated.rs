@@ -11,7 +11,7 @@ use super::Targets;
 use super::descriptor::{Given, Job};
 use crate::diagnostic::{CONFLICT, Diagnostics, codes, unknown};
 use crate::ir::{File, Node, Planned, Secret, Site, names};
-use crate::output::OutputFile;
+use crate::output::{Gathered, OutputFile};
 use crate::source::Sources;
 
 codes! {
@@ -108,11 +108,12 @@ impl Generated {
         sources: &Sources,
         diagnostics: &mut Diagnostics,
     ) -> FxHashMap<String, OutputFile> {
-        let zones = &OnceLock::new();
-        let run = |target: &String| {
-            job.targets.all[target].run(Job { target, zones, ..job }, sources, diagnostics).0
-        };
-        let files = self.0.iter().flat_map(run);
+        let (zones, files) = (&OnceLock::new(), Gathered::<OutputFile>::default());
+        for target in &self.0 {
+            let job = Job { target, zones, destination: &files, ..job };
+            job.targets.all[target].run(job, sources, diagnostics);
+        }
+        let files = files.sorted_by(|file| &file.path).into_iter();
         files.map(|file| (file.path.to_string_lossy().into_owned(), file)).collect()
     }
 }

@@ -24,7 +24,8 @@ struct Inventory<'a> {
     /// rackc's own variables, without those that the model sets. None of them is an expression.
     facts: IndexMap<&'static str, Value>,
     variables: &'a Variables,
-    hosts: Vec<Host<'a>>,
+    /// Each is a [`Host`], converted at once so that a large site is not held in two forms.
+    hosts: Vec<tera::Value>,
     groups: BTreeMap<String, Group>,
 }
 
@@ -59,7 +60,7 @@ fn ansible(site: &Site) -> Inventory<'_> {
             }
         }
         let facts = unless_set(node_facts(node, site), &[&node.variables, &site.variables]);
-        hosts.push(Host { id, facts, variables: &node.variables });
+        hosts.push(value(&Host { id, facts, variables: &node.variables }));
     }
     add_plain_names(&mut groups, &names);
     let facts = unless_set(site_facts(site), &[&site.variables]);
@@ -125,7 +126,7 @@ fn node_facts(node: &Node, site: &Site) -> Facts {
         "rack": node.rack,
         "status": node.status,
         "addresses": addresses,
-        "bmc": node.bmc.as_ref().map(|bmc| &bmc.address),
+        "bmc": node.bmc.as_deref().map(|bmc| &bmc.address),
         "attributes": attributes.collect::<IndexMap<_, _>>(),
     });
     vec![

@@ -1,4 +1,4 @@
-//! Targets: the planned IR to files in memory. No target knows which format a model came from.
+//! Targets: the planned IR to files. No target knows which format a model came from.
 
 mod anaconda;
 mod cloud_init;
@@ -12,6 +12,7 @@ mod graph;
 mod heat;
 mod installer;
 mod inventory;
+mod ir_file;
 mod libvirt;
 mod lifecycle;
 mod pack;
@@ -37,12 +38,10 @@ use crate::diagnostic::{Code, Diagnostic, Diagnostics, codes};
 use crate::diff::Loss;
 use crate::ir::{Network, Planned, Secret, Site};
 use crate::lock::ZoneVersion;
-use crate::output::OutputFile;
-use crate::source::{Span, Text, redact_urls};
+use crate::source::{Span, Text};
 
 /// The targets that have code. Every folder of `targets/` is a target too.
 static DESCRIPTORS: &[&Descriptor] = &[
-    &IR_FILE,
     &anaconda::TARGET,
     &cloud_init::TARGET,
     &deploy::TARGET,
@@ -50,6 +49,7 @@ static DESCRIPTORS: &[&Descriptor] = &[
     &graph::TARGET,
     &heat::TARGET,
     &inventory::TARGET,
+    &ir_file::TARGET,
     &libvirt::TARGET,
     &lifecycle::TARGET,
     &subiquity::TARGET,
@@ -64,7 +64,6 @@ codes! {
 
 #[derive(Default)]
 pub struct Emitted {
-    pub files: Vec<OutputFile>,
     /// The targets that ran.
     pub targets: Vec<String>,
     /// What the lock should now say of the zones, if any target used them.
@@ -143,16 +142,3 @@ fn redacted(placeholder: &str, at: Span) -> Diagnostic {
         .at(at, format!("the output needs `{placeholder}`, which an IR file does not hold"))
         .help("compile this target from the original model, or leave it out with `-t`")
 }
-
-static IR_FILE: Descriptor = Descriptor {
-    name: "ir",
-    summary: Some("The planned site as JSON"),
-    is_default: Some(|_| true),
-    files: |job, _| {
-        let json = serde_json::to_string_pretty(&**job.site);
-        json.into_iter()
-            .map(|json| OutputFile::new("model.json", format!("{}\n", redact_urls(&json))))
-            .collect()
-    },
-    ..Descriptor::BLANK
-};

@@ -1,18 +1,18 @@
 //! The targets that exist, and the running of them.
 
-use std::path::Path;
 use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 
 use super::descriptor::{Descriptor, Given, Job};
 use super::generated::Generated;
-use super::pack::{self, Pack};
+use super::pack::{self, Pack, TargetFolder};
+use super::privacy::Screen;
 use super::selection::Selection;
-use super::{DESCRIPTORS, Emitted, privacy, views};
+use super::{DESCRIPTORS, Emitted, ir_file, views};
 use crate::decode::Shape;
 use crate::diagnostic::Diagnostics;
-use crate::output::OutputFile;
+use crate::output::Destination;
 use crate::project::Project;
 use crate::session::Session;
 use crate::source::Sources;
@@ -57,25 +57,19 @@ impl Target {
         }
     }
 
-    /// Its files below the output folder, and the targets that must run with it.
+    /// Writes its files, and returns the targets that must run with it.
     pub(super) fn run(
         &self,
         job: Job<'_>,
         sources: &Sources,
         diagnostics: &mut Diagnostics,
-    ) -> (Vec<OutputFile>, Vec<String>) {
-        let mut files =
-            self.descriptor.map(|own| (own.files)(job, diagnostics)).unwrap_or_default();
-        let rendered = self
-            .pack
-            .as_ref()
-            .map(|pack| pack.render(job, sources, diagnostics))
-            .unwrap_or_default();
-        files.extend(rendered.files);
-        files.sort_unstable_by(|one, other| one.path.as_os_str().cmp(other.path.as_os_str()));
-        pack::check_paths(job.target, &files, self.pack.as_ref(), diagnostics);
-        files.iter_mut().for_each(|file| file.path = Path::new(job.target).join(&file.path));
-        (files, rendered.required_targets)
+    ) -> Vec<String> {
+        let folder = TargetFolder::new(job.target, job.destination);
+        let job = Job { destination: &folder, ..job };
+        self.descriptor.iter().for_each(|own| (own.files)(job, diagnostics));
+        let required = self.pack.as_ref().map(|pack| pack.render(job, sources, diagnostics));
+        folder.check(self.pack.as_ref(), diagnostics);
+        required.unwrap_or_default()
     }
 }
 
@@ -125,6 +119,7 @@ impl Targets {
         &self,
         selection: &Selection,
         given: Given<'_>,
+        destination: &dyn Destination,
         sources: &Sources,
         diagnostics: &mut Diagnostics,
     ) -> Emitted {
@@ -137,7 +132,15 @@ impl Targets {
         };
         let asked_for = &Vec::from_iter(self.all.keys().filter(is_asked_for).cloned());
         let zones = OnceLock::new();
-        let first = Job { target: "", given, targets: self, asked_for, zones: &zones };
+        let screen = Screen::before(destination);
+        let first = Job {
+            target: "",
+            given,
+            targets: self,
+            asked_for,
+            zones: &zones,
+            destination: &screen,
+        };
         let site = generated.fill(first, sources, diagnostics);
         let given = Given { site: site.as_ref().unwrap_or(given.site), ..given };
         let job = |target| Job { target, given, ..first };
@@ -147,17 +150,18 @@ impl Targets {
                 names.insert(name.clone());
             }
         }
-        let (mut files, mut next) = (Vec::new(), 0);
+        // Its one large text would need fresh memory once other targets have left theirs in pieces.
+        if let Some(position) = names.get_index_of(ir_file::TARGET.name) {
+            names.move_index(position, 0);
+        }
+        let mut next = 0;
         while let Some(name) = names.get_index(next) {
             next += 1;
             let Some((name, target)) = self.all.get_key_value(name) else { continue };
-            let (own, required) = target.run(job(name), sources, diagnostics);
-            files.extend(own);
-            names.extend(required);
+            names.extend(target.run(job(name), sources, diagnostics));
         }
-        files.sort_by(|one, other| one.path.as_os_str().cmp(other.path.as_os_str()));
-        privacy::protect(&mut files, given.site.span, sources, diagnostics);
+        screen.report(given.site.span, sources, diagnostics);
         let zones = zones.get().map(|zones| views::zone_versions(zones, given.lock));
-        Emitted { files, targets: names.into_iter().collect(), zones, site }
+        Emitted { targets: names.into_iter().collect(), zones, site }
     }
 }

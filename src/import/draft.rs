@@ -34,6 +34,18 @@ impl From<Failure> for Stop {
 /// Keys to add to a mapping, or to the mappings and lists that it has under them.
 pub type Entries = Vec<(String, Data)>;
 
+/// Nothing is known of disks and systems, so the targets that install or emulate would guess.
+pub fn targets_for_hardware() -> (String, Data) {
+    let known = Data::texts(["dns", "dhcp", "nagios", "inventory", "ir"]);
+    let remark = "remove this line to install or emulate the nodes too";
+    ("emit".into(), Data::Line(known.into(), Some(remark.into())))
+}
+
+/// The machines of a running site exist, so rackc must not make up MACs for them.
+pub fn hardware_by_default() -> (String, Data) {
+    ("defaults".into(), Data::Map(vec![("virtual", Data::Flag(false))]).on_one_line())
+}
+
 pub struct Draft<'w, 'i> {
     workspace: &'w mut Workspace<'i>,
     options: Options,
@@ -71,6 +83,9 @@ impl<'w, 'i> Draft<'w, 'i> {
                 ));
             }
             entries.extend(domain.map(|domain| ("domain".into(), Data::text(domain))));
+            if model.is_none() && !found.inventories.is_empty() {
+                entries.extend([targets_for_hardware(), hardware_by_default()]);
+            }
             let text = format!("{}\n", Data::Table(entries).block(Default::default(), "\n"));
             self.workspace.add(vec![Revision::of_new(self.options.model.clone(), text)]);
         }
@@ -184,8 +199,9 @@ impl<'w, 'i> Draft<'w, 'i> {
     }
 
     /// Compiles the result, with the one target that has a say in the lock file. The report
-    /// has the addresses that move, since the next compile will not know of them.
-    pub fn finish(mut self) -> Result<Compilation, Stop> {
+    /// has the addresses that move, since the next compile will not know of them, and what is wrong
+    /// in the imported inventories.
+    pub fn finish(mut self, inventories: &[PathBuf]) -> Result<Compilation, Stop> {
         self.options.targets = Some(vec!["dns".into()]);
         let mut compilation = self.compile()?;
         if compilation.has_errors() {
@@ -194,7 +210,11 @@ impl<'w, 'i> Draft<'w, 'i> {
         if let Some(lock) = compilation.lock_file() {
             self.replace(lock.path.clone(), lock.content.clone());
         }
-        compilation.diagnostics.retain(|found| found.code.name == LOCK_OVERRIDDEN.name);
+        let is_imported =
+            |span: Span| inventories.contains(&compilation.sources.file(span.file).path);
+        compilation.diagnostics.retain(|found| {
+            found.code.name == LOCK_OVERRIDDEN.name || is_imported(found.primary.span)
+        });
         Ok(compilation)
     }
 }

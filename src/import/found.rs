@@ -52,6 +52,9 @@ impl Found {
             }
             let file =
                 open(&path, None, session).map_err(|error| Failure::io("read", &path, &error))?;
+            if (is_named || kind != Kind::Other) && report_damage(file, session) {
+                continue;
+            }
             match kind {
                 Kind::NamedConf => zones::read_named_conf(file, &mut found.zones, session),
                 Kind::Dhcpd => dhcp::dhcpd::read(file, &mut found.dhcp, session),
@@ -131,6 +134,20 @@ impl Found {
             _ => unsupported(start, "this file", "rackc does not know its kind", session),
         }
     }
+}
+
+/// Returns whether the file has a byte that would make its lines mean something else.
+fn report_damage(file: FileId, session: &mut Session<'_>) -> bool {
+    let text = &session.sources.file(file).text;
+    let (at, message, help) = match (text.find('\0'), text.find('\r')) {
+        (Some(at), _) => (at, "this file has a NUL byte", "remove it, or copy the file again"),
+        (_, Some(at)) if !text.contains('\n') => {
+            (at, "the lines of this file end in CR alone", "save it with Unix or Windows line ends")
+        }
+        _ => return false,
+    };
+    session.report(CANNOT_IMPORT.at(Span::new(file, at..at + 1), message).help(help));
+    true
 }
 
 /// Journals, signed copies and backups, which repeat a file beside them.

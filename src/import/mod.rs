@@ -95,7 +95,11 @@ fn carry_over(
     }
     let new_addresses = dhcp::carry_over(&found.dhcp, &found.zones, &mut draft, session)?;
     zones::carry_over(&found.zones, &new_addresses, &mut draft, session)?;
-    if session.diagnostics.has_errors() { Ok(None) } else { draft.finish().map(Some) }
+    if session.diagnostics.has_errors() {
+        Ok(None)
+    } else {
+        draft.finish(&found.inventories).map(Some)
+    }
 }
 
 /// The site of a project that has no content yet.

@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use super::{Bmc, ByteSize, Duty, Network, Node, Purpose, Site};
+use super::{Bmc, ByKey, ByteSize, Duty, Network, NetworkId, Node, Purpose, Site};
 use crate::source::Text;
 
 /// What a server has or needs.
@@ -33,7 +33,15 @@ impl FlavorSize {
     }
 }
 
+/// It has the networks and the first nodes, so a site that outgrows one stack keeps that stack.
+pub const FIRST_PART: u32 = 1;
+
 impl Node {
+    /// Which of the site's stacks it is in.
+    pub fn part(&self) -> u32 {
+        self.cloud_part.unwrap_or(FIRST_PART)
+    }
+
     /// A cloud makes no server of hardware, and none without a port.
     pub fn is_cloud_server(&self) -> bool {
         self.host.is_some() && !self.ports.is_empty()
@@ -63,11 +71,9 @@ impl Site {
         })
     }
 
-    /// The twin whose subnet the network has in a cloud.
-    pub fn replacement_of(&self, network: &Network) -> Option<&Network> {
-        self.networks
-            .iter()
-            .find(|twin| twin.replaces_twin && twin.twin_of.as_ref() == Some(&network.name))
+    /// For each network that has a twin's subnet in a cloud, that twin.
+    pub fn replacements(&self) -> ByKey<&NetworkId, &Network> {
+        self.networks.iter().filter_map(|twin| Some((twin.replaced()?, twin))).collect()
     }
 }
 

@@ -8,6 +8,15 @@ pub struct Entrance<'a> {
     pub network: &'a Network,
 }
 
+impl Entrance<'_> {
+    /// Neutron floats only an IPv4 address on the external router.
+    pub fn has_floating_address(self, site: &Site) -> bool {
+        let is_ipv4 = |network: &Network| network.cidr.is_some_and(|cidr| cidr.addr().is_ipv4());
+        self.network.external
+            && site.pinned_networks(self.node).any(|network| network.external && is_ipv4(network))
+    }
+}
+
 impl Network {
     /// How well it suits to reach a node.
     pub fn rank_for_access(&self) -> (bool, bool) {

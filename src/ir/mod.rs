@@ -3,6 +3,7 @@
 //! `model.json` is a [`Site`] written out, so the doc comments here are its schema's descriptions.
 
 mod balancer;
+mod by_key;
 pub mod cloud_images;
 mod credentials;
 mod deploy;
@@ -31,12 +32,15 @@ mod verify;
 use std::net::IpAddr;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 pub use balancer::*;
+pub use by_key::ByKey;
 pub use credentials::ATTRIBUTE_PLACEHOLDER;
 pub use deploy::*;
 pub use dns::*;
 pub use draft::*;
+pub use emulation::FIRST_PART;
 pub use entrance::Entrance;
 pub use machine::*;
 pub use network::*;
@@ -201,17 +205,14 @@ impl Site {
         passwords.chain(user_data).chain(files).chain(settings).chain(self.credentials.values())
     }
 
-    /// Whether a cloud joins the network to a router.
-    pub fn is_routed(&self, network: &Network) -> bool {
-        network.external || self.routers.iter().any(|router| self.joins(router, network))
-    }
-
-    /// How many ports carry the network, counting each member of a bond.
-    pub fn ports_on(&self, network: &NetworkId) -> usize {
-        let carried = |node: &Node| {
-            let links = node.ports.iter().flat_map(|port| node.links_of(port));
-            links.filter(|link| link.network == *network).count()
-        };
-        self.nodes.iter().map(carried).sum()
+    /// How many ports carry each network, counting each member of a bond.
+    pub fn port_counts(&self) -> FxHashMap<&NetworkId, usize> {
+        let mut counts = FxHashMap::default();
+        for node in &self.nodes {
+            for link in node.ports.iter().flat_map(|port| node.links_of(port)) {
+                *counts.entry(&link.network).or_default() += 1;
+            }
+        }
+        counts
     }
 }

@@ -82,3 +82,23 @@ impl Distinct {
 pub fn is_within(name: &str, domain: &str) -> bool {
     name.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
 }
+
+pub fn first_label(name: &str) -> &str {
+    name.split_once('.').map_or(name, |(label, _)| label)
+}
+
+/// The host that a URL names, without its login, port or brackets.
+pub fn host_in(url: &str) -> Option<&str> {
+    host_at_start(url.split_once("://")?.1)
+}
+
+/// The host of a URL whose scheme has been cut off.
+pub fn host_at_start(text: &str) -> Option<&str> {
+    let authority = text.split('/').next()?.rsplit('@').next()?;
+    let host = match authority.strip_prefix('[') {
+        Some(bracketed) => bracketed.split(']').next(),
+        None if authority.parse::<std::net::Ipv6Addr>().is_ok() => Some(authority),
+        None => authority.split(':').next(),
+    };
+    host.filter(|host| !host.is_empty())
+}

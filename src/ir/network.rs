@@ -236,6 +236,11 @@ impl Network {
         self.gateway.filter(|gateway| !self.holds(*gateway))
     }
 
+    /// The twin whose subnet this one's takes the place of in a cloud.
+    pub fn replaced(&self) -> Option<&NetworkId> {
+        self.twin_of.as_ref().filter(|_| self.replaces_twin)
+    }
+
     /// The network that names this one's broadcast domain.
     pub fn domain(&self) -> &NetworkId {
         self.twin_of.as_ref().unwrap_or(&self.name)

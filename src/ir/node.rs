@@ -6,8 +6,8 @@ use std::sync::Arc;
 use ipnet::IpNet;
 
 use super::{
-    Attributes, Disk, File, HostId, Ip, Layout, Mac, Machine, NetworkId, NodeId, Os, PciAddress,
-    Secret, SegmentId, Variables, Vlan, ir,
+    Attributes, ByKey, Disk, File, HostId, Ip, Layout, Mac, Machine, NetworkId, NodeId, Os,
+    PciAddress, Secret, SegmentId, Variables, Vlan, ir, names,
 };
 use crate::decode::choice;
 use crate::source::{Span, Text};
@@ -63,7 +63,7 @@ ir! {
         /// Its processor, memory and firmware.
         pub machine: Machine,
         /// Its management controller.
-        pub bmc: Option<Bmc>,
+        pub bmc: Option<Box<Bmc>>,
         /// Its network cards, in order.
         pub ports: Vec<Port>,
         /// Its bonded ports.
@@ -331,6 +331,28 @@ impl Node {
     /// Whatever has to outlive a rename is derived from this, and never from `name`.
     pub fn identity(&self) -> &str {
         self.identity.as_deref().unwrap_or(&self.name)
+    }
+
+    /// The first label of its full name.
+    pub fn host_label(&self) -> Option<&str> {
+        self.fqdn.as_deref().map(names::first_label)
+    }
+
+    /// Gives back the room that its lists took to grow, which is most of a large site's memory.
+    pub fn compacted(mut self) -> Node {
+        self.ports.shrink_to_fit();
+        self.bonds.shrink_to_fit();
+        self.links.shrink_to_fit();
+        self.disks.shrink_to_fit();
+        self
+    }
+
+    pub fn links_by_name(&self) -> ByKey<&Text, &Link> {
+        self.links.iter().map(|link| (&link.name, link)).collect()
+    }
+
+    pub fn addresses_by_link(&self) -> ByKey<&Text, &Address> {
+        self.addresses.iter().filter_map(|own| Some((own.link.as_ref()?, own))).collect()
     }
 
     pub fn port(&self, name: &str) -> Option<&Port> {

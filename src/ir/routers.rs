@@ -3,13 +3,19 @@
 use indexmap::IndexMap;
 use petgraph::unionfind::UnionFind;
 
-use super::{Network, Router, Site};
+use super::{Network, NetworkId, Router, Site};
 
 impl Site {
-    /// Whether the router holds the network, or the twin that takes its place in a cloud.
-    pub fn joins(&self, router: &Router, network: &Network) -> bool {
-        let names = [Some(network), self.replacement_of(network)];
-        names.into_iter().flatten().any(|network| router.networks.contains(&network.name))
+    /// The networks that the router holds, and those whose place in a cloud one of them takes.
+    pub fn joined_by<'a>(&'a self, router: &'a Router) -> impl Iterator<Item = &'a NetworkId> {
+        let held = router.networks.iter().filter_map(|name| self.networks.get(name));
+        held.flat_map(|network| network.replaced().into_iter().chain([&network.name]))
+    }
+
+    /// Whether a cloud joins the network to a router.
+    pub fn is_routed(&self, network: &Network) -> bool {
+        let mut joined = self.routers.iter().flat_map(|router| self.joined_by(router));
+        network.external || joined.any(|name| *name == network.name)
     }
 
     /// Puts networks that have routes between them on one router.

@@ -90,6 +90,10 @@ impl<T: Identified> Table<T> {
         }
     }
 
+    pub fn reserve(&mut self, more: usize) {
+        self.0.reserve_exact(more);
+    }
+
     pub fn get(&self, name: &str) -> Option<&T> {
         self.0.get(name)
     }

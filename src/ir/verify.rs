@@ -126,7 +126,8 @@ impl Site {
     }
 
     fn node_references(&self, node: &Node, visit: &mut impl FnMut(&str, &str, bool)) {
-        let has_link = |name: &str| node.links.iter().any(|link| link.name == name);
+        let links = node.links_by_name();
+        let has_link = |name| links.first(name).is_some();
         let has_disk = |name: &str| node.disks.iter().any(|disk| disk.name == name);
         if let Some(host) = &node.host {
             visit("host", host, self.hosts.get(host).is_some());
@@ -156,7 +157,7 @@ impl Site {
                 visit("port", port, node.port(port).is_some());
             }
         }
-        if let Some(network) = node.bmc.as_ref().and_then(|bmc| bmc.network.as_ref()) {
+        if let Some(network) = node.bmc.as_deref().and_then(|bmc| bmc.network.as_ref()) {
             visit("network", network, self.networks.get(network).is_some());
         }
         for route in &node.routes {

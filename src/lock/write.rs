@@ -117,10 +117,11 @@ impl<'a> Written<'a> {
 impl<'a> WrittenNode<'a> {
     fn new(node: &'a Node) -> Self {
         let (mut addresses, mut ports) = (BTreeMap::new(), BTreeMap::new());
+        let links = node.links_by_name();
         for address in &node.addresses {
             let network = &address.network;
             // The planner asks for an address before it shortens the link's name.
-            let link = node.links.iter().find(|link| Some(&link.name) == address.link.as_ref());
+            let link = address.link.as_ref().and_then(|name| links.first(name));
             let place = address.port.clone().or(link.map(Link::usual_name));
             let key = match place.filter(|_| addresses.contains_key(&network.0)) {
                 Some(place) => smol_str::format_smolstr!("{network}@{place}"),
@@ -146,7 +147,7 @@ impl<'a> WrittenNode<'a> {
 }
 
 fn bmc_address(node: &Node) -> Option<IpAddr> {
-    Some(node.bmc.as_ref()?.place()?.1)
+    Some(node.bmc.as_deref()?.place()?.1)
 }
 
 /// Only where there is a choice.

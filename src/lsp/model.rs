@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::overlay::Overlay;
-use crate::compile::{Compilation, Options, check_plugin, compile};
+use crate::compile::{Compilation, Options, check, check_plugin};
 use crate::decode::{Record, Shape};
 use crate::failure::Failure;
 use crate::normalize::plugins::format::is_metadata_file;
@@ -27,7 +27,7 @@ impl Job {
 
     /// Adds what the default targets have to say.
     pub fn check_with_targets(&self) -> Result<Compilation, Failure> {
-        self.run(None).map(|compilation| Compilation { files: Vec::new(), ..compilation })
+        self.run(None)
     }
 
     fn run(&self, targets: Option<Vec<String>>) -> Result<Compilation, Failure> {
@@ -35,7 +35,7 @@ impl Job {
             Options { model: self.root.clone(), targets, in_editor: true, ..self.options.clone() };
         let work = || match self.root.parent().filter(|_| is_metadata_file(&self.root)) {
             Some(plugin) => Ok(self.check_plugin(plugin)),
-            None => compile(&self.inputs, &options),
+            None => check(&self.inputs, &options),
         };
         // A bug in the compiler must not take the editor's server down. Its text is on stderr.
         let mut compilation = catch_unwind(AssertUnwindSafe(work))

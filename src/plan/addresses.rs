@@ -9,13 +9,13 @@ use rustc_hash::FxHashMap;
 use super::history;
 use super::places::Places;
 use super::pool::{Avoided, Holder, Pool, Pools};
-use super::subnets::POOL_EXHAUSTED;
 use crate::decode::At;
 use crate::diagnostic::{Diagnostic, Diagnostics, codes, words};
 use crate::ir::{
     AddressRequest, BmcRequest, Ip, IpRange, Network, NetworkId, Place, Site, VipRequest, Yields,
 };
 use crate::lock::{LOCK_OVERRIDDEN, Lock, RECONFIGURE};
+use crate::rules::POOL_EXHAUSTED;
 use crate::source::{Span, Text};
 
 codes! {
@@ -104,6 +104,8 @@ pub fn assign(
         if request.is_primary || node.address.is_none() {
             node.address = Some(ip);
         }
+        // Most nodes have one, and a list would otherwise start with room for four.
+        node.addresses.reserve_exact(usize::from(node.addresses.is_empty()));
         node.addresses.push(address);
     }
     for (VipRequest { mut vip, .. }, ip) in vips.into_iter().zip(&mut granted) {

@@ -36,10 +36,13 @@ pub fn entries<'l>(
                 found[index] = first.map(|position| unclaimed.remove(position));
             }
         }
-        for is_meant in MATCHES {
+        for (rank, is_meant) in MATCHES.into_iter().enumerate() {
             for &index in &own {
                 let is_its = |entry: &Entry<'_>| {
-                    is_meant(Likeness::of(&requests[index].address, entry, site))
+                    let wanted = &requests[index].address;
+                    // Nearly all are found in the first round, where the name is the quickest test.
+                    (rank > 0 || *entry.network == *wanted.network)
+                        && is_meant(Likeness::of(wanted, entry, site))
                 };
                 if let Some(position) =
                     found[index].is_none().then(|| unclaimed.iter().position(is_its)).flatten()

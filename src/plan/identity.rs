@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Diagnostics, NO_EFFECT, cause, codes};
-use crate::ir::{Mac, NetworkId, Node, NodeId, Site, derive, names};
+use crate::ir::{Bmc, Mac, NetworkId, Node, NodeId, Site, derive, names};
 use crate::source::{Span, Text};
 
 codes! {
@@ -32,7 +32,7 @@ pub fn complete(
         if let Some(node) = site.nodes.get_mut(node) {
             let bmc = node.bmc.take().zip(router);
             node.bmc =
-                bmc.map(|(bmc, at)| crate::ir::Bmc { address: at.to_string().into(), ..bmc });
+                bmc.map(|(bmc, at)| Box::new(Bmc { address: at.to_string().into(), ..*bmc }));
         }
     }
 }

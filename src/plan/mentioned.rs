@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::Draft;
+use crate::ir::{Draft, names};
 
 pub fn addresses(draft: &Draft) -> FxHashSet<IpAddr> {
     let site = &draft.site;
@@ -38,10 +38,5 @@ pub fn addresses(draft: &Draft) -> FxHashSet<IpAddr> {
 fn address_in(text: &str) -> Option<IpAddr> {
     let after_scheme =
         text.split_once("://").map_or(text.trim_start_matches("nfs:"), |(_, rest)| rest);
-    let host = after_scheme.split('/').next()?.rsplit('@').next()?;
-    let bare = match host.strip_prefix('[') {
-        Some(bracketed) => bracketed.split(']').next()?,
-        None => host.split(':').next()?,
-    };
-    host.parse().or_else(|_| bare.parse()).ok()
+    names::host_at_start(after_scheme)?.parse().ok()
 }

@@ -1,5 +1,6 @@
 //! The addresses that a cloud takes for ports of its own, such as its DHCP server's.
 
+use std::cell::LazyCell;
 use std::net::IpAddr;
 
 use ipnet::IpNet;
@@ -51,20 +52,20 @@ fn unpinned_ports(site: &Site) -> FxHashMap<NetworkId, usize> {
     let pinned = site.networks.iter().filter(|network| is_pinned(network));
     let mut counts: FxHashMap<_, _> = pinned.map(|network| (network.name.clone(), 0)).collect();
     for node in site.nodes.iter().filter(|node| node.host.is_some()) {
+        let addresses = node.addresses_by_link();
         for link in &node.links {
             if let Some(count) = counts.get_mut(&link.network) {
-                *count += usize::from(
-                    node.addresses.iter().all(|address| address.link.as_ref() != Some(&link.name)),
-                );
+                *count += usize::from(addresses.first(&link.name).is_none());
             }
         }
     }
+    let ports = LazyCell::new(|| site.port_counts());
     let bmcs =
         site.nodes.iter().flat_map(|node| &node.bmc).filter(|_| site.cloud.emulated_bmcs.is_some());
     for (bmc, network) in bmcs.filter_map(|bmc| Some((bmc, site.network_for(bmc)?))) {
         if is_pinned(network) || network.dynamic.is_none() {
-            let count =
-                counts.entry(network.name.clone()).or_insert_with(|| site.ports_on(&network.name));
+            let all_ports = || ports.get(&network.name).copied().unwrap_or(0);
+            let count = counts.entry(network.name.clone()).or_insert_with(all_ports);
             *count += usize::from(!bmc.address.parse().is_ok_and(|ip| network.holds(ip)));
         }
     }

@@ -260,13 +260,13 @@ fn servable(range: IpRange) -> IpRange {
 /// The range grows with the site, because a cloud serves each port on the network from it.
 pub fn set_spare_ranges(site: &mut Site, requests: &[NetworkRequest], pools: &Pools) {
     const FOR_THE_PLATFORM: u128 = 5;
-    for request in requests.iter().filter(|request| matches!(request.dynamic, Dynamic::Spare)) {
-        let wanted =
-            SPARE_ADDRESSES.max(site.ports_on(&request.network) as u128 + FOR_THE_PLATFORM);
-        if let Some((network, pool)) =
-            site.networks.get_mut(&request.network).zip(pools.get(&request.network))
-        {
-            network.dynamic = pool.spare(wanted);
-        }
+    let asking = requests.iter().filter(|request| matches!(request.dynamic, Dynamic::Spare));
+    let ports = asking.clone().next().map(|_| site.port_counts()).unwrap_or_default();
+    let ranges = asking.filter_map(|NetworkRequest { network, .. }| {
+        let needed = ports.get(network).copied().unwrap_or(0) as u128 + FOR_THE_PLATFORM;
+        Some((network, pools.get(network)?.spare(needed.max(SPARE_ADDRESSES))))
+    });
+    for (name, range) in ranges.collect::<Vec<_>>() {
+        site.networks.get_mut(name).into_iter().for_each(|network| network.dynamic = range);
     }
 }

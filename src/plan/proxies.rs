@@ -1,7 +1,10 @@
 //! Chooses the backends of the project's proxies.
 
+use indexmap::IndexMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::diagnostic::{Diagnostics, codes, unknown};
-use crate::ir::{Backend, Balancer, Node, ProxyRequest, Site, Status};
+use crate::ir::{Backend, Balancer, ByKey, Node, ProxyRequest, Site, Status};
 use crate::source::Text;
 
 codes! {
@@ -18,13 +21,27 @@ codes! {
 type Test<'a> = Box<dyn Fn(&Node) -> bool + 'a>;
 
 pub fn add(site: &mut Site, requests: Vec<ProxyRequest>, diagnostics: &mut Diagnostics) {
+    if requests.is_empty() {
+        return;
+    }
+    let mut by_role: FxHashMap<String, Vec<&Node>> = FxHashMap::default();
+    for node in &site.nodes {
+        let roles: FxHashSet<_> = node.roles.iter().map(|role| role.to_ascii_lowercase()).collect();
+        roles.into_iter().for_each(|role| by_role.entry(role).or_default().push(node));
+    }
+    let vips_by_name: FxHashMap<_, _> =
+        site.vips.iter().rev().map(|vip| (&vip.name, vip)).collect();
+    let vips_by_address: ByKey<_, _> = site.vips.iter().map(|vip| (vip.ip.0, vip)).collect();
+    let mut added = IndexMap::new();
     for request in requests {
-        let Some(backends) = backends(&request, site, diagnostics) else { continue };
+        let with_role =
+            by_role.get(&request.role.to_ascii_lowercase()).cloned().unwrap_or_default();
+        let Some(backends) = backends(&request, with_role, site, diagnostics) else { continue };
         let (mut listener, span) = (request.listener, request.span);
-        let vip = site.vips.iter().find(|vip| match &request.floating {
-            Some(name) => vip.name == *name,
-            None => Some(vip.ip.0) == listener.bind,
-        });
+        let vip = match &request.floating {
+            Some(name) => vips_by_name.get(name).copied(),
+            None => listener.bind.and_then(|ip| vips_by_address.first(ip)),
+        };
         // An address that could not be had has been reported.
         if request.floating.is_some() && vip.is_none() {
             continue;
@@ -39,9 +56,11 @@ pub fn add(site: &mut Site, requests: Vec<ProxyRequest>, diagnostics: &mut Diagn
             listeners: vec![listener],
             span,
         };
-        site.balancers.retain(|earlier| earlier.name != balancer.name);
-        site.balancers.push(balancer);
+        added.shift_remove(&balancer.name);
+        added.insert(balancer.name.clone(), balancer);
     }
+    site.balancers.retain(|of_model| !added.contains_key(&of_model.name));
+    site.balancers.extend(added.into_values());
 }
 
 /// Public authorities sign for anyone, so a certificate of theirs proves nothing without a name.
@@ -56,8 +75,10 @@ fn same(wanted: &Text, held: &Option<Text>) -> bool {
     held.as_ref().is_some_and(|held| held.eq_ignore_ascii_case(wanted))
 }
 
+/// `nodes` are those that have the proxy's role.
 fn backends(
     request: &ProxyRequest,
+    mut nodes: Vec<&Node>,
     site: &Site,
     diagnostics: &mut Diagnostics,
 ) -> Option<Vec<Backend>> {
@@ -125,7 +146,6 @@ fn backends(
     }
     tests.push(("has an address".into(), Box::new(|node| address(node).is_some())));
 
-    let mut nodes: Vec<&Node> = site.nodes.iter().collect();
     for (position, (what, test)) in tests.iter().enumerate() {
         let before = nodes.len();
         nodes.retain(|node| test(node));

@@ -10,16 +10,10 @@ use crate::decode::At;
 use crate::diagnostic::{Diagnostic, Diagnostics, codes, words};
 use crate::ir::{NetworkId, NetworkRequest, Site, Subnet, address, number, subnets_overlap};
 use crate::lock::{LOCK_OVERRIDDEN, Lock, RECONFIGURE};
+use crate::rules::POOL_EXHAUSTED;
 use crate::source::Span;
 
 codes! {
-    /// A block of addresses has no free subnet of the wanted size, or a network has no free
-    /// address. The message says how many are needed and which prefix would hold them.
-    pub POOL_EXHAUSTED: Error = "pool-exhausted" => Project("
-        networks: {lan: {cidr: 10.0.0.0/29}}
-        nodes: {web: {count: 12, networks: [lan]}}
-    ");
-
     /// A network's fixed subnet overlaps one that `used_subnets` says the host already has, so
     /// libvirt would refuse to start it.
     SUBNET_IN_USE: Warning = "subnet-in-use" => Project("
@@ -31,11 +25,15 @@ codes! {
 
 /// Subnets that are spoken for, as ranges that do not overlap, by their first address.
 #[derive(Default)]
-struct Taken(BTreeMap<IpAddr, IpNet>);
+struct Taken {
+    subnets: BTreeMap<IpAddr, IpNet>,
+    /// By block and prefix length, where the last search ended. Nothing below that becomes free.
+    searched_to: FxHashMap<(IpNet, u8), IpAddr>,
+}
 
 impl Taken {
     fn overlapping(&self, subnet: IpNet) -> Option<IpNet> {
-        let (_, &below) = self.0.range(..=subnet.broadcast()).next_back()?;
+        let (_, &below) = self.subnets.range(..=subnet.broadcast()).next_back()?;
         subnets_overlap(below, subnet).then_some(below)
     }
 
@@ -44,15 +42,16 @@ impl Taken {
             if other.contains(&subnet) {
                 return;
             }
-            self.0.remove(&other.network());
+            self.subnets.remove(&other.network());
         }
-        self.0.insert(subnet.network(), subnet);
+        self.subnets.insert(subnet.network(), subnet);
     }
 
     /// Jumps over what is taken, so that a large block is never walked.
-    fn first_free(&self, block: IpNet, prefix: u8) -> Option<IpNet> {
-        let mut start = block.network();
+    fn first_free(&mut self, block: IpNet, prefix: u8) -> Option<IpNet> {
+        let mut start = self.searched_to.get(&(block, prefix)).copied().unwrap_or(block.network());
         loop {
+            self.searched_to.insert((block, prefix), start);
             let candidate = IpNet::new(start, prefix).ok().filter(|it| block.contains(it))?;
             let Some(other) = self.overlapping(candidate) else { return Some(candidate) };
             let end = candidate.broadcast().max(other.broadcast());

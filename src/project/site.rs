@@ -138,7 +138,7 @@ layered! {
         renamed_from: Option<OneOrMany<At<Text>>>,
         /// The host name, if it is not the node's name. One with dots is a full domain name.
         hostname: Option<At<DomainName>>,
-        /// The rack. Several racks take the nodes of a `count` in turn.
+        /// The rack. With a list, the nodes of a `count` are spread over the racks, one after another.
         rack: Option<OneOrMany<At<Text>>>,
         /// One role or several. The first is the primary role.
         role: Option<OneOrMany<Text>>,

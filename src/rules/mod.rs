@@ -18,6 +18,13 @@ codes! {
         nodes: {web: {networks: [lan], addresses: {lan: 10.0.1.7}}}
     ");
 
+    /// A block of addresses has no free subnet of the wanted size, or a network has no free
+    /// address. The message says how many are needed and which prefix would hold them.
+    pub POOL_EXHAUSTED: Error = "pool-exhausted" => Project("
+        networks: {lan: {cidr: 10.0.0.0/29}}
+        nodes: {web: {count: 12, networks: [lan]}}
+    ");
+
     /// A range ends before it starts, so it holds no address. This is an error where rackc has to
     /// allocate from the range, and a warning where it is only passed on.
     pub BACKWARD_RANGE: Warning = "backward-range" => Project("

@@ -3,6 +3,9 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 /// What stands in a URL for its credential. No format's escaping changes it.
 pub const REDACTED: &str = "REDACTED";
@@ -63,8 +66,11 @@ fn snake_case(name: &str) -> String {
 
 /// The place of each password or token in the URLs of a text, in order.
 pub fn url_credentials(text: &str) -> Vec<Range<usize>> {
-    let logins = text.match_indices("://").filter_map(|(at, mark)| login(text, at + mark.len()));
-    let queries = text.match_indices('?').flat_map(|(at, _)| parameters(text, at + 1));
+    static SCHEME_END: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("://"));
+    let logins =
+        SCHEME_END.find_iter(text.as_bytes()).filter_map(|at| login(text, at + "://".len()));
+    let queries =
+        memchr::memchr_iter(b'?', text.as_bytes()).flat_map(|at| parameters(text, at + 1));
     let mut found: Vec<_> = logins.chain(queries).filter(|range| !range.is_empty()).collect();
     found.sort_by_key(|range| range.start);
     found.dedup_by(|later, earlier| later.start < earlier.end);

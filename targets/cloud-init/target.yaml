@@ -9,4 +9,7 @@ files:
   - template: network-config.tera
     for: node
     path: "{{ node.name | file_name }}/network-config"
-    when: interfaces and node.address and not node.seed?.meta_data and node.status != "decommissioned" and not node.appliance
+    # A document without interfaces has only its version.
+    when: >-
+      node.address and not node.seed?.meta_data and node.status != "decommissioned" and not node.appliance
+      and network_config.document | length > 1

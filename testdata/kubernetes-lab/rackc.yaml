@@ -1,12 +1,16 @@
-# Eight guests for Kubernetes, with one address for its API and one for every *.apps name.
+# Eight guests for Kubernetes, with one address for its API and one for every *.apps name. They need
+# 23 GiB of memory in all. In a copy of this folder, run:
 #
-#   rackc compile && out/libvirt/lab.sh up
+#   rackc compile
+#   out/libvirt/lab.sh create
+#   out/libvirt/lab.sh wait
 #
-# The balancers come up configured. The others are left for an installer: out/inventory/ansible.yaml
-# has the groups and variables that Kubespray reads.
+# lab.sh gives the guests your own SSH key, and the balancers come up configured. To install Kubernetes
+# on the others, run this in a clone of Kubespray. The inventory has the groups and variables that it reads.
+#
+#   ansible-playbook -i PATH/TO/out/inventory/ansible.yaml cluster.yml
 name: k8s
 domain: k8s.test
-ssh_keys: [ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIExampleExampleExampleExampleExampleExampl you]
 
 networks:
   lan: {cidr: 10.88.0.0/24, nat: true}

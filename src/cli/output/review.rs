@@ -12,7 +12,7 @@ impl Changes<'_> {
     /// A unified diff, and the number of files that differ.
     pub fn review(&self) -> (String, usize) {
         let (mut text, mut differing) = (String::new(), 0);
-        for (file, state) in self.files.iter().filter(|(_, state)| *state != State::Unchanged) {
+        for (file, state) in &self.held {
             let path = self.folder.join(&file.path);
             let shown = path.display().to_string();
             let old = String::from_utf8_lossy(&fs::read(&path).unwrap_or_default()).into_owned();

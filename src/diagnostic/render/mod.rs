@@ -52,7 +52,7 @@ pub fn render(format: Format, all: &[Findings<'_>], colour: bool) -> String {
         Format::Short => each(&short),
         Format::Github => each(&github::render),
         Format::Json => format!("{:#}\n", lsp::publish_all(all)),
-        Format::Sarif => format!("{:#}\n", sarif::log(all)),
+        Format::Sarif => sarif::log(all),
     }
 }
 

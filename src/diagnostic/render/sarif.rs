@@ -1,34 +1,61 @@
 //! SARIF 2.1.0, for code scanning services.
 
 use indexmap::IndexMap;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::{Findings, encoded, full_message, lsp, positions};
 use crate::diagnostic::{Code, Diagnostic, explain};
 use crate::source::{Sources, Span};
 
-pub fn log(all: &[Findings<'_>]) -> Value {
-    let mut rules: IndexMap<&str, &Code> = IndexMap::new();
-    let mut results = Vec::new();
-    for Findings { diagnostics, sources } in all {
-        for diagnostic in *diagnostics {
-            let (rule_index, _) = rules.insert_full(diagnostic.code.name, diagnostic.code);
-            results.push(result(diagnostic, rule_index, sources));
-        }
+#[derive(Serialize)]
+struct Log<'a> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    version: &'static str,
+    runs: [Run<'a>; 1],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Run<'a> {
+    tool: Value,
+    column_kind: &'static str,
+    results: Results<'a>,
+}
+
+/// Each result is made as it is written, since a tree of all would be many times the text's size.
+struct Results<'a> {
+    all: &'a [Findings<'a>],
+    rules: IndexMap<&'a str, &'a Code>,
+}
+
+impl Serialize for Results<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.all.iter().flat_map(|Findings { diagnostics, sources }| {
+            diagnostics.iter().map(|diagnostic| {
+                let rule_index = self.rules.get_index_of(diagnostic.code.name).unwrap_or_default();
+                result(diagnostic, rule_index, sources)
+            })
+        }))
     }
-    json!({
-        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [{
-            "tool": {"driver": {
-                "name": "rackc",
-                "version": env!("CARGO_PKG_VERSION"),
-                "rules": rules.values().map(|code| rule(code)).collect::<Value>(),
-            }},
-            "columnKind": "utf16CodeUnits",
-            "results": results,
-        }],
-    })
+}
+
+pub fn log(all: &[Findings<'_>]) -> String {
+    let mut rules: IndexMap<&str, &Code> = IndexMap::new();
+    let diagnostics = all.iter().flat_map(|findings| findings.diagnostics);
+    rules.extend(diagnostics.map(|diagnostic| (diagnostic.code.name, diagnostic.code)));
+    let tool = json!({"driver": {
+        "name": "rackc",
+        "version": env!("CARGO_PKG_VERSION"),
+        "rules": rules.values().map(|code| rule(code)).collect::<Value>(),
+    }});
+    let log = Log {
+        schema: "https://json.schemastore.org/sarif-2.1.0.json",
+        version: "2.1.0",
+        runs: [Run { tool, column_kind: "utf16CodeUnits", results: Results { all, rules } }],
+    };
+    serde_json::to_string_pretty(&log).unwrap_or_default() + "\n"
 }
 
 fn rule(code: &Code) -> Value {

@@ -25,7 +25,7 @@ pub fn status(case: &Case<'_>) -> Grade {
 
 /// A site that is not divided has all its nodes in the first part.
 pub fn cloud_part(case: &Case<'_>) -> Grade {
-    let part = |node: &Node| node.cloud_part.unwrap_or(1);
+    let part = Node::part;
     match case.nodes() {
         Some((old, new)) if part(old) == part(new) || old.host.is_none() => LIVE,
         _ => destroys("the node is made anew in another stack"),

@@ -20,7 +20,7 @@ pub fn mark(changes: &mut [Change], old: &Site, new: &Site) {
             _ => None,
         };
     }
-    let Some(was) = old.entrance().filter(|was| was.network.external) else { return };
+    let Some(was) = old.entrance().filter(|was| was.has_floating_address(old)) else { return };
     let is_cause = |change: &&mut Change| match change.kind {
         Kind::Node => change.name == was.node.name.0,
         kind => kind == Kind::Network && change.name == was.network.name.0,
@@ -28,13 +28,14 @@ pub fn mark(changes: &mut [Change], old: &Site, new: &Site) {
     if let Some(change) =
         changes.iter_mut().find(is_cause).filter(|change| change.obstacle.is_none())
     {
-        change.obstacle = of_floating_address(was, new.entrance());
+        change.obstacle =
+            of_floating_address(was, new.entrance().filter(|now| now.has_floating_address(new)));
     }
 }
 
 fn of_floating_address(was: Entrance<'_>, now: Option<Entrance<'_>>) -> Option<String> {
-    let part = |entrance: Entrance<'_>| entrance.node.cloud_part.unwrap_or(1);
-    let Some(now) = now.filter(|now| now.network.external && part(*now) == part(was)) else {
+    let part = |entrance: Entrance<'_>| entrance.node.part();
+    let Some(now) = now.filter(|now| part(*now) == part(was)) else {
         return Some("Heat cannot keep the site's floating address, and releases it".into());
     };
     let address = |entrance: Entrance<'_>| {

@@ -1,6 +1,6 @@
 //! Changes to a network that an update fails at. Heat makes a new subnet before it deletes the old.
 
-use crate::ir::{Network, Site, subnets_overlap};
+use crate::ir::{FIRST_PART, Network, Site, subnets_overlap};
 
 const TWO_UPDATES: &str = "remove the network in an update of its own";
 
@@ -14,7 +14,7 @@ pub fn obstacle(name: &str, old: &Site, new: &Site) -> Option<String> {
 
 fn changed(was: &Network, network: &Network, old: &Site, new: &Site) -> Option<String> {
     let (had, has) = was.cidr.zip(network.cidr)?;
-    let is_split = || old.nodes.iter().any(|node| node.cloud_part.is_some_and(|part| part > 1));
+    let is_split = || old.nodes.iter().any(|node| node.part() != FIRST_PART);
     let problem = if had != has && subnets_overlap(had, has) {
         format!("make {has} while it has {had}")
     } else if had != has && is_split() {

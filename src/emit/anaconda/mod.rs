@@ -31,7 +31,6 @@ pub static TARGET: Descriptor = Descriptor {
                 disks::check(node, job.target, diagnostics);
             }
         }
-        Vec::new()
     },
     installer: Some(Installer { kind: InstallerKind::Anaconda, boot_entry: boot::entry }),
     ..Descriptor::BLANK

@@ -20,19 +20,18 @@ pub static TARGET: Descriptor = Descriptor {
     ..Descriptor::BLANK
 };
 
-fn files(job: Job<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
+fn files(job: Job<'_>, diagnostics: &mut Diagnostics) {
     let Some(deployment) = &job.site.deployment else {
         cannot_express(diagnostics, "deploy", gap!("deploy-plain-roles"), (), || {
             let help = "give the project `plugins`, `release` or `cluster`, \
                         as `--set release=newton-10.0` does";
             (job.site.span, "the roles are plain labels, so there are no tasks".into(), help.into())
         });
-        return Vec::new();
+        return;
     };
     let timetable = Timetable::of(job.site, deployment);
-    let mut files = node::files(job.site, &timetable, diagnostics);
-    files.push(json_file("plan.json", &Plan::of(job.site, &timetable)));
-    files
+    node::files(job, &timetable, diagnostics);
+    job.write(json_file("plan.json", &Plan::of(job.site, &timetable)));
 }
 
 fn view(job: Job<'_>, _: &mut Diagnostics) -> tera::Value {

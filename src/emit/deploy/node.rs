@@ -10,9 +10,8 @@ use serde_json::Value as Json;
 use super::json_file;
 use super::timetable::{Step, Timetable};
 use crate::diagnostic::Diagnostics;
-use crate::emit::revealed;
+use crate::emit::{Job, revealed};
 use crate::ir::{Ip, NetworkRole, Node, RoleVip, Setting, Site, names};
-use crate::output::OutputFile;
 use crate::source::Text;
 
 #[derive(Serialize)]
@@ -45,12 +44,8 @@ struct Vip<'a> {
     ip: Ip,
 }
 
-pub fn files(
-    site: &Site,
-    timetable: &Timetable<'_>,
-    diagnostics: &mut Diagnostics,
-) -> Vec<OutputFile> {
-    let deployment = timetable.deployment;
+pub fn files(job: Job<'_>, timetable: &Timetable<'_>, diagnostics: &mut Diagnostics) {
+    let (site, deployment) = (job.site, timetable.deployment);
     let holds_secret = deployment.secrets().next().is_some();
     let mut settings: IndexMap<&str, IndexMap<&str, Json>> = IndexMap::new();
     for (group, values) in &deployment.settings {
@@ -86,7 +81,7 @@ pub fn files(
         json_file(&format!("nodes/{}.json", names::file_name(&node.name)), &content)
             .private_if(holds_secret)
     });
-    files.collect()
+    files.for_each(|file| job.write(file));
 }
 
 fn vips<'a>(role: &'a NetworkRole, site: &'a Site) -> impl Iterator<Item = Vip<'a>> {

@@ -77,7 +77,7 @@ pub fn disk_count(node: &Node) -> usize {
 }
 
 pub fn bmc_address(node: &Node) -> Option<IpAddr> {
-    node.bmc.as_ref()?.address.parse().ok()
+    node.bmc.as_deref()?.address.parse().ok()
 }
 
 /// Racks and kinds keep the order in which the model first mentions them.

@@ -24,10 +24,8 @@ pub static TARGET: Descriptor = Descriptor {
     ..Descriptor::BLANK
 };
 
-fn files(job: Job<'_>, _: &mut Diagnostics) -> Vec<OutputFile> {
+fn files(job: Job<'_>, _: &mut Diagnostics) {
     let topology = Topology::of(job.site);
-    vec![
-        OutputFile::new("topology.dot", dot::write(&topology)),
-        OutputFile::new("topology.svg", svg::write(&topology)),
-    ]
+    job.write(OutputFile::new("topology.dot", dot::write(&topology)));
+    job.write(OutputFile::new("topology.svg", svg::write(&topology)));
 }

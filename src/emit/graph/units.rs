@@ -73,7 +73,7 @@ impl<'a> Wiring<'a> {
     }
 
     fn bmc_wire(&mut self, kind: &Kind<'_>) -> Option<Wire> {
-        kind.look.node.bmc.as_ref()?;
+        kind.look.node.bmc.as_deref()?;
         let bus = match kind.look.bmc_network {
             Some(network) => self.site.networks.position(&network.name)?,
             None => self.position_of(OtherBus::Bmcs),

@@ -27,7 +27,7 @@ impl<'a> Bmcs<'a> {
             of_nodes.chain(site.networks.iter().flat_map(|network| network.router)).collect();
         for node in nodes {
             let Some((bmc, network)) =
-                node.bmc.as_ref().and_then(|bmc| Some((bmc, site.network_for(bmc)?)))
+                node.bmc.as_deref().and_then(|bmc| Some((bmc, site.network_for(bmc)?)))
             else {
                 continue;
             };

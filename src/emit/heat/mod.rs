@@ -25,10 +25,9 @@ use super::Job;
 use super::descriptor::Descriptor;
 use crate::diagnostic::Diagnostics;
 use crate::ir::names::{Distinct, slug};
-use crate::ir::{Node, Site};
-use crate::output::OutputFile;
+use crate::ir::{FIRST_PART, Node, Site};
 use bmcs::Bmcs;
-use stack::{FIRST_PART, Stack, joined};
+use stack::{Stack, joined};
 
 pub static TARGET: Descriptor = Descriptor {
     name: "heat",
@@ -42,7 +41,7 @@ pub static TARGET: Descriptor = Descriptor {
 /// A node that becomes a server, and what the keys of its resources start with.
 type Guest<'a> = (&'a Node, String);
 
-fn files(job: Job<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
+fn files(job: Job<'_>, diagnostics: &mut Diagnostics) {
     let site: &Site = job.site;
     let mut stems = Distinct::default();
     let mut parts = BTreeMap::from([(FIRST_PART, Vec::<Guest<'_>>::new())]);
@@ -50,13 +49,13 @@ fn files(job: Job<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
         site.nodes.iter().filter(|node| servers::is_emulated(node, diagnostics)).collect();
     for &node in &nodes {
         let stem = stems.claim(slug(node.identity()), node.identity());
-        parts.entry(node.cloud_part.unwrap_or(FIRST_PART)).or_default().push((node, stem));
+        parts.entry(node.part()).or_default().push((node, stem));
     }
     let bmcs = Bmcs::place(site, &nodes, diagnostics);
     let entrance = site.entrance();
     let is_split = parts.len() > 1;
 
-    let (mut files, mut sizes, mut shared) = (Vec::new(), Vec::new(), None);
+    let (mut sizes, mut shared) = (Vec::new(), None);
     for (&part, guests) in &parts {
         let mut stack = Stack::new(site, part, guests, diagnostics);
         let fabric = shared.get_or_insert_with(|| networks::add(&mut stack, site, &bmcs));
@@ -66,12 +65,11 @@ fn files(job: Job<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
             outputs::share(&mut stack, fabric);
         }
         let (file, size) = stack.finish();
-        files.push(file);
+        job.write(file);
         sizes.push(size);
     }
     limits::check(site, &sizes, diagnostics);
     login::check(site, diagnostics);
     let home = shared.as_ref().and_then(|fabric| fabric.home_subnet(site, entrance));
-    files.push(manifest::file(site, parts.into_keys(), &nodes, entrance, home));
-    files
+    job.write(manifest::file(site, parts.into_keys(), &nodes, entrance, home));
 }

@@ -76,6 +76,9 @@ pub fn add<'a>(stack: &mut Stack<'_>, site: &'a Site, bmcs: &Bmcs<'a>) -> Fabric
     for (network, address) in bmcs.addresses() {
         held.entry(network).or_default().by_bmcs.push(address);
     }
+    for (network, count) in site.port_counts() {
+        held.entry(network).or_default().ports = count;
+    }
     let links = site.nodes.iter().flat_map(|node| &node.links).map(|link| &link.network);
     let used: FxHashSet<_> =
         site.segments.iter().flat_map(|segment| &segment.network).chain(links).collect();
@@ -90,13 +93,13 @@ pub fn add<'a>(stack: &mut Stack<'_>, site: &'a Site, bmcs: &Bmcs<'a>) -> Fabric
     let (firsts, twins): (Vec<_>, Vec<_>) =
         site.networks.iter().partition(|network| network.twin_of.is_none());
     let twins = twins.into_iter().filter(|twin| !twin.replaces_twin);
-    let mut routable = Vec::new();
+    let (replacements, mut routable) = (site.replacements(), Vec::new());
     for network in firsts.into_iter().chain(twins).filter(|network| used.contains(network.domain()))
     {
         let slug = slugs.claim(network_slug(&network.name), &network.name);
         let net = fabric.networks.get(network.domain()).map(|first| first.net.clone());
         let net = net.unwrap_or_else(|| add_net(stack, &slug));
-        let emulated = as_emulated(network, site);
+        let emulated = as_emulated(network, replacements.first(&network.name));
         let subnet =
             subnets::of(stack, &emulated, &net, held.remove(&network.name).unwrap_or_default());
         if emulated.cidr.is_some() && subnet.gateway_ip != Some(None) {
@@ -131,8 +134,8 @@ pub fn add<'a>(stack: &mut Stack<'_>, site: &'a Site, bmcs: &Bmcs<'a>) -> Fabric
 }
 
 /// The network, with the subnet of the twin that takes its place.
-fn as_emulated<'a>(network: &'a Network, site: &Site) -> Cow<'a, Network> {
-    let Some(twin) = site.replacement_of(network) else { return Cow::Borrowed(network) };
+fn as_emulated<'a>(network: &'a Network, replacement: Option<&Network>) -> Cow<'a, Network> {
+    let Some(twin) = replacement else { return Cow::Borrowed(network) };
     Cow::Owned(Network {
         cidr: twin.cidr,
         gateway: twin.gateway,

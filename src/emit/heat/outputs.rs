@@ -1,11 +1,13 @@
 //! The admin node's floating address, and the stack's outputs.
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
 use super::Stack;
 use super::networks::Fabric;
 use super::resource::{Output, Properties, Value};
 use super::servers::Instance;
-use crate::ir::{Duty, Entrance};
-use crate::source::Text;
+use crate::ir::{Duty, Entrance, NetworkId};
 
 pub fn add(
     stack: &mut Stack<'_>,
@@ -99,16 +101,13 @@ fn addresses(instance: &Instance<'_>) -> Value {
         .leased
         .iter()
         .map(|(port, network)| (&network.name, Value::address_of(port)));
-    let mut by_network: Vec<(Text, Vec<Value>)> = Vec::new();
+    let mut by_network: IndexMap<&NetworkId, Vec<Value>, FxBuildHasher> = IndexMap::default();
     for (network, address) in planned.chain(leased) {
-        match by_network.iter_mut().find(|(name, _)| *name == network.0) {
-            Some((_, addresses)) => addresses.push(address),
-            None => by_network.push((network.0.clone(), vec![address])),
-        }
+        by_network.entry(network).or_insert_with(|| Vec::with_capacity(1)).push(address);
     }
-    Value::Map(
-        by_network.into_iter().map(|(name, addresses)| (name, Value::List(addresses))).collect(),
-    )
+    let lists =
+        by_network.into_iter().map(|(name, addresses)| (name.0.clone(), Value::List(addresses)));
+    Value::Map(lists.collect())
 }
 
 /// Offers the networks and subnets to the further parts.

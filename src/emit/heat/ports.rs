@@ -6,7 +6,7 @@ use super::networks::Fabric;
 use super::resource::{FixedIp, Key, Properties, SubPort, Value};
 use super::{Stack, joined};
 use crate::ir::names::slug;
-use crate::ir::{Assigner, Link, Network, Node, Port};
+use crate::ir::{Address, Assigner, ByKey, Link, Network, NetworkId, Node, Port};
 
 #[derive(Default)]
 pub struct Ports<'a> {
@@ -27,16 +27,25 @@ pub fn add<'a>(
     node: &'a Node,
     stem: &str,
 ) -> Ports<'a> {
-    let mut ports = Ports::default();
+    let (site, mut ports) = (stack.site, Ports::default());
+    let with_domain = |address: &'a Address| (site.networks[&address.network].domain(), address);
+    let addresses = &node.addresses.iter().map(with_domain).collect();
     for port in &node.ports {
         let stem = joined(&[stem, &slug(&port.name)]);
         let untagged = node.links_of(port).find(|link| !link.vlan.is_tagged());
-        let parent =
-            add_port(stack, fabric, (node, port), untagged, joined(&[&stem, "port"]), &mut ports);
+        let parent = add_port(
+            stack,
+            fabric,
+            (node, addresses, port),
+            untagged,
+            joined(&[&stem, "port"]),
+            &mut ports,
+        );
         let mut sub_ports = Vec::new();
         for link in node.links_of(port).filter(|link| link.vlan.is_tagged()) {
             let key = format_smolstr!("{stem}_vlan{}_port", link.vlan);
-            let sub_port = add_port(stack, fabric, (node, port), Some(link), key, &mut ports);
+            let sub_port =
+                add_port(stack, fabric, (node, addresses, port), Some(link), key, &mut ports);
             sub_ports.push(SubPort {
                 port: Value::of(&sub_port),
                 segmentation_type: "vlan",
@@ -55,18 +64,17 @@ pub fn add<'a>(
 fn add_port<'a>(
     stack: &mut Stack<'a>,
     fabric: &Fabric<'_>,
-    (node, port): (&Node, &Port),
-    link: Option<&Link>,
+    (node, by_domain, port): (&Node, &ByKey<&'a NetworkId, &Address>, &Port),
+    link: Option<&'a Link>,
     key: Key,
     ports: &mut Ports<'a>,
 ) -> Key {
     let site = stack.site;
     let leads = node.leading_port(port.device()).is_some_and(|leader| leader.name == port.name);
     // A tagged link, or a bond with one address, has it on the leading port.
-    let pinned = node.addresses.iter().filter(|address| {
-        let network = &site.networks[&address.network];
-        network.assigned_by == Assigner::Platform
-            && link.is_some_and(|link| link.network == *network.domain())
+    let on_link = link.into_iter().flat_map(|link| by_domain.get(&link.network));
+    let pinned = on_link.filter(|address| {
+        site.networks[&address.network].assigned_by == Assigner::Platform
             && address
                 .port
                 .as_ref()
@@ -105,8 +113,10 @@ fn add_port<'a>(
         fixed_ips,
     });
 
-    if let Some(network) =
-        network.filter(|network| leads && network.dhcp && node.address_on(&network.name).is_none())
+    let has_address = |network: &'a Network| {
+        by_domain.get(network.domain()).any(|own| own.network == network.name)
+    };
+    if let Some(network) = network.filter(|network| leads && network.dhcp && !has_address(network))
     {
         ports.leased.push((key.clone(), network));
     }

@@ -1,6 +1,9 @@
 //! Neutron routers.
 
-use rustc_hash::FxHashSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::net::IpAddr;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::networks::{Attachment, Fabric};
 use super::resource::{Key, Properties, Value};
@@ -23,12 +26,12 @@ pub fn add(
     for attachment in attachments(&outward) {
         attach(stack, joined(&["router_ext", &attachment.slug, "interface"]), external, attachment);
     }
+    let inward = routable.iter().enumerate().filter(|(_, network)| !network.external);
+    let positions: FxHashMap<_, _> = inward.map(|(at, network)| (&network.name, at)).collect();
     for router in &stack.site.routers {
-        let inner: Vec<_> = routable
-            .iter()
-            .copied()
-            .filter(|network| !network.external && stack.site.joins(router, network))
-            .collect();
+        let held: BTreeSet<_> =
+            stack.site.joined_by(router).filter_map(|name| positions.get(name)).collect();
+        let inner: Vec<_> = held.into_iter().map(|&at| routable[at]).collect();
         let [first, second, others @ ..] = &attachments(&apart(stack, &inner))[..] else {
             continue;
         };
@@ -54,12 +57,15 @@ pub fn add(
 
 /// The subnets that one router can hold: of two that overlap, only the first.
 fn apart<'n>(stack: &mut Stack<'_>, networks: &[&'n Network]) -> Vec<&'n Network> {
-    let mut kept: Vec<&Network> = Vec::new();
-    for network in networks {
-        match kept.iter().find(|earlier| {
-            earlier.cidr.zip(network.cidr).is_some_and(|(one, other)| subnets_overlap(one, other))
-        }) {
-            None => kept.push(network),
+    let (mut kept, mut by_start) = (Vec::new(), BTreeMap::<IpAddr, &Network>::new());
+    for &network in networks {
+        let Some(subnet) = network.cidr else { continue };
+        let below = by_start.range(..=subnet.broadcast()).next_back().map(|(_, other)| *other);
+        match below.filter(|other| other.cidr.is_some_and(|own| subnets_overlap(own, subnet))) {
+            None => {
+                by_start.insert(subnet.network(), network);
+                kept.push(network);
+            }
             Some(other) => {
                 stack.cannot_express(gap!("heat-overlapping-route"), &network.name, || {
                     (

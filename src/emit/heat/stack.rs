@@ -12,12 +12,9 @@ use super::resource::{Key, Output, Parameter, Properties, Resource, Value};
 use super::writer::Writer;
 use crate::diagnostic::{Code, Diagnostics};
 use crate::emit::cannot_express;
-use crate::ir::{Node, Site, derive};
+use crate::ir::{FIRST_PART, Node, Site, derive};
 use crate::output::OutputFile;
 use crate::source::{Span, Text};
-
-/// It has the networks and the first nodes, so a site that outgrows one stack keeps that stack.
-pub const FIRST_PART: u32 = 1;
 
 pub struct Stack<'a> {
     pub site: &'a Site,

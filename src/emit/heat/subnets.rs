@@ -12,6 +12,8 @@ use crate::ir::{Assigner, IpRange, Network, Purpose};
 pub struct Held {
     pub by_nodes: Vec<IpAddr>,
     pub by_bmcs: Vec<IpAddr>,
+    /// How many ports carry the network. Neutron gives each an address.
+    pub ports: usize,
 }
 
 /// Nova refuses a port on a network without a subnet, so each gets one that means nothing.
@@ -73,7 +75,7 @@ pub fn of(stack: &mut Stack<'_>, network: &Network, net: &Key, held: Held) -> Su
             (network.span, problem, "give a cloud a subnet of four addresses or more".into())
         });
     }
-    let pools = pools(network, router, held);
+    let (ports, pools) = (held.ports, pools(network, router, held));
     subnet.allocation_pools =
         pools.iter().map(|pool| AllocationPool { start: pool.first, end: pool.last }).collect();
     if network.external && is_ipv4 {
@@ -88,6 +90,7 @@ pub fn of(stack: &mut Stack<'_>, network: &Network, net: &Key, held: Held) -> Su
         check_room(
             stack,
             network,
+            ports,
             &if pools.is_empty() { vec![IpRange::hosts(cidr)] } else { pools },
         );
     } else if subnet.enable_dhcp && (pools.is_empty() || is_tiny) {
@@ -132,9 +135,8 @@ fn pools(network: &Network, router: Option<IpAddr>, held: Held) -> Vec<IpRange> 
     left
 }
 
-fn check_room(stack: &mut Stack<'_>, network: &Network, pools: &[IpRange]) {
+fn check_room(stack: &mut Stack<'_>, network: &Network, ports: usize, pools: &[IpRange]) {
     let room = pools.iter().map(|pool| pool.size()).fold(0, u128::saturating_add);
-    let ports = stack.site.ports_on(&network.name);
     if room < ports as u128 {
         stack.cannot_express(gap!("heat-too-few-addresses"), &network.name, || {
             let problem = format!(

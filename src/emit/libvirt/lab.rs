@@ -9,7 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::names::Names;
+use super::traffic::Traffic;
 use super::{domain, forwards, network, presence, wiring};
+use crate::emit::views::value;
 use crate::ir::cloud_images::{self, Download};
 use crate::ir::names::file_name;
 use crate::ir::{
@@ -28,7 +30,8 @@ struct Lab<'a> {
     links: Vec<wiring::Link<'a>>,
     routers: Vec<wiring::Router<'a>>,
     images: Vec<Volume<'a>>,
-    nodes: Vec<Node<'a>>,
+    /// Each is a [`Node`], converted at once so that a large site is not held in two forms.
+    nodes: Vec<tera::Value>,
     has_logins: bool,
     forwards: Vec<forwards::Forward<'a>>,
     /// The names in the catalogue of images.
@@ -127,9 +130,10 @@ struct Login<'a> {
 }
 
 pub fn view(site: &Site) -> tera::Value {
-    let names = &Names::new(site);
+    let (names, traffic) = (&Names::new(site), &Traffic::of(site));
     let own_addresses = site.networks.iter().filter_map(|network| network.router).collect();
-    let nodes: Vec<_> = site.nodes.iter().map(|it| node(it, &own_addresses, site, names)).collect();
+    let nodes = site.nodes.iter().map(|own| node(own, &own_addresses, site, names));
+    let has_logins = nodes.clone().any(|node| node.login.is_some());
     let brought_up = presence::emulated_segments(site);
     let segments: Vec<_> =
         site.segments.iter().filter(|segment| brought_up.contains(&segment.name)).collect();
@@ -144,7 +148,7 @@ pub fn view(site: &Site) -> tera::Value {
                 .filter_map(|disk| Some((disk.backing.as_ref()?, node.machine.architecture)))
         })
         .collect();
-    tera::Value::from_serializable(&Lab {
+    value(&Lab {
         name: &site.name,
         id: names.lab_id(),
         hosts: site.hosts.iter().map(|it| host(it, names)).collect(),
@@ -153,15 +157,15 @@ pub fn view(site: &Site) -> tera::Value {
                 name: names.network(&segment.name),
                 host,
                 bridge: names.bridge(&segment.name),
-                subnets: network::subnets(segment, site),
+                subnets: traffic.subnets(segment),
             })
             .collect(),
         filters: emulated()
             .filter(|(segment, _)| network::is_filtered(segment, site))
             .map(|(segment, host)| Object { name: names.network_filter(&segment.name), host })
             .collect(),
-        links: wiring::links(&segments, site, names),
-        routers: wiring::routers(&segments, site, names),
+        links: wiring::links(&segments, traffic, names),
+        routers: wiring::routers(&segments, traffic, names),
         images: site
             .images
             .iter()
@@ -170,8 +174,8 @@ pub fn view(site: &Site) -> tera::Value {
                 volume(names.image(image), &image.host, &image.volume, *architecture)
             })
             .collect(),
-        has_logins: nodes.iter().any(|node| node.login.is_some()),
-        nodes,
+        has_logins,
+        nodes: nodes.map(|node| value(&node)).collect(),
         forwards: forwards::all(site),
         image_names: cloud_images::names().collect(),
     })
@@ -236,13 +240,17 @@ fn node<'a>(
     };
     Node {
         name: &node.name,
-        redfish: node.bmc.as_ref().filter(|bmc| bmc.protocol == BmcProtocol::Redfish).map(redfish),
+        redfish: node
+            .bmc
+            .as_deref()
+            .filter(|bmc| bmc.protocol == BmcProtocol::Redfish)
+            .map(redfish),
         uefi: node.machine.firmware == Firmware::Uefi,
         arm: node.machine.is_arm(),
         install: node.install,
         guest: node.host.as_ref().map(|host| guest(node, host, site, names)),
         // Any other BMC of a guest belongs to the hardware that it emulates, and is left alone.
-        bmc: node.bmc.as_ref().filter(|bmc| node.host.is_none() || is_virtual(bmc)),
+        bmc: node.bmc.as_deref().filter(|bmc| node.host.is_none() || is_virtual(bmc)),
         login: login(node, site).filter(|_| !node.appliance),
     }
 }

@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::chipset::Chipset;
 use super::names::Names;
-use super::{extra, lab, network, wiring};
+use super::traffic::Traffic;
+use super::{extra, lab, wiring};
 use crate::diagnostic::{Diagnostics, INVALID_VALUE, NO_EFFECT, cause, duplicate};
 use crate::emit::{cannot_express, gap, warn_of_outside_gateway};
 use crate::ir::{Bmc, BmcProtocol, Bus, DeviceNames, Media, Node, PciAddress, Port, Segment, Site};
@@ -27,7 +28,8 @@ pub fn given_pci_address(node: &Node, port: &Port) -> Option<PciAddress> {
     })
 }
 
-pub fn check(site: &Site, names: &Names<'_>, diagnostics: &mut Diagnostics) {
+pub fn check(traffic: &Traffic<'_>, names: &Names<'_>, diagnostics: &mut Diagnostics) {
+    let site = traffic.site;
     let mut volumes: FxHashMap<String, Span> =
         site.images.iter().map(|it| (names.image(it), it.span)).collect();
     for node in site.nodes.iter().filter(|node| node.host.is_some()) {
@@ -45,7 +47,7 @@ pub fn check(site: &Site, names: &Names<'_>, diagnostics: &mut Diagnostics) {
             }
         }
     }
-    for bmc in site.nodes.iter().filter_map(|node| node.bmc.as_ref()) {
+    for bmc in site.nodes.iter().filter_map(|node| node.bmc.as_deref()) {
         check_bmc(bmc, diagnostics);
     }
     for host in site
@@ -67,7 +69,7 @@ pub fn check(site: &Site, names: &Names<'_>, diagnostics: &mut Diagnostics) {
     }
     for segment in site.segments.iter().filter(|segment| segment.host.is_some()) {
         check_uplinks(segment, site, names, diagnostics);
-        for (network, _) in network::served(segment, site) {
+        for (network, _) in traffic.served(segment) {
             warn_of_outside_gateway(site, network, "libvirt", diagnostics);
         }
         let interfaces = segment.uplinks.iter().filter_map(|uplink| uplink.host_interface.as_ref());

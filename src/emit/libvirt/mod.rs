@@ -12,6 +12,7 @@ mod network;
 mod offer;
 mod presence;
 mod resolver;
+mod traffic;
 mod volume;
 mod wiring;
 pub(super) mod xml;
@@ -25,6 +26,7 @@ use crate::ir::{HostId, Node, Site};
 use crate::output::OutputFile;
 use domain::Form;
 use names::Names;
+use traffic::Traffic;
 use xml::Xml;
 
 pub static TARGET: Descriptor = Descriptor {
@@ -36,14 +38,15 @@ pub static TARGET: Descriptor = Descriptor {
     ..Descriptor::BLANK
 };
 
-fn files(job: Job<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
+fn files(job: Job<'_>, diagnostics: &mut Diagnostics) {
     let (site, names) = (&**job.site, &Names::new(job.site));
-    limits::check(site, names, diagnostics);
+    let traffic = &Traffic::of(site);
+    limits::check(traffic, names, diagnostics);
     forwards::check(site, diagnostics);
-    let mut files = network::files(job, names, diagnostics);
+    network::files(job, traffic, names, diagnostics);
     for image in &site.images {
         let name = names.image(image);
-        files.push(OutputFile::new(
+        job.write(OutputFile::new(
             names.path("volumes", &image.host, &name),
             volume::image(&name, image),
         ));
@@ -53,10 +56,9 @@ fn files(job: Job<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
     }
     let guests: Vec<_> =
         site.nodes.iter().filter_map(|node| Some((node, node.host.as_ref()?))).collect();
-    files.par_extend(
-        guests.par_iter().flat_map_iter(|(node, host)| guest_files(node, host, site, names)),
-    );
-    files
+    let files =
+        guests.par_iter().flat_map_iter(|(node, host)| guest_files(node, host, site, names));
+    files.for_each(|file| job.write(file));
 }
 
 fn guest_files(node: &Node, host: &HostId, site: &Site, names: &Names<'_>) -> Vec<OutputFile> {

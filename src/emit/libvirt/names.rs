@@ -16,6 +16,8 @@ const LAB_ID_BYTES: usize = 6;
 pub struct Names<'a> {
     site: &'a Site,
     has_several_hosts: bool,
+    /// The lab's id is the start of this.
+    digest: [u8; 16],
     bridges: FxHashMap<&'a SegmentId, String>,
 }
 
@@ -34,6 +36,7 @@ impl<'a> Names<'a> {
         };
         Names {
             site,
+            digest: derive::digest(&[&site.name]),
             has_several_hosts: connections.any(|it| Some(it) != first),
             bridges: site.segments.iter().map(bridge).collect(),
         }
@@ -41,7 +44,8 @@ impl<'a> Names<'a> {
 
     /// The names are fuel-devops's, down to how it shortened a long one.
     fn object(&self, parts: &[&str]) -> String {
-        let mut name = String::from(self.site.name.as_str());
+        let mut name = String::with_capacity(LONGEST_NAME);
+        name.push_str(&self.site.name);
         for part in parts {
             name.push('_');
             name.push_str(part);
@@ -94,7 +98,7 @@ impl<'a> Names<'a> {
     /// same name, and finds those that have left the model.
     pub fn uuid(&self, kind: &str, name: &str) -> Uuid {
         let mut bytes = derive::uuid(&[&self.site.name, kind, name]).into_bytes();
-        bytes[..LAB_ID_BYTES].copy_from_slice(&derive::digest(&[&self.site.name])[..LAB_ID_BYTES]);
+        bytes[..LAB_ID_BYTES].copy_from_slice(&self.digest[..LAB_ID_BYTES]);
         Uuid::from_bytes(bytes)
     }
 

@@ -2,22 +2,21 @@
 
 use std::net::IpAddr;
 
-use ipnet::IpNet;
 use rustc_hash::FxHashMap;
 
 use super::names::Names;
 use super::offer::{self, Offer};
 use super::resolver::Resolver;
+use super::traffic::Traffic;
 use super::xml::{Maybe, Xml};
 use super::{facts, presence};
 use crate::diagnostic::Diagnostics;
 use crate::emit::descriptor::Job;
-use crate::emit::views::netboot::asking_port;
+use crate::emit::views::netboot::asked_addresses;
 use crate::ir::{Address, Forward, Network, Node, Port, Segment, SegmentId, Site};
 use crate::output::OutputFile;
 
 const DNSMASQ_NAMESPACE: &str = "http://libvirt.org/schemas/network/dnsmasq/1.0";
-const ETHERNET_MTU: u32 = 1500;
 
 /// A DHCP reservation.
 pub struct Lease<'a> {
@@ -29,7 +28,7 @@ pub struct Lease<'a> {
 impl Lease<'_> {
     /// dnsmasq takes one label, and libvirt wants it to start with a letter.
     pub fn host_name(&self) -> Option<&str> {
-        let label = self.node.fqdn.as_deref()?.split('.').next()?;
+        let label = self.node.host_label()?;
         label.starts_with(|c: char| c.is_ascii_alphabetic()).then_some(label)
     }
 }
@@ -38,10 +37,7 @@ impl Lease<'_> {
 pub fn leases(site: &Site) -> FxHashMap<&SegmentId, Vec<Lease<'_>>> {
     let mut leases: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for node in &site.nodes {
-        for address in &node.addresses {
-            let Some(port) = asking_port(node, address) else {
-                continue;
-            };
+        for (address, port) in asked_addresses(node) {
             if let Some(segment) = port.segment.as_ref().filter(|it| site.segments[*it].dhcp) {
                 leases.entry(segment).or_default().push(Lease { node, port, address });
             }
@@ -54,57 +50,44 @@ pub fn is_filtered(segment: &Segment, site: &Site) -> bool {
     segment.host.as_ref().is_some_and(|host| site.hosts[host].filters)
 }
 
-/// The networks on which the host has an address in this segment.
-pub fn served<'a>(
-    segment: &'a Segment,
-    site: &'a Site,
-) -> impl Iterator<Item = (&'a Network, IpAddr)> {
-    let here = site
-        .networks
-        .iter()
-        .filter(|it| segment.has_own_bridge() && segment.network.as_ref() == Some(it.domain()));
-    here.filter_map(|network| Some((network, network.router?)))
-}
-
-pub fn subnets(segment: &Segment, site: &Site) -> Vec<IpNet> {
-    served(segment, site).filter_map(|(network, _)| network.cidr).collect()
-}
-
-pub fn files(job: Job<'_>, names: &Names<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
+pub fn files(
+    job: Job<'_>,
+    traffic: &Traffic<'_>,
+    names: &Names<'_>,
+    diagnostics: &mut Diagnostics,
+) {
     let site = &**job.site;
     let (leases, emulated) = (leases(site), presence::emulated_segments(site));
     let answers = |segment: &&Segment| {
-        emulated.contains(&segment.name) && served(segment, site).next().is_some()
+        emulated.contains(&segment.name) && traffic.served(segment).next().is_some()
     };
     let resolver = Resolver::new(job, site.segments.iter().filter(answers).count(), diagnostics);
-    let mut files = Vec::new();
     for segment in &site.segments {
         let Some(host) = &segment.host else { continue };
         let leases = leases.get(&segment.name).map_or(&[][..], Vec::as_slice);
         offer::check(segment, leases, site, diagnostics);
         let name = names.network(&segment.name);
-        let xml = xml(segment, leases, answers(&segment).then_some(&resolver), site, names);
+        let xml = xml(segment, leases, answers(&segment).then_some(&resolver), traffic, names);
         if emulated.contains(&segment.name) {
             let path = super::lab_path("networks", host, &name, "facts", names);
-            files.push(OutputFile::new(path, facts::of_network(&xml)));
+            job.write(OutputFile::new(path, facts::of_network(&xml)));
         }
-        files.push(OutputFile::new(names.path("networks", host, &name), xml));
+        job.write(OutputFile::new(names.path("networks", host, &name), xml));
         if is_filtered(segment, site) {
             let name = names.network_filter(&segment.name);
-            files.push(OutputFile::new(
+            job.write(OutputFile::new(
                 names.path("filters", host, &name),
                 super::filter(&name, None, names),
             ));
         }
     }
-    files
 }
 
 fn xml(
     segment: &Segment,
     leases: &[Lease<'_>],
     resolver: Option<&Resolver>,
-    site: &Site,
+    traffic: &Traffic<'_>,
     names: &Names<'_>,
 ) -> String {
     let name = names.network(&segment.name);
@@ -126,7 +109,7 @@ fn xml(
                     );
                 })
             }
-            _ => own_bridge(xml, segment, leases, resolver, site, names),
+            _ => own_bridge(xml, segment, leases, resolver, traffic, names),
         }
     })
 }
@@ -136,12 +119,12 @@ fn own_bridge(
     segment: &Segment,
     leases: &[Lease<'_>],
     resolver: Option<&Resolver>,
-    site: &Site,
+    traffic: &Traffic<'_>,
     names: &Names<'_>,
 ) {
     // libvirt refuses to forward for a network on which the host has no address.
-    match segment.forward.filter(|_| served(segment, site).next().is_some()) {
-        Some(Forward::Nat) if served(segment, site).any(|(_, router)| router.is_ipv6()) => {
+    match segment.forward.filter(|_| traffic.served(segment).next().is_some()) {
+        Some(Forward::Nat) if traffic.served(segment).any(|(_, router)| router.is_ipv6()) => {
             xml.element("forward", &[("mode", &Forward::Nat)], |xml| {
                 xml.empty("nat", &[("ipv6", &"yes")])
             });
@@ -151,16 +134,16 @@ fn own_bridge(
     }
     let stp = if segment.stp { "on" } else { "off" };
     xml.empty("bridge", &[("name", &names.bridge(&segment.name)), ("stp", &stp), ("delay", &0)]);
-    if let Some(mtu) = mtu(segment, site) {
+    if let Some(mtu) = traffic.mtu(segment) {
         xml.empty("mtu", &[("size", &mtu)]);
     }
     let (mut families_with_dhcp, mut other_gateway) = (Vec::new(), None);
     let mut dnsmasq_options = Vec::new();
     if let Some(resolver) = resolver {
-        resolver.write_hosts(xml, &subnets(segment, site));
+        resolver.write_hosts(xml, &traffic.subnets(segment));
         dnsmasq_options.clone_from(&resolver.dnsmasq_options);
     }
-    for (network, router) in served(segment, site) {
+    for (network, router) in traffic.served(segment) {
         let family = Maybe(router.is_ipv6().then_some("ipv6"));
         let prefix = Maybe(network.cidr.map(|cidr| cidr.prefix_len()));
         let attributes: super::xml::Attributes<'_> =
@@ -171,7 +154,7 @@ fn own_bridge(
         let serves_dhcp =
             segment.dhcp && network.dhcp && !families_with_dhcp.contains(&router.is_ipv6());
         let has_dhcp = serves_dhcp && (network.dynamic.is_some() || !leases.is_empty());
-        let offer = Offer::on(segment, &leases, site).filter(|_| has_dhcp);
+        let offer = Offer::on(segment, &leases, traffic.site).filter(|_| has_dhcp);
         dnsmasq_options.extend(offer.iter().flat_map(Offer::dnsmasq_options));
         let own_root = segment.tftp_root.as_deref().filter(|_| segment.pxe && router.is_ipv4());
         let tftp_root = own_root.or(offer.as_ref().and_then(|offer| offer.tftp_root));
@@ -236,16 +219,4 @@ fn dhcp(xml: &mut Xml, network: &Network, leases: &[&Lease<'_>], pxe: bool) {
     if pxe {
         xml.empty("bootp", &[("file", &"pxelinux.0")]);
     }
-}
-
-/// A trunk must carry the largest frame of any network that passes through it.
-pub fn mtu(segment: &Segment, site: &Site) -> Option<u32> {
-    let riders = site
-        .segments
-        .iter()
-        .filter(|it| it.uplinks.iter().any(|up| up.segment.as_ref() == Some(&segment.name)));
-    let networks = riders.chain([segment]).filter_map(|it| it.network.as_ref());
-    let sizes = networks.map(|network| site.networks[network].mtu);
-    // A network that names no size still needs the usual one.
-    sizes.max_by_key(|size| size.unwrap_or(ETHERNET_MTU))?
 }

@@ -1,5 +1,8 @@
 //! Which segments the lab brings up, and which of its guests have something to boot.
 
+use std::collections::BTreeSet;
+use std::net::IpAddr;
+
 use rustc_hash::FxHashSet;
 
 use super::domain;
@@ -32,6 +35,14 @@ pub fn emulated_segments(site: &Site) -> FxHashSet<&SegmentId> {
         .flat_map(|node| &node.ports)
         .filter_map(|port| port.segment.as_ref())
         .collect();
+    let bmcs: BTreeSet<IpAddr> =
+        hardware.iter().filter_map(|node| node.bmc.as_deref()?.address.parse().ok()).collect();
+    let holds_real_bmc = |network: &NetworkId| {
+        let subnet = site.networks[network].cidr;
+        subnet.is_some_and(|subnet| {
+            bmcs.range(subnet.network()..=subnet.broadcast()).next().is_some()
+        })
+    };
     let is_needed = |segment: &&Segment| {
         let carries = |networks: &FxHashSet<&NetworkId>| {
             segment.network.as_ref().is_some_and(|network| networks.contains(network))
@@ -39,10 +50,7 @@ pub fn emulated_segments(site: &Site) -> FxHashSet<&SegmentId> {
         let is_real = has_only_hardware
             || carries(&with_hardware)
             || with_hardware_ports.contains(&segment.name)
-            || segment
-                .network
-                .as_ref()
-                .is_some_and(|network| holds_real_bmc(network, &hardware, site));
+            || segment.network.as_ref().is_some_and(holds_real_bmc);
         // A model that joins the segment to an interface of the host means the host to serve it.
         let is_joined = segment.uplinks.iter().any(|uplink| uplink.host_interface.is_some());
         !is_real || is_joined || plugged.contains(&segment.name) || carries(&with_guests)
@@ -57,12 +65,6 @@ pub fn emulated_segments(site: &Site) -> FxHashSet<&SegmentId> {
     };
     needed.extend(trunks.into_iter().filter(is_bare));
     needed
-}
-
-fn holds_real_bmc(network: &NetworkId, hardware: &[&Node], site: &Site) -> bool {
-    let network = &site.networks[network];
-    let mut addresses = hardware.iter().filter_map(|node| node.bmc.as_ref()?.address.parse().ok());
-    addresses.any(|address| network.holds(address))
 }
 
 pub fn has_content(disk: &Disk) -> bool {

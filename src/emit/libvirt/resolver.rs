@@ -6,17 +6,16 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::net::IpAddr;
-use std::sync::OnceLock;
 
 use ipnet::IpNet;
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Deserialize;
+use smol_str::format_smolstr;
 
 use super::xml::Xml;
 use crate::diagnostic::{Code, Diagnostics, Severity};
 use crate::emit::descriptor::Job;
-use crate::emit::pack::Scope;
-use crate::emit::{gap, views};
+use crate::emit::{gap, zones};
+use crate::source::Text;
 
 /// Every network lists every host, which a site of many networks and many hosts cannot afford.
 const MOST_LISTED_HOSTS: usize = 100_000;
@@ -24,19 +23,11 @@ const LONGEST_ALIAS_CHAIN: usize = 8;
 /// dnsmasq reads lines of up to 1024 characters.
 const LONGEST_OPTION: usize = 1000;
 
-/// As much of the `zones` view as is needed here.
-#[derive(Deserialize)]
-struct Zone {
-    origin: String,
-    records: Vec<Record>,
-}
-
-#[derive(Deserialize)]
+/// A record with its full name.
 struct Record {
-    name: String,
-    #[serde(rename = "type")]
-    kind: String,
-    value: String,
+    name: Text,
+    kind: Text,
+    value: Text,
 }
 
 #[derive(Default)]
@@ -50,21 +41,18 @@ pub struct Resolver {
 /// The records of all zones, with full names. Their mistakes are the `dns` target's to report.
 fn records(job: Job<'_>) -> Vec<Record> {
     // With zones of its own, the lock file does not record them for this target's sake.
-    let job = Job { zones: &OnceLock::new(), ..job };
-    views::items(Scope::Zone, job, &mut Diagnostics::default());
-    let zones: Vec<Zone> =
-        serde_json::to_value(job.zones.get()).and_then(serde_json::from_value).unwrap_or_default();
-    let mut all = Vec::new();
-    for Zone { origin, records } in zones {
-        all.extend(records.into_iter().map(|record| Record {
+    let zones = zones(job.site, job.lock, &mut Diagnostics::default());
+    let all = zones.into_iter().flat_map(|zone| {
+        zone.records.into_iter().map(move |record| Record {
             name: match record.name.as_str() {
-                "@" => origin.clone(),
-                relative => format!("{relative}.{origin}"),
+                "@" => zone.head.origin.clone(),
+                relative => format_smolstr!("{relative}.{}", zone.head.origin),
             },
-            ..record
-        }));
-    }
-    all
+            kind: record.kind.word(),
+            value: record.value,
+        })
+    });
+    all.collect()
 }
 
 /// Where each name leads.

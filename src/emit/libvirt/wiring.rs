@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::names::Names;
-use super::network;
+use super::traffic::Traffic;
 use crate::ir::{Forward, HostId, Segment, Site, Uplink, Vlan, derive};
 use crate::rules::LONGEST_INTERFACE_NAME;
 
@@ -64,8 +64,12 @@ fn bridge<'a>(segment: &'a Segment, names: &'a Names<'_>) -> Option<&'a str> {
     }
 }
 
-pub fn links<'a>(emulated: &[&'a Segment], site: &'a Site, names: &'a Names<'_>) -> Vec<Link<'a>> {
-    let mut links = IndexMap::new();
+pub fn links<'a>(
+    emulated: &[&'a Segment],
+    traffic: &Traffic<'a>,
+    names: &'a Names<'_>,
+) -> Vec<Link<'a>> {
+    let (site, mut links) = (traffic.site, IndexMap::new());
     let is_up: FxHashSet<_> = emulated.iter().map(|segment| &segment.name).collect();
     let has_far_side =
         |uplink: &&Uplink| uplink.segment.as_ref().is_none_or(|other| is_up.contains(other));
@@ -81,7 +85,7 @@ pub fn links<'a>(emulated: &[&'a Segment], site: &'a Site, names: &'a Names<'_>)
         }
         let uplinks = segment.uplinks.iter().filter(has_far_side);
         for link in uplinks.filter_map(|joint| uplink(segment, joint, site, names)) {
-            links.insert((host, link.name.clone()), link);
+            links.insert((host, link.name.clone()), Link { mtu: traffic.mtu(segment), ..link });
         }
     }
     links.into_values().collect()
@@ -106,8 +110,7 @@ pub fn uplink<'a>(
     } else {
         (LinkKind::Port, parent.to_owned())
     };
-    let mtu = network::mtu(segment, site);
-    Some(Link { name, host, kind, parent, vlan, bridge: Some(own), mtu })
+    Some(Link { name, host, kind, parent, vlan, bridge: Some(own), mtu: None })
 }
 
 fn vlan_name(parent: &str, vlan: Vlan) -> String {
@@ -121,12 +124,13 @@ fn vlan_name(parent: &str, vlan: Vlan) -> String {
 
 pub fn routers<'a>(
     emulated: &[&'a Segment],
-    site: &'a Site,
+    traffic: &Traffic<'a>,
     names: &'a Names<'_>,
 ) -> Vec<Router<'a>> {
+    let site = traffic.site;
     let mut segments: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for &segment in emulated {
-        for (network, _) in network::served(segment, site) {
+        for (network, _) in traffic.served(segment) {
             segments.entry(&network.name).or_default().push(segment);
         }
     }

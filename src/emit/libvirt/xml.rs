@@ -7,8 +7,11 @@ use quick_xml::events::{BytesEnd, BytesStart, BytesText, Event};
 
 pub type Attributes<'a> = &'a [(&'a str, &'a dyn Display)];
 
+/// It writes to a vector, which cannot fail.
 pub struct Xml {
     writer: Writer<Vec<u8>>,
+    /// These are kept for their room, which each element uses again.
+    start: BytesStart<'static>,
     value: String,
 }
 
@@ -19,13 +22,13 @@ impl Xml {
         content: impl FnOnce(&mut Xml),
     ) -> String {
         let mut xml = Xml {
-            writer: Writer::new_with_indent(Vec::with_capacity(512), ' ', 2),
+            writer: Writer::new_with_indent(Vec::with_capacity(2048), ' ', 2),
+            start: BytesStart::new(""),
             value: String::new(),
         };
         xml.element(root, attributes, content);
         let mut bytes = xml.writer.into_inner();
         bytes.push(b'\n');
-        bytes.shrink_to_fit();
         String::from_utf8(bytes).unwrap_or_default()
     }
 
@@ -35,39 +38,39 @@ impl Xml {
         attributes: Attributes<'_>,
         content: impl FnOnce(&mut Xml),
     ) {
-        let start = self.start(name, attributes);
-        self.event(Event::Start(start));
+        self.prepare(name, attributes);
+        _ = self.writer.write_event(Event::Start(self.start.borrow()));
         content(self);
         self.event(Event::End(BytesEnd::new(name)));
     }
 
     pub fn empty(&mut self, name: &str, attributes: Attributes<'_>) {
-        let start = self.start(name, attributes);
-        self.event(Event::Empty(start));
+        self.prepare(name, attributes);
+        _ = self.writer.write_event(Event::Empty(self.start.borrow()));
     }
 
     pub fn text(&mut self, name: &str, attributes: Attributes<'_>, text: impl Display) {
         self.element(name, attributes, |xml| {
-            xml.event(Event::Text(BytesText::new(&text.to_string())))
+            xml.value.clear();
+            _ = write!(xml.value, "{text}");
+            _ = xml.writer.write_event(Event::Text(BytesText::new(&xml.value)));
         });
     }
 
     pub fn event(&mut self, event: Event<'_>) {
-        // Writing to a vector cannot fail.
         _ = self.writer.write_event(event);
     }
 
     /// An attribute whose value is empty is left out.
-    fn start<'a>(&mut self, name: &'a str, attributes: Attributes<'_>) -> BytesStart<'a> {
-        let mut start = BytesStart::new(name);
+    fn prepare(&mut self, name: &str, attributes: Attributes<'_>) {
+        self.start.clear_attributes().set_name(name);
         for (key, value) in attributes {
             self.value.clear();
             _ = write!(self.value, "{value}");
             if !self.value.is_empty() {
-                start.push_attribute((*key, self.value.as_str()));
+                self.start.push_attribute((*key, self.value.as_str()));
             }
         }
-        start
     }
 }
 

@@ -70,12 +70,12 @@ pub static TARGET: Descriptor = Descriptor {
     ..Descriptor::BLANK
 };
 
-fn files(job: Job<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
-    let Some(settings) = settings(job) else { return Vec::new() };
+fn files(job: Job<'_>, diagnostics: &mut Diagnostics) {
+    let Some(settings) = settings(job) else { return };
     let plan = plan(job, &settings);
     warn_of_assets(job.site, &plan.steps, diagnostics);
     check_classes(job.site, &settings, diagnostics);
-    vec![OutputFile::new("plan.json", format!("{:#}\n", serde_json::json!(plan)))]
+    job.write(OutputFile::new("plan.json", format!("{:#}\n", serde_json::json!(plan))));
 }
 
 fn warn_of_assets(site: &Site, steps: &[Step], diagnostics: &mut Diagnostics) {

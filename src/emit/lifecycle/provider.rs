@@ -88,7 +88,7 @@ impl<'a> Provider<'a> {
     }
 
     fn fields(&self, node: &Node) -> Vec<(Text, Option<Text>)> {
-        let bmc = node.bmc.as_ref();
+        let bmc = node.bmc.as_deref();
         let own = [
             ("hostname", node.hostname.clone()),
             ("address", node.address.map(|address| address.to_string().into())),

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use tera::{Context, Tera, TeraResult, Value};
 
 use super::manifest::{FileRule, OwnView, Scope};
+use super::node_fields::NodeFields;
 use super::origins::{Origin, Origins};
 use super::slips::Slips;
 use super::{Pack, filters, guard, tags};
@@ -22,6 +23,8 @@ pub struct Engine<'a> {
     origins: Origins,
     /// The variables of the site that Tera has been given.
     provided: BTreeSet<String>,
+    /// Without it, templates get the whole node.
+    node_fields: Option<NodeFields>,
 }
 
 /// What some templates need that differs from item to item.
@@ -89,7 +92,11 @@ impl<'a> Engine<'a> {
         let mut wanted = pack.files.iter().map(|rule| &rule.template);
         if let Some(name) = wanted.find(|name| !pack.templates.contains_key(name.as_str())) {
             let known = pack.templates.keys().map(String::as_str);
-            return Err(diagnostics.push(unknown("template", name, name.span, known)));
+            let mut diagnostic = unknown("template", name, name.span, known);
+            if diagnostic.fix.is_none() && !name.ends_with(".tera") {
+                diagnostic = diagnostic.help("the name of a template's file must end in `.tera`");
+            }
+            return Err(diagnostics.push(diagnostic));
         }
         let (mut tera, slips) = (Tera::default(), Slips::default());
         tera.autoescape_on(Vec::<&str>::new());
@@ -108,6 +115,7 @@ impl<'a> Engine<'a> {
             pack,
             origins: pack.origins(sources),
             provided: BTreeSet::new(),
+            node_fields: None,
         };
         // As they are written first, so that a syntax error is about the user's own text.
         engine.compile(diagnostics)?;
@@ -115,6 +123,9 @@ impl<'a> Engine<'a> {
         if engine.origins.0.values().any(is_own) {
             engine.watch(is_own);
             engine.compile(diagnostics)?;
+        } else {
+            let texts = engine.origins.0.values().map(|origin| origin.written.as_str());
+            engine.node_fields = NodeFields::read_by(texts);
         }
         Ok(engine)
     }
@@ -223,7 +234,9 @@ impl<'a> Engine<'a> {
             if let (View::OfNode(name, work_out), Item::Node(node)) = (view, item)
                 && !context.contains_key(name)
             {
-                context.insert_value(*name, work_out(node, self.job.site));
+                let part = self.node_fields.as_ref().filter(|_| *name == Scope::Node.word());
+                let whole = || work_out(node, self.job.site);
+                context.insert_value(*name, part.map_or_else(whole, |part| part.of(node)));
             }
         }
         for (name, template) in &needs.own_views {

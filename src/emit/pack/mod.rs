@@ -6,6 +6,7 @@ mod filters;
 mod folder;
 mod guard;
 mod manifest;
+mod node_fields;
 mod origins;
 mod paths;
 mod render;
@@ -19,7 +20,7 @@ pub use filters::identifier;
 pub use filters::shell;
 pub use folder::{built_in, built_in_causes, built_in_files, name_of};
 pub use manifest::{Manifest, Scope};
-pub use paths::check_paths;
+pub use paths::TargetFolder;
 pub use settings::settings_of_all;
 
 use crate::decode::{At, Scalar};
@@ -29,7 +30,7 @@ use crate::source::{FileId, Sources, Text};
 
 codes! {
     /// A template cannot be parsed or rendered: a tag is not closed, or it uses a variable, field
-    /// or filter that does not exist, or it runs without end. `docs/own-targets.md` lists what templates can use.
+    /// or filter that does not exist, or it runs without end. `docs/views.md` lists what templates can use.
     TEMPLATE_ERROR: Error = "template-error" => Project("
         nodes: {web: {}}
         targets: [motd]

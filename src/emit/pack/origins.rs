@@ -101,9 +101,7 @@ impl Origins {
         let known = known.into_iter().flat_map(|(_, list)| list.split(", ")).chain(variables);
         let general = match problem.contains("may never end") {
             true => "look for loops inside loops, and for a component that calls itself",
-            false => {
-                "`docs/own-targets.md` lists the variables and filters, and `-t ir` shows their fields"
-            }
+            false => "`docs/views.md` lists the variables, and `docs/own-targets.md` the filters",
         };
         let help = words::did_you_mean(missing, known).unwrap_or(general.into());
         TEMPLATE_ERROR.at(span.unwrap_or(fallback), problem.trim_end_matches('.')).help(help)

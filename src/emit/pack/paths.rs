@@ -1,10 +1,13 @@
 //! Keeps each target's files inside its folder.
 
-use std::path::{Component, Path};
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
 
 use super::Pack;
+use crate::diagnostic::words::excerpt;
 use crate::diagnostic::{Diagnostics, codes};
-use crate::output::OutputFile;
+use crate::output::{Destination, Gathered, OutputFile};
 use crate::source::Span;
 
 codes! {
@@ -20,41 +23,58 @@ codes! {
     ");
 }
 
-/// No name in a model may place a file outside its target's folder. `files` is sorted by path.
-pub fn check_paths(
-    target: &str,
-    files: &[OutputFile],
-    pack: Option<&Pack>,
-    diagnostics: &mut Diagnostics,
-) {
-    let at = pack.map_or(Span::NONE, |pack| pack.manifest.span);
-    let is_name =
-        |part: Component<'_>| matches!(part, Component::Normal(name) if name.len() <= 255);
-    let is_inside = |path: &Path| {
-        let text = path.to_string_lossy();
-        let is_tidy = !text.contains(char::is_control)
-            && text.split('/').all(|part| !matches!(part, "" | "."));
-        is_tidy && path.components().all(is_name)
-    };
-    let folders: rustc_hash::FxHashSet<_> = files
-        .iter()
-        .filter_map(|file| file.path.parent())
-        .flat_map(Path::ancestors)
-        .map(Path::as_os_str)
-        .collect();
-    for (index, file) in files.iter().enumerate() {
-        let is_repeated =
-            files.get(index + 1).is_some_and(|next| next.path.as_os_str() == file.path.as_os_str());
-        let (problem, help) = if !is_inside(&file.path) {
-            ("is not a file inside its folder", "pass names through the `file_name` filter")
-        } else if is_repeated || folders.contains(file.path.as_os_str()) {
-            ("is written twice", "make the path differ for each item, or rename one of them")
-        } else {
-            continue;
-        };
-        let shown = crate::diagnostic::words::excerpt(&file.path.to_string_lossy());
-        diagnostics
-            .push(INVALID_OUTPUT_PATH.at(at, format!("{target}: `{shown}` {problem}")).help(help));
-        return;
+/// Passes a target's files on, below the target's name. No name in a model may place one elsewhere.
+pub struct TargetFolder<'a> {
+    target: &'a str,
+    next: &'a dyn Destination,
+    paths: Gathered<PathBuf>,
+}
+
+impl Destination for TargetFolder<'_> {
+    fn take(&self, file: OutputFile) {
+        let path = is_inside(&file.path).then(|| Path::new(self.target).join(&file.path));
+        self.paths.push(file.path);
+        if let Some(path) = path {
+            self.next.take(OutputFile { path, ..file });
+        }
     }
+
+    fn wants_files(&self) -> bool {
+        self.next.wants_files()
+    }
+}
+
+impl<'a> TargetFolder<'a> {
+    pub fn new(target: &'a str, next: &'a dyn Destination) -> Self {
+        TargetFolder { target, next, paths: Gathered::default() }
+    }
+
+    /// Reports the first path that left the folder or was used twice.
+    pub fn check(self, pack: Option<&Pack>, diagnostics: &mut Diagnostics) {
+        let (target, paths) = (self.target, self.paths.sorted_by(|path| path));
+        let texts = || paths.iter().map(|path| path.as_os_str().as_encoded_bytes());
+        let folders: FxHashSet<_> = texts()
+            .flat_map(|text| memchr::memchr_iter(b'/', text).map(|slash| &text[..slash]))
+            .collect();
+        let nexts = texts().skip(1).map(Some).chain([None]);
+        for ((path, text), next) in paths.iter().zip(texts()).zip(nexts) {
+            let (problem, help) = if !is_inside(path) {
+                ("is not a file inside its folder", "pass names through the `file_name` filter")
+            } else if next == Some(text) || folders.contains(text) {
+                ("is written twice", "make the path differ for each item, or rename one of them")
+            } else {
+                continue;
+            };
+            let at = pack.map_or(Span::NONE, |pack| pack.manifest.span);
+            let message = format!("{target}: `{}` {problem}", excerpt(&path.to_string_lossy()));
+            diagnostics.push(INVALID_OUTPUT_PATH.at(at, message).help(help));
+            return;
+        }
+    }
+}
+
+fn is_inside(path: &Path) -> bool {
+    let is_name = |part: &str| !matches!(part, "" | "." | "..") && part.len() <= 255;
+    path.to_str()
+        .is_some_and(|text| !text.contains(char::is_control) && text.split('/').all(is_name))
 }

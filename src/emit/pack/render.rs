@@ -19,12 +19,7 @@ use crate::source::{Sources, Text};
 
 /// A loop that runs away fills this long before it fills the memory.
 const LARGEST_FILE: usize = 1 << 30;
-
-#[derive(Default)]
-pub struct Rendered {
-    pub files: Vec<OutputFile>,
-    pub required_targets: Vec<String>,
-}
+const USUAL_FILE: usize = 8192;
 
 /// A rule, and the variables that its templates need.
 struct Prepared<'a> {
@@ -51,27 +46,28 @@ impl Pack {
         })
     }
 
+    /// Writes the files, and returns the targets that must run with this one.
     pub fn render(
         &self,
         job: Job<'_>,
         sources: &Sources,
         diagnostics: &mut Diagnostics,
-    ) -> Rendered {
-        let mut rendered = Rendered::default();
+    ) -> Vec<String> {
+        let mut required = Vec::new();
         let engine = self
             .check_settings(job, diagnostics)
             .and_then(|()| Engine::new(self, job, sources, diagnostics));
-        let Ok(mut engine) = engine else { return rendered };
+        let Ok(mut engine) = engine else { return required };
         for rules in self.files.chunk_by(|one, next| one.scope == next.scope) {
-            rendered.files.extend(engine.render_rules(rules, diagnostics).unwrap_or_default());
+            _ = engine.render_rules(rules, diagnostics);
         }
         for requirement in &self.manifest.requires {
             if engine.holds_for_site(requirement.when.as_ref(), diagnostics) {
-                rendered.required_targets.push(requirement.target.to_string());
+                required.push(requirement.target.to_string());
             }
         }
         engine.slips.check_fields(diagnostics);
-        rendered
+        required
     }
 }
 
@@ -124,44 +120,50 @@ impl<'a> Engine<'a> {
         &mut self,
         rules: &'a [FileRule],
         diagnostics: &mut Diagnostics,
-    ) -> Result<Vec<OutputFile>, Reported> {
-        let Some(scope) = rules.first().map(|rule| rule.scope) else { return Ok(Vec::new()) };
+    ) -> Result<(), Reported> {
+        let Some(scope) = rules.first().map(|rule| rule.scope) else { return Ok(()) };
         let rules: Vec<_> =
             rules.iter().map(|rule| self.prepare(rule, diagnostics)).collect::<Result<_, _>>()?;
         let engine = &*self;
         let items = views::items(scope, self.job, diagnostics);
-        let rendered = items.par_iter().enumerate().flat_map_iter(|(position, item)| {
+        let findings = items.par_iter().enumerate().flat_map_iter(|(position, item)| {
             let mut variables = Variables::default();
             let open =
                 rules.iter().filter(move |rule| position <= rule.failed_at.load(Ordering::Relaxed));
-            open.map(move |rule| {
+            open.filter_map(move |rule| {
                 let file = engine.render_item(rule, item, &mut variables);
-                if file.is_err() {
-                    rule.failed_at.fetch_min(position, Ordering::Relaxed);
-                }
-                (position, rule, file, filters::take_effects())
+                let effects = filters::take_effects();
+                let error = match file {
+                    Ok(file) => {
+                        let file = file.map(|file| file.private_if(effects.revealed));
+                        file.into_iter().for_each(|file| engine.job.write(file));
+                        None
+                    }
+                    Err(error) => {
+                        rule.failed_at.fetch_min(position, Ordering::Relaxed);
+                        Some(error)
+                    }
+                };
+                let is_notable =
+                    error.is_some() || effects.redacted.is_some() || !effects.warnings.is_empty();
+                is_notable.then_some((position, rule, error, effects))
             })
         });
-        let mut files = Vec::new();
-        for (position, Prepared { rule, failed_at, .. }, file, effects) in
-            rendered.collect::<Vec<_>>()
+        for (position, Prepared { rule, failed_at, .. }, error, effects) in
+            findings.collect::<Vec<_>>()
         {
             if position > failed_at.load(Ordering::Relaxed) {
                 continue;
             }
-            let (item, is_private) = (&items[position], effects.revealed);
+            let item = &items[position];
             report_effects(effects, item, self.job.target, diagnostics);
-            match file {
-                Ok(file) => files.extend(file.map(|file| file.private_if(is_private))),
-                Err(error) => {
-                    let during = item.name().map(|name| format!("rendered for `{name}`"));
-                    diagnostics.push(
-                        self.locate(&error, rule.template.span).label(during.unwrap_or_default()),
-                    );
-                }
+            if let Some(error) = error {
+                let during = item.name().map(|name| format!("rendered for `{name}`"));
+                let diagnostic = self.locate(&error, rule.template.span);
+                diagnostics.push(diagnostic.label(during.unwrap_or_default()));
             }
         }
-        Ok(files)
+        Ok(())
     }
 
     fn render_item(
@@ -175,9 +177,8 @@ impl<'a> Engine<'a> {
             return Ok(None);
         }
         self.add_variables(for_file, item, variables)?;
-        let mut content = Bounded(Vec::new());
+        let mut content = Bounded(Vec::with_capacity(USUAL_FILE));
         self.tera.render_to(&rule.template, &variables.context, &mut content)?;
-        content.0.shrink_to_fit();
         let path = self.tera.render(path_name, &variables.context)?;
         let mut file = OutputFile::new(path, String::from_utf8(content.0).unwrap_or_default());
         if rule.executable {

@@ -186,7 +186,10 @@ impl Use {
     fn slip(&self, noun: &str, meant: Option<&str>) -> Option<Diagnostic> {
         let help = match meant {
             Some(meant) => format!("did you mean `{meant}`?"),
-            None if self.must_exist => "`docs/own-targets.md` lists the variables for each `for`, and `-t ir` shows their fields".into(),
+            None if self.must_exist => {
+                "`docs/views.md` lists the variables for each `for`, and `-t ir` shows their fields"
+                    .into()
+            }
             None => return None,
         };
         let diagnostic =

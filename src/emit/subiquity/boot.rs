@@ -61,7 +61,7 @@ fn network_arguments(booting: &Booting<'_>) -> Option<Vec<String>> {
     let mask = Ipv4Net::new(ip, address.prefix).ok()?.netmask();
     let gateway = site.networks[&address.network].gateway.map(|gateway| gateway.to_string());
     let gateway = gateway.unwrap_or_default();
-    let host = node.fqdn.as_deref().and_then(|name| name.split('.').next()).unwrap_or_default();
+    let host = node.host_label().unwrap_or_default();
     let resolvers = site.resolvers.iter().filter(|resolver| resolver.is_ipv4()).take(2);
     let resolvers: String = resolvers.map(|resolver| format!(":{resolver}")).collect();
     let configured = format!("ip={ip}::{gateway}:{mask}:{host}:{device}:none{resolvers}");

@@ -148,7 +148,7 @@ fn network<'a>(node: &'a Node, site: &'a Site, diagnostics: &mut Diagnostics) ->
 
 /// Files and commands need the accounts, and may switch cloud-init off, so nothing waits for it.
 fn setup_steps(node: &Node) -> Revealed<'_, Vec<String>> {
-    let host = node.fqdn.as_deref().and_then(|name| name.split('.').next());
+    let host = node.host_label();
     let naming = host.map(|host| format!("echo {} >/etc/hostname\n", shell(host)));
     let accounts = setup_script::accounts(node);
     Ok(naming.into_iter().chain(accounts).chain(setup_script::after_accounts(node)?).collect())

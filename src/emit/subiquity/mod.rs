@@ -29,8 +29,8 @@ fn nodes(site: &Site) -> impl Iterator<Item = &Node> {
     site.nodes.iter().filter(move |node| node.can_be_installed() && is_ubuntu(node))
 }
 
-fn files(job: Job<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
-    let (site, mut files) = (&**job.site, Vec::new());
+fn files(job: Job<'_>, diagnostics: &mut Diagnostics) {
+    let site = &**job.site;
     for node in nodes(site) {
         if let Some(booting) = views::booting(node, site) {
             boot::check(&booting, diagnostics);
@@ -45,9 +45,8 @@ fn files(job: Job<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
         let folder = file_name(&node.name);
         let user_data = format!("#cloud-config\n{}", yaml::to_string(&config));
         let user_data = OutputFile::new(format!("{folder}/user-data"), user_data);
-        files.push(user_data.private_if(has_secret_file(node)));
+        job.write(user_data.private_if(has_secret_file(node)));
         let meta_data = json!({"instance-id": file_name(&format!("{}-{}", site.name, node.name))});
-        files.push(OutputFile::new(format!("{folder}/meta-data"), yaml::to_string(&meta_data)));
+        job.write(OutputFile::new(format!("{folder}/meta-data"), yaml::to_string(&meta_data)));
     }
-    files
 }

@@ -37,8 +37,8 @@ pub static TARGET: Descriptor = Descriptor {
     ..Descriptor::BLANK
 };
 
-fn files(job: Job<'_>, diagnostics: &mut Diagnostics) -> Vec<OutputFile> {
-    tasks(job, diagnostics).into_iter().collect()
+fn files(job: Job<'_>, diagnostics: &mut Diagnostics) {
+    tasks(job, diagnostics).into_iter().for_each(|file| job.write(file));
 }
 
 fn tasks(job: Job<'_>, diagnostics: &mut Diagnostics) -> Option<OutputFile> {

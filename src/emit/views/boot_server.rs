@@ -3,15 +3,7 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use crate::ir::Site;
-
-pub fn host_in(url: &str) -> Option<&str> {
-    let authority = url.split_once("://")?.1.split('/').next()?.rsplit('@').next()?;
-    let host = match authority.strip_prefix('[') {
-        Some(bracketed) => bracketed.split(']').next(),
-        None => authority.split(':').next(),
-    };
-    host.filter(|host| !host.is_empty())
-}
+use crate::ir::names::host_in;
 
 /// The address in a URL that has one in place of a host name.
 fn address_in(url: &str) -> Option<IpAddr> {

@@ -88,7 +88,7 @@ pub fn cloud_config<'a>(node: &'a Node, site: &'a Site) -> CloudConfig<'a> {
     let plain_file = |file: &'a File| Some(written(file, file.content.as_deref()?));
     let others = node.users.iter().skip(1).map(account).map(Listed::Account);
     CloudConfig {
-        hostname: node.fqdn.as_deref().and_then(|name| name.split('.').next()),
+        hostname: node.host_label(),
         fqdn: node.fqdn.as_deref(),
         ssh_pwauth: Some(false),
         user: node.users.first().map(account),

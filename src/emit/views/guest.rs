@@ -5,9 +5,10 @@ use std::net::IpAddr;
 
 use indexmap::IndexSet;
 use ipnet::IpNet;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::ir::{Address, Bond, Mac, Node, Port, Site, Vlan};
+use crate::ir::{self, Address, Bond, ByKey, Mac, Node, Port, Site, Vlan};
 use crate::rules::bonding;
 use crate::source::Text;
 
@@ -81,18 +82,46 @@ pub struct Route {
     pub via: IpAddr,
 }
 
+/// What the links on one port or bond make of it.
+#[derive(Default)]
+struct Device<'a> {
+    /// A device must carry the largest frame of any VLAN on it.
+    largest_mtu: Option<u32>,
+    has_link_without_mtu: bool,
+    /// The VLAN with the primary address, or else the first.
+    leading_vlan: Option<&'a Text>,
+}
+
+impl Device<'_> {
+    fn mtu(&self) -> Option<u32> {
+        self.largest_mtu
+            .map(|mtu| if self.has_link_without_mtu { mtu.max(DEFAULT_MTU) } else { mtu })
+    }
+}
+
+fn used_devices<'a>(node: &'a Node, site: &Site) -> FxHashMap<&'a Text, Device<'a>> {
+    let primary = primary_address(node).and_then(|address| address.link.as_ref());
+    let mut devices: FxHashMap<_, Device<'_>> = FxHashMap::default();
+    for link in node.links.iter().filter(|link| link.configured) {
+        let (device, mtu) =
+            (devices.entry(&link.device).or_default(), site.networks[&link.network].mtu);
+        device.largest_mtu = device.largest_mtu.max(mtu);
+        device.has_link_without_mtu |= mtu.is_none();
+        if link.vlan.is_tagged() && (device.leading_vlan.is_none() || primary == Some(&link.name)) {
+            device.leading_vlan = Some(&link.name);
+        }
+    }
+    devices
+}
+
 pub fn interfaces<'a>(node: &'a Node, site: &'a Site) -> Vec<Interface<'a>> {
-    let links = || node.links.iter().filter(|link| link.configured);
-    let is_used = |device: &Text| links().any(|link| link.device == *device);
-    // A device must carry the largest frame of any VLAN on it.
-    let device_mtu = |device: &Text| {
-        let on_device = || links().filter(|link| link.device == *device);
-        let largest = on_device().filter_map(|link| site.networks[&link.network].mtu).max()?;
-        let has_default = on_device().any(|link| site.networks[&link.network].mtu.is_none());
-        Some(if has_default { largest.max(DEFAULT_MTU) } else { largest })
-    };
+    let devices = used_devices(node, site);
+    let is_used = |device: &Text| devices.contains_key(device);
+    let device_mtu = |device: &Text| devices.get(device)?.mtu();
+    let (addresses, resolvers) = (node.addresses_by_link(), resolvers_by_link(node, site));
+    let routes: ByKey<_, _> = node.routes.iter().map(|route| (&route.link, route)).collect();
     let plain = |name: &'a Text, kind| {
-        let resolvers = resolvers(node, name, site);
+        let resolvers: Vec<_> = resolvers.get(name).collect();
         let domains = [&site.domain].into_iter().chain(&site.search_domains);
         let search: IndexSet<_> = domains.filter(|_| !resolvers.is_empty()).collect();
         Interface {
@@ -108,8 +137,8 @@ pub fn interfaces<'a>(node: &'a Node, site: &'a Site) -> Vec<Interface<'a>> {
             leads: false,
             resolvers,
             search: search.into_iter().collect(),
-            ipv4: family(node, name, true),
-            ipv6: family(node, name, false),
+            ipv4: family(addresses.get(name), routes.get(name), true),
+            ipv6: family(addresses.get(name), routes.get(name), false),
         }
     };
     let ports = node.ports.iter().filter(|port| is_used(port.device())).map(|port| Interface {
@@ -124,10 +153,11 @@ pub fn interfaces<'a>(node: &'a Node, site: &'a Site) -> Vec<Interface<'a>> {
         bond_options: bond_options(bond),
         ..plain(&bond.name, Kind::Bond)
     });
-    let vlans = links().filter(|link| link.vlan.is_tagged()).map(|link| Interface {
+    let vlans = node.links.iter().filter(|link| link.configured && link.vlan.is_tagged());
+    let vlans = vlans.map(|link| Interface {
         parent: Some(&link.device),
         vlan: link.vlan,
-        leads: leading_vlan(node, &link.device) == Some(&link.name),
+        leads: devices[&link.device].leading_vlan == Some(&link.name),
         // A VLAN would otherwise inherit jumbo frames that its own network does not have.
         mtu: site.networks[&link.network].mtu.or(device_mtu(&link.device).map(|_| DEFAULT_MTU)),
         ..plain(&link.name, Kind::Vlan)
@@ -137,14 +167,6 @@ pub fn interfaces<'a>(node: &'a Node, site: &'a Site) -> Vec<Interface<'a>> {
 
 fn primary_address(node: &Node) -> Option<&Address> {
     node.addresses.iter().find(|address| Some(address.ip.0) == node.address)
-}
-
-/// The VLAN with the primary address, or else the first.
-fn leading_vlan<'a>(node: &'a Node, device: &Text) -> Option<&'a Text> {
-    let primary = primary_address(node).and_then(|address| address.link.as_ref());
-    let links = node.links.iter().filter(|link| link.configured && link.device == *device);
-    let mut vlans = links.filter(|link| link.vlan.is_tagged()).map(|link| &link.name);
-    vlans.clone().find(|name| Some(*name) == primary).or(vlans.next())
 }
 
 pub fn real_mac(node: &Node, port: &Port) -> Option<Mac> {
@@ -157,14 +179,16 @@ pub fn bond_options(bond: &Bond) -> Vec<String> {
 }
 
 /// Without resolvers in the model, a guest made from an image asks the host, which answers on its networks.
-fn resolvers(node: &Node, link: &Text, site: &Site) -> Vec<IpAddr> {
-    let Some(primary) = primary_address(node) else { return Vec::new() };
+fn resolvers_by_link<'a>(node: &'a Node, site: &Site) -> ByKey<&'a Text, IpAddr> {
+    let Some(primary) = primary_address(node) else { return ByKey::from_iter([]) };
     let network = &site.networks[&primary.network];
     let host =
         network.router.filter(|_| (network.external || node.host.is_some()) && node.seed.is_some());
     let servers = if site.resolvers.is_empty() { host.as_slice() } else { &site.resolvers };
-    let is_reached_here = |server: &IpAddr| link_of_family(node, server.is_ipv4()) == Some(link);
-    servers.iter().copied().filter(is_reached_here).collect()
+    servers
+        .iter()
+        .filter_map(|server| Some((link_of_family(node, server.is_ipv4())?, *server)))
+        .collect()
 }
 
 /// NetworkManager refuses an interface with a resolver of a family that it has no address in. So
@@ -178,15 +202,17 @@ fn link_of_family(node: &Node, is_ipv4: bool) -> Option<&Text> {
     primary.filter(|primary| links.clone().any(|link| link == *primary)).or(routed).or(links.next())
 }
 
-fn family(node: &Node, link: &Text, is_ipv4: bool) -> Family {
-    let own = node.addresses.iter().filter(|address| address.link.as_ref() == Some(link));
-    let own = own.filter(|address| address.ip.0.is_ipv4() == is_ipv4);
+fn family<'a>(
+    addresses: impl Iterator<Item = &'a Address> + Clone,
+    routes: impl Iterator<Item = &'a ir::Route> + Clone,
+    is_ipv4: bool,
+) -> Family {
+    let own = addresses.filter(|address| address.ip.0.is_ipv4() == is_ipv4);
     let subnet = |address: &Address| IpNet::new(address.ip.0, address.prefix).ok();
     let is_reached = |via: &IpAddr| {
         matches!(via, IpAddr::V6(ip) if ip.is_unicast_link_local())
             || own.clone().filter_map(subnet).any(|subnet| subnet.contains(via))
     };
-    let routes = node.routes.iter().filter(|route| route.link == *link);
     let routes = routes.filter(|route| route.via.0.is_ipv4() == is_ipv4);
     let assigned = |address: &Address| Assigned {
         ip: address.ip.0,

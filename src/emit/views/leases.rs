@@ -7,10 +7,10 @@ use ipnet::IpNet;
 use serde::Serialize;
 
 use super::guest::real_mac;
-use super::netboot::{asking_port, netboot, spare_addresses};
+use super::netboot::{asked_addresses, netboot, spare_addresses};
 use crate::diagnostic::Diagnostics;
 use crate::emit::{Job, cannot_express, gap};
-use crate::ir::{Firmware, Ip, IpRange, Mac, NetworkId, Purpose, Status};
+use crate::ir::{Firmware, Ip, IpRange, Mac, NetworkId, Purpose, Status, names};
 
 #[derive(Serialize)]
 pub struct Subnet<'a> {
@@ -50,16 +50,15 @@ pub fn subnets<'a>(job: Job<'a>, diagnostics: &mut Diagnostics) -> Vec<Subnet<'a
         if let Some(bmc) = &node.bmc
             && let Some(((network, ip), mac)) = bmc.place().zip(bmc.mac)
         {
-            let name = bmc.fqdn.as_deref().and_then(|name| name.split('.').next());
+            let name = bmc.fqdn.as_deref().map(names::first_label);
             let lease =
                 Lease { mac, ip: Ip(ip), name, install: None, has_entry: false, spare: None };
             leases.entry(network).or_default().push(lease);
         }
-        for address in &node.addresses {
-            let Some(port) = asking_port(node, address) else { continue };
+        for (address, port) in asked_addresses(node) {
             let (gap, problem, help) = match real_mac(node, port) {
                 Some(mac) if reserved.insert(address.ip) => {
-                    let name = node.fqdn.as_deref().and_then(|name| name.split('.').next());
+                    let name = node.host_label();
                     let install = (node.install && port.boot).then_some(node.machine.firmware);
                     let has_entry = port.boot && netboot(node, site).is_some();
                     leases.entry(&address.network).or_default().push(Lease {

@@ -10,7 +10,7 @@ use super::guest::real_mac;
 use crate::diagnostic::{Code, Diagnostics, cause, codes};
 use crate::emit::installer::{BootEntry, Booting, Installer};
 use crate::emit::{Job, cannot_express, gap};
-use crate::ir::{Address, InstallerKind, Link, Mac, Node, Port, Site, Status};
+use crate::ir::{Address, InstallerKind, Link, Mac, Node, Port, Site, Status, names};
 
 codes! {
     /// A node is marked for installation, but it cannot get a DHCP lease, a boot file or a
@@ -39,9 +39,9 @@ fn boot_port(node: &Node) -> Option<(&Port, Mac)> {
 }
 
 fn linked(node: &Node) -> impl Iterator<Item = (&Address, &Link)> {
-    node.addresses.iter().filter_map(|address| {
-        Some((address, node.links.iter().find(|link| Some(&link.name) == address.link.as_ref())?))
-    })
+    let links = node.links_by_name();
+    let addresses = node.addresses.iter();
+    addresses.filter_map(move |address| Some((address, links.first(address.link.as_ref()?)?)))
 }
 
 /// The installer uses the network that the node booted on, or else the node's primary one.
@@ -52,25 +52,34 @@ fn uplink<'a>(node: &'a Node, port: &Port) -> Option<(&'a Address, &'a Link)> {
     booted.or_else(primary)
 }
 
-/// The port whose MAC asks for the address by DHCP. Firmware knows no bonds, so the boot port of a
-/// marked node stands in for the bond or VLAN that it is part of, unless it has an address itself.
-pub fn asking_port<'a>(node: &'a Node, address: &Address) -> Option<&'a Port> {
-    if let Some(name) = &address.port {
-        return node.port(name);
-    }
+/// The addresses that are asked for by DHCP, each with the port whose MAC asks.
+pub fn asked_addresses(node: &Node) -> impl Iterator<Item = (&Address, &Port)> {
+    let stand_in = stand_in(node);
+    node.addresses.iter().filter_map(move |address| {
+        let on_its_link = stand_in.filter(|(link, _)| address.link.as_ref() == Some(&link.name));
+        let port = address.port.as_ref().map_or(on_its_link.unzip().1, |name| node.port(name));
+        Some((address, port?))
+    })
+}
+
+/// Firmware knows no bonds or VLANs. So the boot port of a marked node asks for the address of the
+/// link that it is part of, unless it has an address itself.
+fn stand_in(node: &Node) -> Option<(&Link, &Port)> {
     let (port, _) = boot_port(node)?;
     let has_its_own = node.addresses.iter().any(|own| own.port.as_ref() == Some(&port.name));
     let (_, link) = linked(node)
         .filter(|(_, link)| link.device == *port.device())
         .min_by_key(|(own, link)| (link.vlan.is_tagged(), Some(own.ip.0) != node.address))?;
-    (!has_its_own && address.link.as_ref() == Some(&link.name)).then_some(port)
+    (!has_its_own).then_some((link, port))
 }
 
 /// The addresses that a marked node's firmware can be given.
 pub fn boot_addresses(node: &Node) -> impl Iterator<Item = &Address> {
-    let is_asked_for =
-        |address: &&Address| asking_port(node, address).is_some_and(|port| port.boot);
-    node.addresses.iter().filter(is_asked_for)
+    asked_addresses(node).filter(|(_, port)| port.boot).map(|(address, _)| address)
+}
+
+fn has_room_for_spares(address: &Address) -> bool {
+    address.prefix <= 64
 }
 
 /// DHCPv6 leases an address to one identity, and UEFI firmware asks under a new one at each stage of
@@ -80,7 +89,7 @@ pub fn spare_addresses(address: &Address, mac: Mac) -> Option<IpNet> {
     let mut octets = ip.octets();
     octets[8..14].copy_from_slice(&mac.0);
     octets[14..].copy_from_slice(&[0xff, 0]);
-    IpNet::new(octets.into(), 120).ok().filter(|_| address.prefix <= 64)
+    IpNet::new(octets.into(), 120).ok().filter(|_| has_room_for_spares(address))
 }
 
 /// Mirrors name the processor in a tree's URL, which tells it where `arch` is left out.
@@ -128,7 +137,9 @@ fn obstacle(node: &Node, site: &Site) -> Option<Obstacle> {
             "it boots over IPv6, where the boot server has to be named",
             "set `install.boot_server` to an IPv6 address",
         )
-    } else if boot_addresses(node).all(|address| address.ip.0.is_ipv6() && address.prefix > 64) {
+    } else if boot_addresses(node)
+        .all(|address| address.ip.0.is_ipv6() && !has_room_for_spares(address))
+    {
         (
             no_lease,
             "its firmware needs several IPv6 addresses, for which the subnet has no room",
@@ -142,7 +153,7 @@ fn obstacle(node: &Node, site: &Site) -> Option<Obstacle> {
 /// What the installer has to find by name. Its address is static, so DHCP gives it no resolver.
 fn need_of_names(node: &Node, site: &Site) -> Option<String> {
     let urls = [&site.installer.url, &site.installer.kickstart_url, &node.os.url];
-    let mut hosts = urls.into_iter().flatten().filter_map(|url| boot_server::host_in(url));
+    let mut hosts = urls.into_iter().flatten().filter_map(|url| names::host_in(url));
     let named = hosts.find(|host| host.parse::<IpAddr>().is_err()).map(String::from);
     let is_ubuntu = node.os.installer() == Some(InstallerKind::Subiquity);
     named.or_else(|| (is_ubuntu && !node.packages.is_empty()).then(|| "Ubuntu's mirror".into()))
@@ -159,7 +170,7 @@ pub fn check(job: Job<'_>, diagnostics: &mut Diagnostics) -> bool {
             });
             continue;
         }
-        if let Some(need) = need_of_names(node, site).filter(|_| site.resolvers.is_empty()) {
+        if let Some(need) = site.resolvers.is_empty().then(|| need_of_names(node, site)).flatten() {
             diagnostics.push_shared(cause!(NOT_INSTALLABLE, "no-resolver"), &need, |code| {
                 let name = &node.name;
                 code.at(node.span, format!("the installer of `{name}` cannot look up {need}"))

@@ -26,7 +26,7 @@ pub fn nodes(site: &Site) -> Vec<Watched<'_>> {
         fqdn: node.fqdn.as_ref(),
         address: node.address,
         appliance: node.appliance,
-        bmc: node.bmc.as_ref(),
+        bmc: node.bmc.as_deref(),
         roles: &node.roles,
         pool: node.pool.as_ref(),
         rack: node.rack.as_ref(),

@@ -65,11 +65,11 @@ fn read_line(
         }
         ("dhcp-host", _) => host(values, span, config, session)?,
         ("dhcp-option" | "dhcp-option-force", _) => option(values, span, config)?,
-        ("domain", [name]) => config
-            .options
-            .domain
-            .is_none()
-            .then(|| config.options.set("domain-name", &[name], span))??,
+        ("domain", [name]) => match config.options.domain.as_deref().map(Vec::as_slice) {
+            None => config.options.set("domain-name", &[name], span)?,
+            Some([known]) if known.eq_ignore_ascii_case(name.trim_end_matches('.')) => {}
+            Some(_) => return None,
+        },
         ("conf-file" | "dhcp-hostsfile" | "dhcp-optsfile", [path]) => {
             read_named(key, path, span, config, session)
         }

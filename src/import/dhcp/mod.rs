@@ -11,7 +11,7 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 use rustc_hash::FxHashSet;
 
-use super::draft::{Draft, Entries, Stop};
+use super::draft::{Draft, Entries, Stop, targets_for_hardware};
 use super::zones::ZoneFile;
 use super::{IMPORT_CHOICE, contradicted, unsupported};
 use crate::decode::At;
@@ -195,16 +195,7 @@ pub fn carry_over(
         && project.inventory.is_none()
         && !added.entries.is_empty()
     {
-        // Nothing is known of disks and systems, so the targets that install or emulate would guess.
-        let known = Data::texts(["dns", "dhcp", "nagios", "inventory", "ir"]);
-        let remark = "remove this line to install or emulate the nodes too";
-        entries.extend(
-            project
-                .emit
-                .span
-                .is_none()
-                .then(|| ("emit".into(), Data::Line(known.into(), Some(remark.into())))),
-        );
+        entries.extend(project.emit.span.is_none().then(targets_for_hardware));
     }
     entries.extend(added.defaults);
     entries

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Host;
 use super::networks::Networks;
-use crate::import::draft::Entries;
+use crate::import::draft::{Entries, hardware_by_default};
 use crate::import::{contradicted, unsupported};
 use crate::ir::zone_syntax::relative_name;
 use crate::ir::{DnsRecord, Mac, Node, RecordType, Site, names, reverse};
@@ -235,10 +235,7 @@ pub fn plan(
         && project.inventory.is_none()
         && project.defaults.is_virtual.is_none();
     if is_first && !machines.is_empty() {
-        added.defaults.push((
-            "defaults".into(),
-            Data::Map(vec![("virtual", Data::Flag(false))]).on_one_line(),
-        ));
+        added.defaults.push(hardware_by_default());
     }
     let is_said = is_first || project.defaults.is_virtual == Some(false);
     let mut taken: FxHashSet<String> = site.nodes.names().map(String::from).collect();

@@ -226,7 +226,8 @@ impl<'m> Neutron<'_, 'm> {
         let has_own_subnet =
             self.index.networks.get(&**carrier).is_some_and(|source| source.cidr.is_some());
         let network = &draft.site.networks[carrier];
-        has_own_subnet && !network.dhcp && draft.site.replacement_of(network).is_none()
+        let is_replaced = draft.site.networks.iter().any(|twin| twin.replaced() == Some(carrier));
+        has_own_subnet && !network.dhcp && !is_replaced
     }
 }
 

@@ -86,7 +86,7 @@ pub fn add<'a, 'm>(
         let mut node = own_node(pattern.node.clone(), server, admin == Some(&server.id), index);
         let member = place.map(|&(_, group, member)| (&groups[group], member));
         let addresses = name_and_address(&mut node, server, member, &pattern.addressed, index);
-        if draft.site.nodes.insert(node).is_some() {
+        if draft.site.nodes.insert(node.compacted()).is_some() {
             requests.push((place.map_or(usize::MAX, |(rank, ..)| *rank), addresses));
         }
     }
@@ -174,12 +174,14 @@ fn own_node(mut node: Node, server: &Server, is_admin: bool, index: &Index<'_>) 
     if let Some((port, mac)) = node.ports.first_mut().zip(server.mac_addr) {
         (port.mac, port.span) = (mac.value, mac.span);
     }
-    node.bmc = server.ilo_ip.map(|address| Bmc {
-        address: format_smolstr!("{address}"),
-        user: server.ilo_user.clone(),
-        password_variable: server.ilo_password.as_ref().and_then(|it| it.variable.clone()),
-        span: address.span,
-        ..Bmc::default()
+    node.bmc = server.ilo_ip.map(|address| {
+        Box::new(Bmc {
+            address: format_smolstr!("{address}"),
+            user: server.ilo_user.clone(),
+            password_variable: server.ilo_password.as_ref().and_then(|it| it.variable.clone()),
+            span: address.span,
+            ..Bmc::default()
+        })
     });
     node.os = Os {
         kernel_arguments: server.kopt_extras.clone(),

@@ -242,6 +242,6 @@ impl Asset {
             span: address.span,
             ..Bmc::default()
         });
-        node.bmc = node.bmc.take().or(bmc);
+        node.bmc = node.bmc.take().or(bmc.map(Box::new));
     }
 }

@@ -56,7 +56,7 @@ pub fn normalize(assets: &Assets, diagnostics: &mut Diagnostics) -> Draft {
         if addresses.iter().any(Usable::is_private) {
             node.routes.extend(public_route(&node, addresses, &networks, &draft));
         }
-        draft.site.nodes.insert(node);
+        draft.site.nodes.insert(node.compacted());
     }
     draft.site.connect_routers();
     draft

@@ -29,7 +29,7 @@ pub fn add(
         duties: is_admin.then_some(Duty::Admin).into_iter().collect(),
         rack: Some(group.name.name.clone()),
         machine: machine(params, driver),
-        bmc: bmc(params).filter(|_| host.is_none()),
+        bmc: bmc(params).filter(|_| host.is_none()).map(Box::new),
         disks: volumes::disks(&params.volumes, group, host.is_some(), session),
         host,
         span: source.name.span,
@@ -39,7 +39,7 @@ pub fn add(
     wiring.connect(&mut node, params, group, draft, session);
     seed::add(&mut node, source, draft, session);
     add_virtual_bmc(&mut node, params, draft, session);
-    draft.site.nodes.insert(node);
+    draft.site.nodes.insert(node.compacted());
 }
 
 fn add_virtual_bmc(
@@ -65,13 +65,13 @@ fn add_virtual_bmc(
         );
         return;
     };
-    node.bmc = Some(Bmc {
+    node.bmc = Some(Box::new(Bmc {
         port: Some(port.0 as u16),
         user: Some(params.bmc_user.clone()),
         password_variable: params.bmc_password.as_ref().and_then(|it| it.variable.clone()),
         span: device.span,
         ..Bmc::default()
-    });
+    }));
     draft.hosted_bmcs.push((node.name.clone(), network));
 }
 

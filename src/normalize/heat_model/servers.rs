@@ -30,7 +30,7 @@ pub fn add(model: &HeatModel, draft: &mut Draft, session: &mut Session<'_>) {
         node.disks = own
             .unwrap_or_else(|| vec![Disk::blank(SYSTEM_DISK, Some(SYSTEM_DISK_SIZE), node.span)]);
         let request = address(server, &mut node, model, session);
-        if draft.site.nodes.insert(node).is_some() {
+        if draft.site.nodes.insert(node.compacted()).is_some() {
             draft.addresses.extend(request);
         }
     }
@@ -48,10 +48,8 @@ fn describe(server: &Server, cabled: Node) -> Node {
         hostname: Some(server.name.name.clone()),
         roles: server.role.iter().cloned().collect(),
         host: Some(Host::local().name),
-        bmc: server.ilo_ip.map(|ip| Bmc {
-            address: format_smolstr!("{ip}"),
-            span: ip.span,
-            ..Bmc::default()
+        bmc: server.ilo_ip.map(|ip| {
+            Box::new(Bmc { address: format_smolstr!("{ip}"), span: ip.span, ..Bmc::default() })
         }),
         instance: Instance {
             image: server.image.clone(),

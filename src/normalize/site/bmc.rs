@@ -47,7 +47,7 @@ pub fn request(
         report_unused_mac(spec, node, session);
         return None;
     };
-    let bmc = node.bmc.as_ref()?;
+    let bmc = node.bmc.as_deref()?;
     let fixed = Place::parse(&bmc.address).map(|place| At::new(place, bmc.span));
     if fixed.is_none() && !bmc.address.is_empty() {
         let message = format!("a BMC on `{named}` needs an address, not a host name");

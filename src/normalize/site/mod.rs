@@ -1,6 +1,7 @@
 //! rackc's own format: the project file as the model, and its `nodes` laid over any other model.
 
 mod bmc;
+mod capacity;
 mod interfaces;
 mod joining;
 mod networks;
@@ -66,7 +67,10 @@ fn normalize(
     let networks = networks::add(project, &mut draft, session);
     let profiles = Profiles::new(project, session);
     let joiner = joining::Joiner { subnets: Subnets::of(project), defaults: &project.defaults };
-    for (name, wanted) in wanted::all(project, inventory, &profiles, session) {
+    let all_wanted = wanted::all(project, inventory, &profiles, session);
+    draft.site.nodes.reserve(all_wanted.len());
+    draft.addresses.reserve(all_wanted.len());
+    for (name, wanted) in all_wanted {
         let (span, mut spec) = (wanted.span, wanted.spec(&profiles));
         let mut wired_by = None;
         for row in &wanted.rows {
@@ -92,7 +96,7 @@ fn normalize(
         draft.addresses.extend(requests);
         let bmc = bmc::request(&spec.bmc, &node, &draft, session);
         draft.bmcs.extend(bmc);
-        draft.site.nodes.insert(node);
+        draft.site.nodes.insert(node.compacted());
     }
     bmc::mark_networks(&mut draft);
     setup::share(&mut draft.site);

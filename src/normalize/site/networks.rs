@@ -1,13 +1,13 @@
 //! `networks` and `racks` to the networks of the IR.
 
 use ipnet::IpNet;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::decode::{At, span_of};
 use crate::diagnostic::{INCONSISTENT, INVALID_VALUE, cause, duplicate};
 use crate::ir::{
-    Assigner, Bounds, Draft, Dynamic, Ends, Forward, Host, Network, NetworkId, NetworkRequest,
-    NetworkSpans, Place, Segment, SegmentId, Site, Subnet, Uplink, Yields, names,
+    Assigner, Bounds, ByKey, Draft, Dynamic, Ends, Forward, Host, Network, NetworkId,
+    NetworkRequest, NetworkSpans, Place, Segment, SegmentId, Site, Subnet, Uplink, Yields, names,
 };
 use crate::project::Project;
 use crate::project::site::{NetworkSpec, RackNetwork};
@@ -19,19 +19,25 @@ pub type Names<'p> = FxHashMap<(&'p str, Option<&'p str>), Vec<NetworkId>>;
 
 pub fn add<'p>(project: &'p Project, draft: &mut Draft, session: &mut Session<'_>) -> Names<'p> {
     let mut made = Names::default();
+    let parts = project
+        .racks
+        .iter()
+        .flat_map(|(rack, spec)| spec.networks.iter().map(move |part| (&*part.0, (&**rack, part))));
+    let in_racks: ByKey<&str, _> = parts.collect();
+    let routed_to: FxHashSet<&str> = project
+        .networks
+        .iter()
+        .flat_map(|(_, spec)| &spec.routes)
+        .map(|target| &**target)
+        .collect();
     for (name, spec) in project.networks.iter() {
         if names::file_name(name) != **name {
             let diagnostic =
                 INVALID_VALUE.at(name.span, format!("`{name}` cannot be the name of a network"));
             session.report(diagnostic.help("use letters, digits, `-` and `_`"));
         }
-        let parts = project.racks.iter().filter_map(|(rack, it)| {
-            Some((&**rack, it.networks.iter().find(|it| *it.0 == **name)?))
-        });
-        let parts: Vec<_> = parts.collect();
-        let is_routed = !parts.is_empty()
-            || !spec.routes.is_empty()
-            || project.networks.iter().any(|(_, it)| it.routes.iter().any(|it| **it == **name));
+        let parts: Vec<_> = in_racks.get(name).collect();
+        let is_routed = !parts.is_empty() || !spec.routes.is_empty() || routed_to.contains(&**name);
         let mut builder = Builder {
             spec,
             group: (!parts.is_empty()).then(|| name.name.clone()),
@@ -55,12 +61,18 @@ pub fn add<'p>(project: &'p Project, draft: &mut Draft, session: &mut Session<'_
 
 /// Each part of a network reaches its other parts, and all parts of those that it names.
 fn add_routes(project: &Project, made: &Names<'_>, site: &mut Site) {
-    for ((name, _), own) in made {
-        let named = project.networks.find(name).into_iter().flat_map(|spec| &spec.routes);
-        let wanted: Vec<&str> = named.map(|it| &**it).chain([*name]).collect();
-        let targets = made.iter().filter(|((other, _), ids)| wanted.contains(other) && *ids != own);
-        let mut targets: Vec<_> = targets.flat_map(|(_, ids)| ids).cloned().collect();
-        targets.sort_by_key(|target| site.networks.position(target));
+    let parts: ByKey<&str, _> = made.iter().map(|((name, _), ids)| (*name, ids)).collect();
+    let with_parts = project
+        .networks
+        .iter()
+        .flat_map(|(name, spec)| parts.get(name).map(move |own| (&**name, spec, own)));
+    for (name, spec, own) in with_parts {
+        let wanted: FxHashSet<&str> =
+            spec.routes.iter().map(|named| &**named).chain([name]).collect();
+        let others =
+            wanted.into_iter().flat_map(|other| parts.get(other)).filter(|ids| *ids != own);
+        let mut targets: Vec<_> = others.flatten().cloned().collect();
+        targets.sort_by_cached_key(|target| site.networks.position(target));
         for id in own {
             if let Some(network) = site.networks.get_mut(id) {
                 network.routes.clone_from(&targets);

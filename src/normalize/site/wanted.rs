@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
+use super::capacity;
 use super::profiles::Profiles;
 use crate::decode::{At, Scalar};
 use crate::diagnostic::{INVALID_VALUE, codes, duplicate, words};
@@ -50,7 +51,7 @@ impl Wanted<'_> {
     }
 }
 
-/// Within a `count`, addresses and the host's ports rise by one for each node and racks take turns.
+/// Each further node of a `count` gets the next address, the next forwarded port and the next rack.
 fn nth(shared: &NodeSpec, index: usize) -> Cow<'_, NodeSpec> {
     if shared.addresses.is_empty()
         && shared.bmc.0.address.is_none()
@@ -98,30 +99,9 @@ pub fn all<'p>(
     session: &mut Session<'_>,
 ) -> IndexMap<Text, Wanted<'p>> {
     let mut wanted: IndexMap<Text, Wanted<'_>> = IndexMap::new();
-    for (name, spec) in project.nodes.iter() {
-        let Some(count) = spec.count.filter(|_| is_valid_name(name, session)) else { continue };
-        if wanted.len() + count.0 as usize > MOST_NODES {
-            let diagnostic =
-                LIMIT_EXCEEDED.at(count.span, format!("the site has more than {MOST_NODES} nodes"));
-            session.report(diagnostic.help("split it into several projects"));
-            continue;
-        }
-        let shared = Rc::new(profiles.merge(&[spec]));
-        let single =
-            shared.hostname.as_ref().map(|it| it.span).or(shared.macs.first().map(|it| it.1.span));
-        let single = single.or(shared.bmc.mac.map(|mac| mac.span));
-        if let Some(single) = single.filter(|_| count.0 > 1) {
-            let diagnostic = INVALID_VALUE
-                .at(single, format!("the {} nodes of `{name}` cannot share this", count.0));
-            session.report(
-                diagnostic
-                    .also(count.span, "the count")
-                    .help(format!("add an entry for each node, such as `{name}-1`")),
-            );
-            session.diagnostics.mark_model_partial();
-            continue;
-        }
-        for index in 0..count.0 as usize {
+    for (name, shared, count) in counts(project, inventory, profiles, session) {
+        wanted.reserve(count.value);
+        for index in 0..count.value {
             let numbered = numbered(name, index);
             let node = Wanted {
                 span: name.span,
@@ -168,6 +148,46 @@ pub fn all<'p>(
     // Addresses are given in the order of the text.
     wanted.sort_by_key(|_, node| node.span.direct());
     wanted
+}
+
+/// The entries with a `count` whose nodes can be made, each with what those share.
+fn counts<'p>(
+    project: &'p Project,
+    inventory: &Inventory,
+    profiles: &Profiles<'_>,
+    session: &mut Session<'_>,
+) -> Vec<(&'p At<Text>, Rc<NodeSpec>, At<usize>)> {
+    let (mut counts, mut total) = (Vec::new(), 0);
+    for (name, spec) in project.nodes.iter() {
+        let Some(count) = spec.count.filter(|_| is_valid_name(name, session)) else { continue };
+        if total + count.0 as usize > MOST_NODES {
+            let diagnostic =
+                LIMIT_EXCEEDED.at(count.span, format!("the site has more than {MOST_NODES} nodes"));
+            session.report(diagnostic.help("split it into several projects"));
+            continue;
+        }
+        let shared = Rc::new(profiles.merge(&[spec]));
+        let single =
+            shared.hostname.as_ref().map(|it| it.span).or(shared.macs.first().map(|it| it.1.span));
+        let single = single.or(shared.bmc.mac.map(|mac| mac.span));
+        if let Some(single) = single.filter(|_| count.0 > 1) {
+            let diagnostic = INVALID_VALUE
+                .at(single, format!("the {} nodes of `{name}` cannot share this", count.0));
+            session.report(
+                diagnostic
+                    .also(count.span, "the count")
+                    .help(format!("add an entry for each node, such as `{name}-1`")),
+            );
+            session.diagnostics.mark_model_partial();
+            continue;
+        }
+        total += count.0 as usize;
+        counts.push((name, shared, At::new(count.0 as usize, count.span)));
+    }
+    let exceptions = project.nodes.len() - counts.len() + inventory.rows.len();
+    let demands = counts.iter().map(|(_, shared, count)| (&**shared, *count));
+    let fits = capacity::check(demands, exceptions, project, &mut session.diagnostics);
+    if fits.is_ok() { counts } else { Vec::new() }
 }
 
 /// A name in rackc's own files must work in every target as it is.

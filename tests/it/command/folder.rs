@@ -126,6 +126,50 @@ fn what_a_killed_run_staged_is_cleared() {
     let before = names(site.path());
     fs::create_dir(site.path().join("out/.rackc-staging")).unwrap();
     fs::write(site.path().join("out/kickstart/.rackc-stagingAb12Cd"), "half").unwrap();
+    fs::write(site.path().join(".rackc-stagingEf34Gh"), "half a lock file").unwrap();
     assert_eq!(rackc(&site, "compile").status, 0);
     assert_eq!(names(site.path()), before);
+}
+
+#[test]
+fn a_run_of_other_targets_does_not_forget_what_a_killed_run_staged() {
+    let (site, served) = (project(SITE).on_disk(), tempfile::tempdir().unwrap());
+    fs::create_dir_all(site.path().join("out/.rackc-staging")).unwrap();
+    std::os::unix::fs::symlink(&served, site.path().join("out/kickstart")).unwrap();
+    let leftover = served.path().join(".rackc-stagingAb12Cd");
+    fs::write(&leftover, "half").unwrap();
+    assert_eq!((rackc(&site, "compile -t dns").status, rackc(&site, "compile").status), (0, 0));
+    assert!(!leftover.exists() && !site.path().join("out/.rackc-staging").exists());
+}
+
+#[test]
+fn an_error_in_the_last_target_leaves_nothing_of_the_earlier_ones() {
+    let site = crate::support::project(
+        "
+        networks: {lan: {}}
+        nodes: {web: {networks: [lan]}}
+        targets: [zebra]
+        #> zebra/target.yaml
+        files: [{template: stripes.tera, path: stripes, for: node}]
+        #> zebra/stripes.tera
+        {% if node.machine.cpus > 1 %}{{ no_such_variable }}{% endif %}
+        ",
+    )
+    .on_disk();
+    let listing = || {
+        let entries = walkdir::WalkDir::new(site.path()).sort_by_file_name().into_iter();
+        let paths = entries.map(|entry| entry.unwrap().into_path());
+        paths.map(|path| (fs::read(&path).ok(), path)).collect::<Vec<_>>()
+    };
+    for is_first_run in [true, false] {
+        let before = listing();
+        let failed = rackc(&site, "compile -o deep/out --set nodes.web.cpus=2");
+        assert!(
+            failed.status == 1 && failed.stderr.contains("template-error"),
+            "{}",
+            failed.stderr
+        );
+        assert!(listing() == before, "first run: {is_first_run}");
+        assert_eq!(rackc(&site, "compile -o deep/out").status, 0);
+    }
 }

@@ -109,3 +109,12 @@ fn each_change_to_a_network_that_the_cloud_refuses_is_named() {
         assert_eq!(report.contains(&format!("Heat cannot {said}")), !said.is_empty(), "{report}");
     }
 }
+
+#[test]
+fn a_site_without_ipv4_has_no_floating_address_to_lose() {
+    let site = "{networks: {lan: {cidr: 'fd00::/64', nat: true}}, nodes: {a: {networks: [lan]}}}";
+    let both = project("").with("old/rackc.yaml", site);
+    let folder = both.with("new/rackc.yaml", &site.replace("nat: true", "nat: false")).on_disk();
+    let report = rackc(&folder, "diff old new").stdout;
+    assert!(report.contains("lan") && !report.contains("floating address"), "{report}");
+}

@@ -84,6 +84,39 @@ fn a_spreadsheet_becomes_an_inventory() {
 }
 
 #[test]
+fn the_rows_of_a_new_project_are_hardware_and_their_warnings_are_shown() {
+    let folder = Folder(crate::support::folder("testdata/six-racks/netbox").on_disk());
+    let said = folder.import("devices.csv interfaces.csv");
+    assert!(said.contains(".csv:") && said.contains("warning"), "{said}");
+    assert!(folder.file("rackc.yaml").contains("defaults: {virtual: false}"));
+    let reservations = folder.file("out/dhcp/dnsmasq.conf");
+    assert!(!reservations.contains("dhcp-host=52:"), "{reservations}");
+}
+
+#[test]
+fn two_servers_may_name_the_same_domain() {
+    let files = "option domain-name \"example.org\";\nsubnet 192.0.2.0 netmask 255.255.255.0 { }\n\
+                 #> dnsmasq.conf\ndomain=Example.org\ndhcp-range=10.0.0.5,10.0.0.9,255.255.255.0";
+    let folder = Folder::with("dhcpd.conf", files);
+    let said = folder.import("dhcpd.conf dnsmasq.conf");
+    assert!(!said.contains("`domain` is not"), "{said}");
+    assert!(folder.file("rackc.yaml").contains("domain: example.org"));
+}
+
+#[test]
+fn a_damaged_file_is_refused_with_the_cause() {
+    let zone = crate::support::dedent(ZONE);
+    for (text, cause) in
+        [(zone.replace("web ;", "web\0 ;"), "NUL"), (zone.replace('\n', "\r"), "CR alone")]
+    {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("zone"), text).unwrap();
+        let ran = rackc(&folder, "import zone");
+        assert!(ran.status == 1 && ran.stderr.contains(cause), "{}", ran.stderr);
+    }
+}
+
+#[test]
 fn damaged_files_never_cause_a_panic() {
     let zone = include_str!("../../zones/example.org.zone");
     let mut random = fastrand::Rng::with_seed(19);

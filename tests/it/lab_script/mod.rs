@@ -14,4 +14,6 @@ mod running;
 #[cfg(target_os = "linux")]
 mod saving;
 #[cfg(target_os = "linux")]
+mod seeds;
+#[cfg(target_os = "linux")]
 mod surprises;

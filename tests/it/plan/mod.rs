@@ -6,6 +6,7 @@ mod lock;
 mod mentioned;
 mod pools;
 mod projects;
+mod routes;
 mod stability;
 mod wiring;
 

@@ -115,3 +115,27 @@ fn a_backward_range_is_an_error_only_where_addresses_come_from_it() {
     Warning backward-range: the range from 10.0.0.9 to 10.0.0.5 runs backwards
     ");
 }
+
+#[test]
+fn a_count_that_cannot_fit_is_refused_before_its_nodes_are_made() {
+    let site = crate::support::project(
+        "
+        networks: {lan: {cidr: 10.0.0.0/24}, wide: {cidr: 'fd00::/64'}, wire: {layer2: true}}
+        nodes:
+          web: {count: 600000, networks: [wide, wire, lan]}
+          db: {count: 400000, interfaces: {eno1: lan}}
+        ",
+    );
+    insta::assert_snapshot!(site.compile().human());
+}
+
+#[test]
+fn the_subnets_of_all_racks_count_as_room() {
+    let racks: Vec<_> = (0..50).map(|rack| format!("r{rack}: {{networks: {{lan: []}}}}")).collect();
+    let site = format!(
+        "{{networks: {{lan: {{}}}}, racks: {{{}}}, nodes: {{web: {{count: 20000, networks: [lan]}}}}}}",
+        racks.join(", ")
+    );
+    let said = crate::support::project(&site).compile().short();
+    assert!(said.contains("have only 12800 in all"), "{said}");
+}

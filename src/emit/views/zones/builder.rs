@@ -89,14 +89,13 @@ impl<'a, 'd> Builder<'a, 'd> {
             self.zones.entry(origin).or_default();
         }
         for node in site.nodes.iter().filter(|node| node.status.is_in_dns()) {
-            for (index, address) in node.addresses.iter().enumerate() {
-                let own = hosts::address_names(node, index, site);
+            for (address, own) in hosts::named_addresses(node, site) {
                 self.add_address(own, address.ip.0, address.prefix, &node.name, node.span);
             }
         }
         for node in site.nodes.iter().filter(|node| node.status != Status::Decommissioned) {
             let Some((bmc, (network, ip))) =
-                node.bmc.as_ref().and_then(|bmc| Some((bmc, bmc.place()?)))
+                node.bmc.as_deref().and_then(|bmc| Some((bmc, bmc.place()?)))
             else {
                 continue;
             };

@@ -1,9 +1,9 @@
 //! The names that nodes have in DNS, and the zones that those need.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::format_smolstr;
 
-use crate::ir::{Address, Node, Site, derive, names};
+use crate::ir::{Address, Network, Node, Site, derive, names};
 use crate::source::Text;
 
 /// The site's domain, the domain of each full name outside other, and the zones that are asked for.
@@ -33,49 +33,48 @@ pub fn origins(site: &Site) -> FxHashSet<Text> {
     origins.iter().filter(is_kept).cloned().collect()
 }
 
-/// The plain name for the primary address and its twin, the model's own names, or else one made
-/// from the network.
-pub fn address_names(node: &Node, index: usize, site: &Site) -> Vec<Text> {
-    let address = &node.addresses[index];
-    let Some(fqdn) = &node.fqdn else { return Vec::new() };
-    let network = &site.networks[&address.network];
-    let is_primary = |other: &Address| Some(other.ip.0) == node.address;
-    let is_twin = |other: &Address| {
-        other.link == address.link
-            && other.network == *network.domain()
-            && other.ip.0.is_ipv4() != address.ip.0.is_ipv4()
+/// Each address with its names: the plain name for the primary address and its twin, the model's own
+/// names, or else one made from the network.
+pub fn named_addresses<'a>(
+    node: &'a Node,
+    site: &'a Site,
+) -> impl Iterator<Item = (&'a Address, Vec<Text>)> {
+    let is_primary = |address: &Address| Some(address.ip.0) == node.address;
+    let primaries: Vec<_> = node.addresses.iter().filter(|address| is_primary(address)).collect();
+    let mut counts: FxHashMap<_, usize> = FxHashMap::default();
+    node.addresses.iter().filter_map(move |address| {
+        let (fqdn, network) = (node.fqdn.as_ref()?, &site.networks[&address.network]);
+        let is_twin = |primary: &&Address| {
+            primary.link == address.link
+                && primary.network == *network.domain()
+                && primary.ip.0.is_ipv4() != address.ip.0.is_ipv4()
+        };
+        let is_plain = is_primary(address) || primaries.iter().any(is_twin);
+        let written =
+            address.names.iter().map(|name| Text::from(names::qualified(name, &site.domain)));
+        let plain = is_plain.then(|| fqdn.clone());
+        let mut own: Vec<Text> =
+            plain.into_iter().chain(written.filter(|name| !is_plain || name != fqdn)).collect();
+        let job = network.group.as_ref().ok_or(&network.name);
+        let count = counts.entry((job, address.ip.0.is_ipv4())).or_default();
+        *count += 1;
+        if own.is_empty() {
+            own.push(name_on(network, *count, fqdn, site));
+        }
+        Some((address, own))
+    })
+}
+
+/// `web-storage.example.net`, and `web-storage-2.example.net` for a second address there.
+fn name_on(network: &Network, number: usize, fqdn: &str, site: &Site) -> Text {
+    let (label, domain) = fqdn.split_once('.').unwrap_or((fqdn, &site.domain));
+    let suffix = if number > 1 { format!("-{number}") } else { String::new() };
+    let long = format!("{label}-{}{suffix}", network.group.as_deref().unwrap_or(network.domain()));
+    // Cutting at 63 characters alone could give two addresses one name.
+    let short = if long.len() > 63 {
+        format!("{}-{}", &long[..long.floor_char_boundary(56)], derive::hex(&[&long], 6))
+    } else {
+        long
     };
-    let is_plain = is_primary(address)
-        || node.addresses.iter().any(|other| is_primary(other) && is_twin(other));
-    let mut own: Vec<Text> = is_plain.then(|| fqdn.clone()).into_iter().collect();
-    own.extend(
-        address
-            .names
-            .iter()
-            .map(|name| Text::from(names::qualified(name, &site.domain)))
-            .filter(|name| !is_plain || name != fqdn),
-    );
-    if own.is_empty() {
-        let (label, domain) = fqdn.split_once('.').unwrap_or((fqdn, &site.domain));
-        let is_same = |other: &&Address| {
-            site.networks[&other.network].group == network.group
-                && (network.group.is_some() || other.network == address.network)
-        };
-        let earlier = node.addresses[..index]
-            .iter()
-            .filter(is_same)
-            .filter(|other| other.ip.0.is_ipv4() == address.ip.0.is_ipv4())
-            .count();
-        let suffix = if earlier > 0 { format!("-{}", earlier + 1) } else { String::new() };
-        let long =
-            format!("{label}-{}{suffix}", network.group.as_deref().unwrap_or(network.domain()));
-        // Cutting at 63 characters alone could give two addresses one name.
-        let short = if long.len() > 63 {
-            format!("{}-{}", &long[..long.floor_char_boundary(56)], derive::hex(&[&long], 6))
-        } else {
-            long
-        };
-        own.push(format_smolstr!("{}.{domain}", names::dns_label(&short)));
-    }
-    own
+    format_smolstr!("{}.{domain}", names::dns_label(&short))
 }

@@ -1141,10 +1141,18 @@ words_of() {
     tr -cs 'A-Za-z0-9._:/-' '\n' | awk '{ sub(/:$/, "") } NF && !/^(-|routes|to|via|gateway6|::\/0)$/' | sort
 }
 
+# Usage: without_covered_routes FILE <OLD. Drops each route that FILE lacks, if the default route leads the same way.
+without_covered_routes() {
+    awk -F '"' -v new="$(tr '\n' ' ' <"$1")" '
+        { line[NR] = $0 }
+        /- [{]to:/ { if ($2 ~ /\/0$/) is_default[$4] = 1; else if (!index(new, " " $2 " ")) gateway[NR] = $4 }
+        END { for (at = 1; at <= NR; at++) if (!(at in gateway && gateway[at] in is_default)) print line[at] }'
+}
+
 # Usage: is_only_respelt FILE <SEED. The first release wrote the same network in another style of YAML.
 is_only_respelt() {
     local old
-    old=$(grep -azF 'match: {macaddress' | tr -d '\0') && [[ $(words_of <<<"$old") == "$(words_of <"$1")" ]]
+    old=$(grep -azF 'match: {macaddress' | tr -d '\0') && [[ $(without_covered_routes "$1" <<<"$old" | words_of) == "$(words_of <"$1")" ]]
 }
 
 # Prints the names of the model's files that a seed does not hold.

@@ -174,7 +174,6 @@ xmit_hash_policy=layer3+4
 method=manual
 address1=10.10.2.14/24
 gateway=10.10.2.1
-route1=10.10.1.0/24,10.10.2.1
 dns=192.0.2.53;
 dns-search=ams1.example.net;
 [ipv6]
