@@ -1,5 +1,5 @@
 //! Compiles a project in which the fuzzer writes one file. `fuzz/run.sh` chooses the project and the
-//! file, and so which stage or front end the input reaches.
+//! file, and so which stage or front end the input reaches. A file under `old/` is imported.
 #![no_main]
 #![allow(clippy::disallowed_methods)]
 
@@ -27,6 +27,10 @@ fn add(root: &Path, path: &Path, inputs: &mut MemoryInputs) {
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut inputs = PROJECT.0.clone();
     inputs.set_file(&PROJECT.1, bytes);
+    if PROJECT.1.starts_with("old") {
+        let reports = rackc::import(&inputs, &["old".into()]).unwrap_or_default();
+        return reports.iter().for_each(|report| _ = report.render(Format::Human));
+    }
     let mut options = Options::default();
     // The targets cost far more than the stages before them, so only some inputs go on to them.
     if !bytes.len().is_multiple_of(8) {

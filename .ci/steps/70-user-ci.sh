@@ -69,13 +69,21 @@ revision=$(git rev-parse HEAD)
 git init -q "$work/site"
 cd "$work/site"
 cp "$source"/stdlib/starters/devops/* .
-example 2 | sed "s|RACKC_GIT|$work/hooks|; s|RACKC_REV|$revision|" >.pre-commit-config.yaml
+example 3 | sed "s|RACKC_GIT|$work/hooks|; s|RACKC_REV|$revision|" >.pre-commit-config.yaml
 rackc compile
 commit "Add the site"
 base=$(git rev-parse HEAD)
 workflow
 pre-commit run --all-files
 
+# The wheel step has built it. These hooks must not find the binary on the path.
+wheel=$(compgen -G "$source/target/wheels/rackc-*.whl") || { echo "Run the wheel step first." >&2; exit 1; }
+example 2 | sed "s|RACKC_WHEEL|$wheel|" >"$work/from-wheel.yaml"
+from_wheel() { PATH=/usr/bin:/bin "$work/tools/bin/pre-commit" run --all-files --config "$work/from-wheel.yaml"; }
+from_wheel
+
+sed -i 's/vcpu: 2/vpcu: 2/' lab.yaml
+refuses 'files were modified' from_wheel
 sed -i 's/vcpu: 2/vpcu: 2/' lab.yaml
 refuses '::error title=unknown-key' workflow
 refuses 'files were modified' pre-commit run --all-files
@@ -83,6 +91,7 @@ git diff --exit-code
 
 sed -i 's/vcpu: 2/vcpu: 4/' lab.yaml
 refuses 'would change' workflow
+refuses 'would change' from_wheel
 refuses 'would change' pre-commit run --all-files
 rackc compile
 workflow

@@ -23,4 +23,9 @@ jobs:
           fetch-depth: 0
       - run: git config --global --add safe.directory "$PWD"
       - run: rustup component add clippy rustfmt
+      # The wheel step gets actionlint with it.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
+          init-shell: none
       - run: .ci/run

@@ -1,0 +1,3 @@
+| # é
+  #cloud-config
+  fqdn: {{ domain }}

@@ -1,0 +1,2 @@
+networks: {lan: {cidr: 10.1.0.0/24}}
+inventory: devices.json
