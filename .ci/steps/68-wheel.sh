@@ -15,7 +15,7 @@ without_rust() {
     env -i HOME="$scratch/home" PATH="$scratch/home/.local/bin:/usr/bin:/bin" "$@"
 }
 PIPX_HOME=$scratch/pipx PIPX_BIN_DIR=$scratch/home/.local/bin PIPX_MAN_DIR=$scratch/man \
-    "$TOOLS/venv/bin/pipx" install --quiet --pip-args=--no-index "$wheel"
+    "$TOOLS/venv/bin/pipx" install --quiet "$wheel"
 cp -r testdata/laptop-lab "$scratch/site"
 (cd "$scratch/site" && without_rust rackc compile --check --locked)
 

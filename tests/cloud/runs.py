@@ -54,6 +54,8 @@ def check_nothing_is_left() -> None:
 def survey(rackc: Path, models: list[str]) -> None:
     """Every project, and then the other models from the smallest, for an hour or CLOUD_SURVEY_SECONDS."""
     deadline = time.monotonic() + int(os.environ.get("CLOUD_SURVEY_SECONDS", "3600"))
+    # This also loads the client here. A worker that loaded it could never be joined.
+    check_nothing_is_left()
     queue = []
     for number, model in enumerate(models):
         out, (path, *options) = RUN / "survey" / str(number), shlex.split(model)
