@@ -100,6 +100,24 @@ fn mistakes_are_shown_in_the_template() {
 }
 
 #[test]
+fn the_alias_of_an_import_must_be_a_name() {
+    for alias in ["SEED('a')", "1", "none", "[SEED, 1]", "SEED is as x", "SEED | trim", ""] {
+        let import = format!("{{% import 'lab/seed.yaml' as {alias} %}}");
+        let cases = [
+            (edited("as SEED with", &format!("as {alias} with")), "lab/lab.yaml:2:1"),
+            (templated().edit("lab/seed.yaml", "{{ domain }}", &import), "lab/seed.yaml:3:14"),
+        ];
+        for (case, place) in cases {
+            let report = case.emit("ir").short();
+            assert!(report.starts_with(place) && report.contains("`as NAME`"), "{alias}: {report}");
+        }
+    }
+    let hidden =
+        "{# {% import 'a' as 1 %} #}# {% raw %}{% import 'a' as 1 %}{% endraw %}\nenv_name:";
+    assert_eq!(edited("env_name:", hidden).emit("ir").ir()["name"], "lab");
+}
+
+#[test]
 fn a_mistake_in_pasted_text_is_shown_as_rendered() {
     let pools =
         "{% macro pools() %}\n  one: {net: '10.1.0.0/16:24'}\n  two: {net: wrong}\n{% endmacro %}

@@ -6,6 +6,7 @@ use std::sync::mpsc::channel;
 use indexmap::{IndexMap, IndexSet};
 use minijinja::{Error, ErrorKind, OutputSpan, OutputSpanKind};
 
+use super::aliases;
 use super::engine::{self, Asker, MOST_STEPS, Question};
 use crate::diagnostic::{Diagnostic, Reported, codes};
 use crate::load::LIMIT_EXCEEDED;
@@ -42,6 +43,7 @@ pub fn render(
     ssh_keys: &[&str],
     session: &mut Session<'_>,
 ) -> Result<FileId, Reported> {
+    check_aliases(main, session)?;
     let text = session.sources.file(main).text.clone();
     let templates = IndexMap::from([(MAIN.into(), main)]);
     let mut host = Host { session, templates, unset: IndexSet::new(), has_refused: false };
@@ -61,6 +63,16 @@ pub fn render(
     });
     let stopped = || Err(Error::new(ErrorKind::InvalidOperation, "the engine stopped"));
     host.finish(outcome.unwrap_or_else(stopped), ssh_keys)
+}
+
+fn check_aliases(template: FileId, session: &mut Session<'_>) -> Result<(), Reported> {
+    let Some(range) = aliases::find_invalid(&session.sources.file(template).text) else {
+        return Ok(());
+    };
+    let diagnostic = JINJA_ERROR
+        .at(Span::new(template, range), "cannot render the template: an import needs `as NAME`")
+        .help("write it like `{% import 'seed.yaml' as SEED with context %}`");
+    Err(session.report(diagnostic))
 }
 
 impl Host<'_, '_> {
@@ -107,7 +119,10 @@ impl Host<'_, '_> {
             paths.partition(|path| session.access.permits(&session.inputs.locate(path)));
         // A confined model must not learn what exists outside, so reading gets to refuse those.
         let found = permitted.iter().find(|path| !session.is_missing(path)).or(barred.first());
-        found.map(|path| self.session.read_file(path, named_at, true)).transpose()
+        let Some(path) = found else { return Ok(None) };
+        let file = self.session.read_file(path, named_at, true)?;
+        check_aliases(file, self.session)?;
+        Ok(Some(file))
     }
 
     /// Where a template first has this word in quotes, or else the start of the model.

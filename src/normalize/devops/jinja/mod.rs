@@ -1,5 +1,6 @@
 //! devops templates that are Jinja first, as tcp-qa writes them.
 
+mod aliases;
 mod engine;
 mod host;
 
