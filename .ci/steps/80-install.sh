@@ -4,8 +4,9 @@ set -euo pipefail
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-# What is tested is that every file is there, so the builds skip optimisation and share their work.
-export CARGO_TARGET_DIR=$PWD/target/install
+# What is tested is that every file is there, so the builds skip optimisation and reuse the
+# dependencies that `cargo test` built.
+export CARGO_TARGET_DIR=$PWD/target
 
 cargo install --quiet --debug --locked --git "file://$PWD" --root "$scratch/from-git" rackc
 cargo package --quiet --locked --no-verify --allow-dirty
