@@ -11,8 +11,12 @@ mkdir -p "$folder"/debs/partial "$folder"/usr/{bin,sbin,lib}
 exec 9>"$folder/lock"
 flock 9
 
+# Nothing is installed, so it does not matter what the machine's packages would conflict with.
+grep -vE '^(Breaks|Conflicts):' /var/lib/dpkg/status >"$folder/status"
+
 fetch() {
     apt-get install -qq --yes --download-only --no-install-recommends \
+        -o Dir::State::status="$folder/status" -o Dir::Cache::pkgcache= \
         -o Dir::Cache::archives="$folder/debs" -o Debug::NoLocking=1 -o APT::Sandbox::User=root "$@"
 }
 
