@@ -2,6 +2,8 @@
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 use super::UNTIDY_EXPORT;
 use super::interfaces::Wiring;
@@ -59,7 +61,7 @@ pub fn among<'e>(
             continue;
         };
         let is_valid = names::is_dns_name(written);
-        let name = if is_valid { written.into() } else { names::dns_name(written) };
+        let name = if is_valid { written.into() } else { names::dns_name(&unaccented(written)) };
         let host = Host { name, machine, wiring };
         if host.has_address() || (is_valid && !seems_appliance(machine)) || is_wanted(&host) {
             by_name.entry(host.name.to_lowercase()).or_default().push(host);
@@ -81,6 +83,11 @@ pub fn among<'e>(
     hosts
 }
 
+/// A letter and its accent may be saved as one character or as two. Both give the bare letter.
+fn unaccented(name: &str) -> String {
+    name.nfd().filter(|letter| !is_combining_mark(*letter)).collect()
+}
+
 /// NetBox keeps names apart only within a site or cluster. The plain name stays only with a machine
 /// that is locked under it, because the order of an export must not decide which one has it.
 fn tell_apart(
@@ -95,7 +102,7 @@ fn tell_apart(
             let (label, domain) =
                 host.name.split_at(host.name.find('.').unwrap_or(host.name.len()));
             let place = host.machine.text(column).unwrap_or(host.machine.kind.noun());
-            names::dns_label(&format!("{label}-{place}")) + domain
+            names::dns_label(&format!("{label}-{}", unaccented(place))) + domain
         };
         let all: Vec<String> = namesakes.iter().map(name).collect();
         let free: FxHashSet<_> = all.iter().filter(|name| !taken.contains(*name)).collect();

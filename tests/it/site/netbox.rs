@@ -145,6 +145,21 @@ fn no_address_of_the_export_is_allocated() {
 }
 
 #[test]
+fn accents_give_the_same_names_however_they_are_saved() {
+    for u in ["\u{fc}", "u\u{308}"] {
+        let export = devices(&format!(
+            "
+            Name,Status,Site,Role,IP Address
+            Z{u}rich 2,Active,Main,Server,10.1.0.11/24
+            db,Active,M{u}nchen,Server,10.1.0.12/24
+            db,Active,Main,Server,10.1.0.13/24
+            "
+        ));
+        assert_eq!(names(&export), ["zurich-2", "db-munchen", "db-main"]);
+    }
+}
+
+#[test]
 fn namesakes_and_unknown_subnets_and_statuses_are_warnings() {
     let run = devices(
         "
