@@ -6,7 +6,7 @@ use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StructureS
 
 use super::syntax_error::{self, Fault};
 use super::{Entry, Kind, Node, Style};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::source::Span;
 
 const DEEPEST: u32 = 128;
@@ -34,6 +34,8 @@ pub trait Meaning {
     fn refuses(&mut self, _entries: &[Entry]) -> bool {
         false
     }
+    /// Hears of text that is valid, but hardly what its writer meant.
+    fn warn(&mut self, _warning: Diagnostic) {}
 }
 
 /// Parses one document. An empty text is null.
@@ -46,11 +48,16 @@ pub fn parse(text: &str, meaning: &mut dyn Meaning) -> Result<(Node, Measure), B
         anchored: Vec::new(),
         weight: 0,
         depth: 0,
+        swallowed_space: None,
     };
     builder.run().map_err(|(fault, at)| {
         let span = |range| builder.meaning.span(range);
         Box::new(syntax_error::diagnose(text, &fault, at, &span))
     })?;
+    if let Some(start) = builder.swallowed_space {
+        let diagnostic = syntax_error::no_break_space(start, &|range| builder.meaning.span(range));
+        builder.meaning.warn(diagnostic.severity(Severity::Warning));
+    }
     let root = builder.children.pop().unwrap_or_else(|| Node::null(builder.meaning.span(0..0)));
     Ok((root, Measure { weight: builder.weight, depth: builder.depth }))
 }
@@ -77,6 +84,8 @@ struct Builder<'a> {
     anchored: Vec<Option<(Node, Measure)>>,
     weight: u64,
     depth: u32,
+    /// A pasted file has one on each line, so the first stands for all.
+    swallowed_space: Option<usize>,
 }
 
 impl Builder<'_> {
@@ -139,6 +148,9 @@ impl Builder<'_> {
         let kind = if style.is_omitted() {
             Kind::Scalar("".into(), Style::Plain)
         } else if style.is_plain() {
+            if !value.is_ascii() && self.swallowed_space.is_none() {
+                self.swallowed_space = syntax_error::swallowed_space(self.text, range.clone());
+            }
             Kind::Scalar(value.into(), Style::Plain)
         } else if style.is_literal() || style.is_folded() {
             // The parser's span takes in the blank lines and indentation that follow.

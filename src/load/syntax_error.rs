@@ -8,7 +8,8 @@ use crate::source::Span;
 
 codes! {
     /// The file is not valid YAML or JSON. Parsing stops at the first such mistake in a file, and
-    /// checks that would need the rest of it are held back.
+    /// checks that would need the rest of it are held back. It is a warning where the file is valid
+    /// only because YAML takes a no-break space for a letter.
     YAML_SYNTAX: Error = "yaml-syntax" => Project("
         networks:
             lan: {cidr: 10.0.0.0/24}
@@ -66,6 +67,11 @@ pub fn diagnose(
     if let Some(line) = jinja {
         return unrendered(whole(line));
     }
+    if faulty.1.trim_start().starts_with("```") {
+        return YAML_SYNTAX
+            .at(whole(faulty), "this line is a Markdown code fence, not YAML")
+            .help("delete it; it comes with text copied from a README or a chat");
+    }
     let indentation = faulty.1.len() - faulty.1.trim_start().len();
     if let Some(tab) = faulty.1[..indentation].find('\t') {
         return YAML_SYNTAX
@@ -73,12 +79,7 @@ pub fn diagnose(
             .help("indent with spaces; YAML does not say how wide a tab is");
     }
     if let Some(start) = stray_no_break_space(text, faulty.0..faulty.0 + faulty.1.len()) {
-        return YAML_SYNTAX
-            .at(
-                span(start..start + NO_BREAK_SPACE.len_utf8()),
-                "a no-break space stands where YAML needs a plain one",
-            )
-            .help("type the space again; this kind comes with text pasted from a web page");
+        return no_break_space(start, span);
     }
     if let (Fault::StrayColon, Some(colon)) = (fault, colon_without_space(&text[..faulty.0])) {
         return YAML_SYNTAX
@@ -112,6 +113,22 @@ pub fn diagnose(
             .label("the limit is passed here")
             .help("look for aliases or includes that multiply one another"),
     }
+}
+
+pub fn no_break_space(start: usize, span: &dyn Fn(Range<usize>) -> Span) -> Diagnostic {
+    let at = span(start..start + NO_BREAK_SPACE.len_utf8());
+    YAML_SYNTAX
+        .at(at, "a no-break space stands where YAML needs a plain one")
+        .help("type the space again; this kind comes with text pasted from a web page")
+}
+
+/// One that was meant as syntax, within an unquoted scalar. YAML takes it for a letter, so the text
+/// may well parse, and mean something else.
+pub fn swallowed_space(text: &str, scalar: Range<usize>) -> Option<usize> {
+    let written = text.get(scalar.clone())?;
+    let mut before_each = written.match_indices(NO_BREAK_SPACE).map(|(at, _)| &written[..at]);
+    let before = before_each.find(|before| matches!(*before, "" | "-") || before.ends_with(':'))?;
+    Some(scalar.start + before.len())
 }
 
 /// One that indents, or follows a colon. The parser may notice only on the next line.

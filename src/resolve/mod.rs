@@ -203,4 +203,8 @@ impl Meaning for Resolver<'_, '_> {
         self.report(load::unrendered(key.span));
         true
     }
+
+    fn warn(&mut self, warning: Diagnostic) {
+        self.report(warning);
+    }
 }

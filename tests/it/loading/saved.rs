@@ -103,6 +103,32 @@ fn a_pasted_no_break_space_is_named() {
 }
 
 #[test]
+fn a_no_break_space_is_named_even_where_the_file_parses() {
+    for (text, place) in [
+        ("nodes:\n\u{a0}\u{a0}web: {}\n\u{a0}\u{a0}db: {}", "2:1"),
+        ("nodes:\n  web:\u{a0}{cpus: 2}", "2:7"),
+        ("nodes:\n  web:\n    role:\n      -\u{a0}shop", "4:8"),
+        ("nodes:\n  web:\n    role: \u{a0}shop", "3:11"),
+    ] {
+        let said = resaved(&project(""), |_| text.into()).compile().short();
+        let warning = format!("rackc.yaml:{place}: warning[yaml-syntax]: a no-break space");
+        assert!(said.contains(&warning), "{said}");
+        assert_eq!(said.matches("no-break").count(), 1, "{said}");
+    }
+    let meant = project("nodes: {web: {attributes: {size: 2\u{a0}U, note: 'a:\u{a0}b'}}}");
+    assert_eq!(meant.emit("ir").short(), "");
+}
+
+#[test]
+fn a_markdown_fence_is_named() {
+    for (text, line) in [("```yaml\nnodes: {web: {}}\n```", 1), ("nodes:\n  web: {}\n```", 3)] {
+        let said = project(text).compile().short();
+        let error = format!("rackc.yaml:{line}:1: error[yaml-syntax]: this line is a Markdown");
+        assert!(said.starts_with(&error), "{said}");
+    }
+}
+
+#[test]
 fn utf16_without_a_byte_order_mark_is_named() {
     let bare = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let run = resaved(&project("nodes: {web: {}}"), bare).compile();
