@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Draft, names};
+use crate::ir::{Draft, RecordType, names, reverse};
 
 pub fn addresses(draft: &Draft) -> FxHashSet<IpAddr> {
     let site = &draft.site;
@@ -14,6 +14,7 @@ pub fn addresses(draft: &Draft) -> FxHashSet<IpAddr> {
         .iter()
         .filter(|record| record.kind.is_address())
         .map(|record| &record.value);
+    let pointers = site.dns.records.iter().filter(|record| record.kind == RecordType::Ptr);
     let of_nodes = site
         .nodes
         .iter()
@@ -28,6 +29,7 @@ pub fn addresses(draft: &Draft) -> FxHashSet<IpAddr> {
     written
         .filter_map(|text| address_in(text))
         .chain(site.resolvers.iter().chain(&site.cloud.resolvers).chain(&draft.mentioned).copied())
+        .chain(pointers.filter_map(|record| reverse::address(&record.name)))
         .chain(site.installer.boot_server)
         .chain(site.hosts.iter().filter_map(|host| host.vnc_listen))
         .chain(draft.proxies.iter().filter_map(|proxy| proxy.listener.bind))

@@ -9,13 +9,14 @@ fn site(keys: &str) -> Fixture {
     ))
 }
 
-const MENTIONS: [&str; 12] = [
+const MENTIONS: [&str; 13] = [
     "install: {url: 'http://10.0.0.2/site'}",
     "resolvers: [10.0.0.2]",
     "ntp_servers: [10.0.0.2]",
     "install: {boot_server: 10.0.0.2}",
     "install: {kickstart_url: 'http://10.0.0.2:8080/ks'}",
     "dns: {records: [{name: nas, value: 10.0.0.2}]}",
+    "dns: {records: [{name: 2.0.0.10.in-addr.arpa., type: PTR, value: nas.example.net.}]}",
     "proxies: [{name: www, port: 80, role: web, bind: 10.0.0.2}]",
     "defaults: {os_url: 'nfs:10.0.0.2:/rocky'}",
     "defaults: {bmc: 10.0.0.2}",
@@ -31,6 +32,10 @@ fn a_new_node_gets_none_of_them() {
     }
     let dual = site("resolvers: ['fd00::2']\ninstall: {kickstart_url: 'http://[fd00::3]/ks'}");
     assert_eq!(held(&dual.set("networks.lan.cidr", "fd00::/64").emit("ir")), "web=fd00::4");
+    let name = format!("2.{}d.f.ip6.arpa.", "0.".repeat(29));
+    let pointer =
+        site(&format!("dns: {{records: [{{name: {name}, type: PTR, value: nas.net.}}]}}"));
+    assert_eq!(held(&pointer.set("networks.lan.cidr", "fd00::/64").emit("ir")), "web=fd00::3");
 }
 
 #[test]
