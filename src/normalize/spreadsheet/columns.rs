@@ -1,6 +1,7 @@
 //! What each header of a spreadsheet stands for.
 
 use super::cells::Cell;
+use super::disks;
 use super::sizes::{self, Unit};
 use crate::decode::{Decode, Shape};
 use crate::diagnostic::{NO_EFFECT, Severity, cause, duplicate, words};
@@ -28,13 +29,14 @@ const PLAIN_KEYS: [&str; 13] = [
 ];
 const BMC_WORDS: [&str; 5] = ["bmc", "ipmi", "ilo", "idrac", "oob"];
 /// Headers whose cells are too varied to apply, and the column that would be.
-const LOOKALIKES: [(&str, &str); 13] = [
+const LOOKALIKES: [(&str, &str); 14] = [
     ("platform", "os"),
     ("operating_system", "os"),
     ("cores", "cpus"),
     ("cpu_cores", "cpus"),
     ("boot_mode", "firmware"),
     ("storage", "disk"),
+    ("drives", "disk"),
     ("hdd", "disk"),
     ("ssd", "disk"),
     ("ipaddr", "ip"),
@@ -240,10 +242,7 @@ fn loose_meaning(name: &str) -> Meaning {
     match stem.strip_suffix("_size").unwrap_or(stem) {
         "vcpus" | "vcpu" | "cpu_count" => Meaning::Cpus,
         "memory" | "ram" | "mem" => Meaning::Memory(unit),
-        "disk" | "install_disk" | "installation_disk" | "system_disk" | "boot_disk"
-        | "root_disk" | "os_disk" | "install_device" | "root_device" | "boot_device" => {
-            Meaning::Disk(unit)
-        }
+        header if disks::is_system_header(header) => Meaning::Disk(unit),
         "bmc_username" | "ipmi_user" | "ipmi_username" | "ilo_user" => Meaning::Bmc("user"),
         "bmc_mac" | "ipmi_mac" | "ilo_mac" | "idrac_mac" => Meaning::Checked(Checked::BmcMac),
         "arch" | "architecture" => Meaning::Checked(Checked::Architecture),

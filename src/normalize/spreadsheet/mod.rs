@@ -4,6 +4,7 @@ mod agreement;
 mod attachment;
 mod cells;
 mod columns;
+mod disks;
 mod header;
 mod row;
 mod sizes;

@@ -9,6 +9,7 @@ use super::MISREAD_SHEET;
 use super::attachment::{Attachment, Card};
 use super::cells::Cell;
 use super::columns::{Checked, Column, Fact, Meaning};
+use super::disks;
 use super::sizes::{self, Unit};
 use crate::decode::{At, Decode, Scalar, Value};
 use crate::diagnostic::{MISSING_KEY, cause, words};
@@ -18,9 +19,6 @@ use crate::normalize::site::{ANY_NETWORK, BOOT_PORT, NUMBERED_PORT};
 use crate::project::site::NodeSpec;
 use crate::session::Session;
 use crate::source::{Span, Text};
-
-/// What the kernel's names for whole disks start with.
-const DISK_NAMES: [&str; 6] = ["sd", "vd", "hd", "xvd", "nvme", "mmcblk"];
 
 pub struct Row {
     pub name: At<Text>,
@@ -79,7 +77,13 @@ pub fn read<'r>(
     };
     let mut cells = cells.peekable();
     let first = cells.peek()?.1.span;
-    cells.for_each(|(column, cell)| builder.add(column, cell));
+    let mut unapplied_disks = Vec::new();
+    for (column, cell) in cells {
+        builder.add(column, cell);
+        if disks::is_unapplied(column, cell) {
+            unapplied_disks.push((column, cell));
+        }
+    }
     let Builder { values, expected, mut attachments, .. } = builder;
     attachments.sort_keys();
     let value = |section, key: &str| values.get(&(section, Text::new(key)));
@@ -110,6 +114,11 @@ pub fn read<'r>(
     let name = At::decode(Value::root(name), session);
     let spec = NodeSpec::decode(Value::root(&Node::map(first, keys)), session);
     let of_disk = |key| value(Section::SystemDisk, key).map(Value::root);
+    if of_disk("install disk").is_none() {
+        unapplied_disks
+            .into_iter()
+            .for_each(|(column, cell)| disks::report_unapplied(column, cell, session));
+    }
     Some(Row {
         disk_device: of_disk("install disk").and_then(|device| device.read(session).ok()),
         disk_size: of_disk("disk size").and_then(|size| size.read(session).ok()),
@@ -222,7 +231,7 @@ impl Builder<'_, '_> {
 
     fn add_disk(&mut self, column: &Column, cell: &Cell, unit: Option<Unit>) {
         let plain = |text: &str| Node::string(cell.span, text);
-        if let Some(path) = device_path(&cell.text) {
+        if let Some(path) = disks::device_path(&cell.text) {
             self.set(Section::SystemDisk, "install disk", plain(&path));
         } else if let Some(size) = sizes::disk(&cell.text, unit) {
             self.set(Section::SystemDisk, "disk size", plain(&format!("{}B", size.0)));
@@ -286,13 +295,6 @@ fn normal_form(value: &Node) -> String {
         .or_else(|| text.parse::<IpAddr>().ok().map(|ip| ip.to_string()))
         .or_else(|| ByteSize::parse(text).map(|size| size.0.to_string()))
         .unwrap_or_else(|| text.to_lowercase())
-}
-
-/// `/dev/sda`, also from a bare `sda`.
-fn device_path(text: &str) -> Option<String> {
-    let is_bare = DISK_NAMES.iter().any(|start| text.starts_with(start)) && text != "hdd";
-    let path = if is_bare { format!("/dev/{text}") } else { text.to_owned() };
-    crate::normalize::site::is_device_path(&path).then_some(path)
 }
 
 /// NetBox has its own words for where a device is in its life.

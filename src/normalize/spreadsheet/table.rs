@@ -81,13 +81,14 @@ impl Table<'_> {
                 1 if ends_early && raw.as_bytes()[..length].contains(&self.header.delimiter) => {
                     "the next cell".into()
                 }
-                2.. if ends_early || self.holds_rows(&cell.text, index) => {
+                2.. if ends_early || self.holds_rows(&cell.text, index, row.len()) => {
                     format!("{} below", words::count(lines - 1, "row"))
                 }
                 _ => return None,
             };
-            // A cell that is properly closed may be a note that only looks like rows.
-            let code = match ends_early && lines > 1 {
+            // A cell that is properly closed may be a note that only looks like rows. But if it
+            // has taken in a password, that must not go on into the outputs.
+            let code = match (ends_early && lines > 1) || self.has_secrets() {
                 true => &WRONG_TYPE,
                 false => cause!(MISREAD_SHEET, "stray-quote"),
             };
@@ -96,18 +97,23 @@ impl Table<'_> {
         })
     }
 
-    /// Whether the later lines of a cell in the column `index` have the cells of rows.
-    fn holds_rows(&self, text: &str, index: usize) -> bool {
-        text.lines().skip(1).any(|line| {
-            let cells: Vec<_> = line.split(char::from(self.header.delimiter)).collect();
-            let mut named = self.columns.iter().zip(&cells);
-            // In prose, a space follows a comma.
-            cells.len() > index.max(1)
-                && !cells.iter().any(|cell| cell.starts_with(' '))
-                && named.any(|(column, cell)| {
-                    column.as_ref().is_some_and(Column::is_name) && names::is_dns_name(cell.trim())
-                })
-        })
+    /// Whether the lines of a cell have the cells of rows. It is at `index` in a row of `length` cells.
+    fn holds_rows(&self, text: &str, index: usize, length: usize) -> bool {
+        let delimiter = char::from(self.header.delimiter);
+        let lines: Vec<Vec<_>> = text.lines().map(|line| line.split(delimiter).collect()).collect();
+        // In prose, a space follows a comma.
+        let is_tabular = |cells: &Vec<&str>| !cells.iter().any(|cell| cell.starts_with(' '));
+        let has_name = |cells: &Vec<&str>| {
+            self.columns.iter().zip(cells).any(|(column, cell)| {
+                column.as_ref().is_some_and(Column::is_name) && names::is_dns_name(cell.trim())
+            })
+        };
+        let cells_without_quotes = length - 1 + lines.iter().map(Vec::len).sum::<usize>();
+        let fills_rows =
+            self.width() > 1 && cells_without_quotes == lines.len() * self.header.cells.len();
+        (fills_rows && lines.iter().all(is_tabular))
+            || (lines.iter().skip(1))
+                .any(|cells| cells.len() > index.max(1) && is_tabular(cells) && has_name(cells))
     }
 
     fn stray_cell(&self, row: &[Cell]) -> Option<Diagnostic> {

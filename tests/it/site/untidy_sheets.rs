@@ -64,6 +64,27 @@ fn a_quote_never_swallows_rows_in_silence() {
 }
 
 #[test]
+fn rows_are_noticed_in_a_quote_wherever_the_name_column_is() {
+    let run = with_sheet("notes,name,rack\n\"3.5 bay,a,r1\nrack 19\",b,r2").emit("ir");
+    assert_snapshot!(run.short(), @"nodes.csv:2:1: warning[untidy-spreadsheet]: this quote takes in 1 row below");
+}
+
+#[test]
+fn a_quote_that_may_have_taken_in_a_password_is_an_error() {
+    for sheet in [
+        "name,bmc password,notes\na,SEKRIT,\"3.5 bay\nb,SEKRIT,rack 19\"",
+        "name,notes,bmc password\na,\"3.5 bay,SEKRIT\" x",
+        "notes,name,bmc password\n\"3.5 bay,a,SEKRIT\nrack 19\",b,SEKRIT",
+    ] {
+        let run = with_sheet(sheet).emit("ir");
+        assert_eq!(run.codes(), ["wrong-type"], "{sheet}");
+        assert!(!run.human().contains("SEKRIT"), "{}", run.human());
+    }
+    let note = only_node("name,notes,bmc password\na,\"two\nlines, as meant\",SEKRIT");
+    assert_eq!(note["attributes"]["notes"], "two lines, as meant");
+}
+
+#[test]
 fn totals_and_headers_are_no_nodes() {
     assert_snapshot!(readings(&[
         "name,cpus\na,2\nSubtotal,2\nb,4\nGrand total:,6",
@@ -111,6 +132,43 @@ fn the_install_disk_is_applied_and_the_other_disks_stay() {
 }
 
 #[test]
+fn the_install_disk_goes_by_many_headers() {
+    for header in [
+        "Boot Drive",
+        "install drive",
+        "OS drive",
+        "drive",
+        "target disk",
+        "root dev",
+        "Install target",
+    ] {
+        let disks = &only_node(&format!("name,{header}\na,/dev/nvme0n1"))["disks"];
+        assert_eq!(disks[0]["selector"], "/dev/nvme0n1", "{header}");
+    }
+}
+
+#[test]
+fn a_disk_in_any_other_column_gets_a_note() {
+    assert_snapshot!(readings(&[
+        "name,Festplatte\na,/dev/sdb\nb,/dev/disk/by-id/wwn-0x5000",
+        "name,first hard drive\na,nvme0n1",
+        "name,data disk,boot disk\na,/dev/sdb,/dev/sda",
+        "name,console,team\na,/dev/ttyS0,sdn",
+    ]), @r#"
+    # "name,Festplatte\na,/dev/sdb\nb,/dev/disk/by-id/wwn-0x5000"
+    ["a", "b"]
+    nodes.csv:2:3: note[no-effect]: `/dev/sdb` is read as a free attribute, and does not choose the disk to install on
+    # "name,first hard drive\na,nvme0n1"
+    ["a"]
+    nodes.csv:2:3: note[no-effect]: `nvme0n1` is read as a free attribute, and does not choose the disk to install on
+    # "name,data disk,boot disk\na,/dev/sdb,/dev/sda"
+    ["a"]
+    # "name,console,team\na,/dev/ttyS0,sdn"
+    ["a"]
+    "#);
+}
+
+#[test]
 fn sizes_take_their_unit_from_the_header() {
     for sheet in [
         "Name,Status,VCPUs,Memory (MB),Disk (GB)\na,Active,4.00,8192,80",
@@ -146,6 +204,7 @@ fn a_slip_never_loses_a_node_in_silence() {
         let run = with_sheet(&sheet).emit("ir");
         assert!(names(&run) == ["a", "b", "c"] || !run.codes().is_empty(), "{sheet}");
         assert!(!run.human().contains("SEKRIT"), "{}", run.human());
+        assert!(run.0.has_errors() || !run.ir().to_string().contains("SEKRIT"), "{sheet}");
     }
 }
 
