@@ -118,6 +118,7 @@ impl Pack {
             pack.files =
                 pack.templates.iter().map(|(name, file)| whole_site_rule(name, *file)).collect();
         }
+        pack.match_editions(target, session)?;
         pack.warn_of_unused_templates(session);
         Ok(pack)
     }

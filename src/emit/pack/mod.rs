@@ -1,6 +1,7 @@
 //! Targets made of a manifest and Tera templates. The built-in ones use nothing that a user's cannot.
 
 mod ansible;
+mod editions;
 mod engine;
 mod filters;
 mod folder;

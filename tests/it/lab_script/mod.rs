@@ -3,6 +3,7 @@
 
 #[cfg(target_os = "linux")]
 mod changes;
+mod editions;
 #[cfg(target_os = "linux")]
 mod guards;
 #[cfg(target_os = "linux")]
