@@ -76,7 +76,7 @@ impl<'w, 'i> Draft<'w, 'i> {
             let domain =
                 zones::main_domain(&found.zones, found.dhcp.domain()).filter(|_| model.is_none());
             if model.is_none() {
-                let label = domain.and_then(|domain| domain.split('.').next());
+                let label = domain.map(names::first_label);
                 entries.push((
                     "name".into(),
                     Data::text(label.map_or("site".into(), names::dns_label)),

@@ -187,7 +187,7 @@ impl Finder {
         complain: Option<&mut Session<'_>>,
     ) -> Option<usize> {
         let named = |name: &str| self.by_name.get(&name.to_lowercase());
-        let short = || named(hostname?.split('.').next()?);
+        let short = || named(names::first_label(hostname?));
         let found = named(name)
             .or_else(|| named(hostname?))
             .or_else(|| macs.find_map(|mac| self.by_mac.get(&mac)))

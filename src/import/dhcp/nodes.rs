@@ -9,6 +9,7 @@ use super::Host;
 use super::networks::Networks;
 use crate::import::draft::{Entries, hardware_by_default};
 use crate::import::{contradicted, unsupported};
+use crate::ir::names::first_label;
 use crate::ir::zone_syntax::relative_name;
 use crate::ir::{DnsRecord, Mac, Node, RecordType, Site, names, reverse};
 use crate::project::Project;
@@ -81,10 +82,6 @@ impl<'r> Directory<'r> {
         let made_up = || names::qualified(&names::dns_label(&format!("host-{ip}")), self.domain);
         from_dns.or(given).or(pointer.map(String::from)).unwrap_or_else(made_up)
     }
-}
-
-fn first_label(name: &str) -> &str {
-    name.split('.').next().unwrap_or(name)
 }
 
 pub struct Reservation<'h> {
