@@ -3,6 +3,8 @@
 # shellcheck source=tests/live/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
+# The key and the shared SSH connection are root's.
+unset RACKC_LIVE_MEMBER
 make_key
 mkdir -p /run/sshd
 getent passwd sshd >/dev/null || echo 'sshd:x:64056:65534::/run/sshd:/bin/false' >>/etc/passwd
