@@ -5,7 +5,7 @@
 # With no names it runs all but the slow ones: `ssh`, `transports` and `installer`.
 # RACKC is the binary to test, and RACKC_LIVE_CACHE the folder that keeps downloads between runs.
 # RACKC_RELEASED is the released binary, whose lab `keep` and `ssh` take over.
-# With RACKC_LIVE_MEMBER=yes, every case runs lab.sh as an ordinary member of the group libvirt.
+# With RACKC_LIVE_MEMBER=yes, every case but `remote` runs lab.sh as an ordinary member of the group libvirt.
 set -euo pipefail
 
 live=$(cd "$(dirname "$0")" && pwd)
@@ -32,7 +32,7 @@ from_pypi() {
     "$RACKC_LIVE_CACHE/$1/bin/pip" install --quiet "$2"
 }
 
-(($#)) || set -- devops ardana site collins images hardware redfish remote keep names catalogue uefi trunks offers loaders
+(($#)) || set -- devops ardana site collins images hardware redfish remote keep editions names catalogue uefi trunks offers loaders
 failed=()
 for name in "$@"; do
     case $name in
