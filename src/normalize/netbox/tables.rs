@@ -104,6 +104,7 @@ pub fn read(file: FileId, export: &mut Export, session: &mut Session<'_>) {
     export.has_files = true;
     let text = session.sources.file(file).text.clone();
     let found = spreadsheet::refuse_merge_conflict(file, session).ok().and(header(&text, file));
+    let found = found.filter(|(_, header)| header.refuse_stray_quote(session).is_ok());
     let Some((kind, header)) = found else { return session.lose_track() };
     if let Some((heading, what)) = other_table(&header.cells) {
         let diagnostic = NETBOX_REPLY.at(heading.span, format!("this is NetBox's table of {what}"));

@@ -42,6 +42,11 @@ pub fn quoted_length(raw: &str) -> Option<usize> {
     Some(length)
 }
 
+/// Whether the text has a delimiter as a row does. In prose, a space follows a comma.
+pub fn has_tight_delimiter(text: &str, delimiter: u8) -> bool {
+    text.split(char::from(delimiter)).skip(1).any(|after| !after.starts_with(' '))
+}
+
 /// The CSV reader gives only the place of a whole record.
 fn cell_ranges(
     text: &str,

@@ -2,14 +2,14 @@
 
 use std::net::IpAddr;
 
-use super::cells::{Cell, filled, rows};
+use super::cells::{Cell, filled, has_tight_delimiter, quoted_length, rows};
 use super::columns::{self, NAME_HEADERS, folded};
 use super::{MISREAD_SHEET, mask_after_first};
 use crate::decode::Scalar;
-use crate::diagnostic::{MISSING_KEY, Reported, Severity, cause};
+use crate::diagnostic::{MISSING_KEY, Reported, Severity, WRONG_TYPE, cause};
 use crate::ir::Mac;
 use crate::session::Session;
-use crate::source::{FileId, Span};
+use crate::source::{FileId, Span, is_credential};
 
 const DELIMITERS: &[u8] = b",;\t|";
 /// How far down the header may be.
@@ -36,6 +36,27 @@ impl Header {
 
     pub fn rows_below(&self, text: &str, file: FileId) -> impl Iterator<Item = Vec<Cell>> {
         rows(text, file, self.delimiter).skip(self.line + 1)
+    }
+
+    /// A heading that has taken in others leaves their columns unknown, and one may be of passwords.
+    pub fn refuse_stray_quote(&self, session: &mut Session<'_>) -> Result<(), Reported> {
+        let has_taken_others = |cell: &&Cell| {
+            let raw = session.sources.text(cell.span);
+            let is_joined = has_tight_delimiter(&cell.text, self.delimiter);
+            quoted_length(raw).is_none()
+                || (is_joined && (raw.contains('\n') || is_credential(&cell.text)))
+        };
+        let Some(Span { file, start, .. }) =
+            self.cells.iter().find(has_taken_others).map(|cell| cell.span)
+        else {
+            return Ok(());
+        };
+        let (start, text) = (start as usize, &session.sources.file(file).text);
+        let below = text[start..].find('\n').map_or(text.len(), |at| start + at)..text.len();
+        session.sources.mark_secret(Span::new(file, below));
+        let diagnostic = WRONG_TYPE
+            .at(Span::new(file, start..start + 1), "this quote takes in more than one heading");
+        Err(session.report(diagnostic.help("delete it, or close it where the heading ends")))
     }
 }
 

@@ -65,6 +65,7 @@ fn read(file: FileId, session: &mut Session<'_>) -> Result<Vec<Row>, Reported> {
     refuse_merge_conflict(file, session)?;
     let text = session.sources.file(file).text.clone();
     let header = header::find(&text, file, session)?;
+    header.refuse_stray_quote(session)?;
     let table = Table { header: &header, columns: &columns::read(&header.cells, session) };
     let mut found: IndexMap<String, Row> = IndexMap::new();
     for cells in header.rows_below(&text, file) {

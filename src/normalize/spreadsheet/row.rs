@@ -77,9 +77,10 @@ pub fn read<'r>(
     };
     let mut cells = cells.peekable();
     let first = cells.peek()?.1.span;
-    let mut unapplied_disks = Vec::new();
+    let (mut unapplied_disks, mut is_disk_settled) = (Vec::new(), false);
     for (column, cell) in cells {
         builder.add(column, cell);
+        is_disk_settled |= disks::settles_choice(column, cell);
         if disks::is_unapplied(column, cell) {
             unapplied_disks.push((column, cell));
         }
@@ -114,7 +115,7 @@ pub fn read<'r>(
     let name = At::decode(Value::root(name), session);
     let spec = NodeSpec::decode(Value::root(&Node::map(first, keys)), session);
     let of_disk = |key| value(Section::SystemDisk, key).map(Value::root);
-    if of_disk("install disk").is_none() {
+    if !is_disk_settled {
         unapplied_disks
             .into_iter()
             .for_each(|(column, cell)| disks::report_unapplied(column, cell, session));

@@ -1,6 +1,6 @@
 //! Decides which of the rows below the header are nodes, and have their cells where they belong.
 
-use super::cells::{Cell, filled, quoted_length};
+use super::cells::{Cell, filled, has_tight_delimiter, quoted_length};
 use super::columns::{self, Column, Meaning, folded};
 use super::header::{self, Header};
 use super::{MISREAD_SHEET, mask_after_first};
@@ -81,6 +81,9 @@ impl Table<'_> {
                 1 if ends_early && raw.as_bytes()[..length].contains(&self.header.delimiter) => {
                     "the next cell".into()
                 }
+                1 if self.has_secrets() && self.holds_cells(&cell.text, index, row.len()) => {
+                    "the next cell".into()
+                }
                 2.. if ends_early || self.holds_rows(&cell.text, index, row.len()) => {
                     format!("{} below", words::count(lines - 1, "row"))
                 }
@@ -95,6 +98,17 @@ impl Table<'_> {
             let diagnostic = code.at(quote_at(0), format!("this quote takes in {taken}"));
             Some(diagnostic.also(quote_at(length - 1), "it ends here").help(help))
         })
+    }
+
+    /// Whether a cell of one line stands for several: it is a name, or it has all that its row lacks.
+    fn holds_cells(&self, text: &str, index: usize, length: usize) -> bool {
+        let delimiters = text.matches(char::from(self.header.delimiter)).count();
+        has_tight_delimiter(text, self.header.delimiter)
+            && match self.columns.get(index).and_then(Option::as_ref).map(|own| &own.meaning) {
+                Some(Meaning::Name) => true,
+                Some(Meaning::List(_) | Meaning::Macs) => false,
+                _ => (length + 1..=length + delimiters).contains(&self.width()),
+            }
     }
 
     /// Whether the lines of a cell have the cells of rows. It is at `index` in a row of `length` cells.

@@ -141,6 +141,13 @@ fn the_install_disk_goes_by_many_headers() {
         "target disk",
         "root dev",
         "Install target",
+        "BootDisk",
+        "bootdev",
+        "OS SSD",
+        "boot volume",
+        "boot device path",
+        "target device",
+        "install to",
     ] {
         let disks = &only_node(&format!("name,{header}\na,/dev/nvme0n1"))["disks"];
         assert_eq!(disks[0]["selector"], "/dev/nvme0n1", "{header}");
@@ -217,4 +224,80 @@ fn other_spellings_of_headers_and_totals_are_applied_or_noted() {
     assert_eq!(only["ports"][0]["mac"], "02:00:00:00:00:01");
     assert_eq!(only["disks"][0]["selector"], "/dev/sdb");
     assert_eq!(run.short().matches("is read as a free attribute").count(), 2, "{}", run.short());
+}
+
+#[test]
+fn a_stray_quote_in_the_header_is_an_error_that_shows_no_row() {
+    for sheet in [
+        "name,\"notes,bmc password\na,old,SEKRIT\nb,19\" rack,SEKRIT\nc,x,SEKRIT",
+        "name,\"notes,bmc password\na,rack 19\",SEKRIT\nc,x,SEKRIT",
+        "name,\"notes,bmc password\na,old,SEKRIT",
+        "name,\"bmc password,notes\"\na,SEKRIT,old",
+    ] {
+        let run = with_sheet(sheet).emit("ir");
+        assert_eq!(
+            run.short(),
+            "nodes.csv:1:6: error[wrong-type]: this quote takes in more than one heading\n"
+        );
+        assert!(!run.human().contains("SEKRIT"), "{}", run.human());
+    }
+    let export = "Name,Status,Site,Manufacturer,\"Type,Root password\na,Active,x,y,19\",SEKRIT";
+    let run = with_sheet(&format!("{export}\nb,Active,x,y,z,SEKRIT")).emit("ir");
+    assert_eq!(run.codes(), ["wrong-type"]);
+    assert!(!run.human().contains("SEKRIT"), "{}", run.human());
+    let meant = only_node("name,\"Memory\n(GB)\",\"Notes, old\nand new\",\"x,y\"\na,2,spare,1");
+    assert_eq!(meant["machine"]["memory"], 2_u64 << 30);
+}
+
+#[test]
+fn quotes_that_join_cells_of_one_line_never_publish_a_password() {
+    for row in [
+        "a,web,\"old,SEKRIT\"",
+        "\"a,web,old,SEKRIT\"",
+        "\"a,web,old,SEKRIT\",x",
+        "\"a,web,old,SEKRIT\",,,",
+    ] {
+        let run = with_sheet(&format!("name,role,notes,bmc password\n{row}")).emit("ir");
+        assert_eq!(run.codes(), ["wrong-type"], "{row}");
+        assert!(!run.human().to_uppercase().contains("SEKRIT"), "{}", run.human());
+    }
+    for row in ["a,\"web,db\",x", "a,web,\"old, spare\"", "a,web,\"1,5\",SEKRIT"] {
+        let run = with_sheet(&format!("name,role,notes,bmc password\n{row}")).emit("ir");
+        assert_eq!(names(&run), ["a"], "{row}");
+    }
+}
+
+#[test]
+fn a_doubtful_disk_is_never_passed_over_in_silence() {
+    assert_snapshot!(readings(&[
+        "name,drive,bootdisk\na,/dev/sdb,/dev/sda",
+        "name,drive,Systemplatte\na,/dev/sdb,/dev/sda",
+        "name,Platte\na,/dev/mapper/mpatha",
+        "name,Platte\na,/dev/md126",
+        "name,installed on\na,sdb",
+        "name,boot drive\na,sdcard",
+        "name,boot drive\na,nvme",
+    ]), @r#"
+    # "name,drive,bootdisk\na,/dev/sdb,/dev/sda"
+    ["a"]
+    nodes.csv:2:3: warning[untidy-spreadsheet]: two columns disagree about `install disk`
+    # "name,drive,Systemplatte\na,/dev/sdb,/dev/sda"
+    ["a"]
+    nodes.csv:2:12: note[no-effect]: `/dev/sda` is read as a free attribute, and does not choose the disk to install on
+    # "name,Platte\na,/dev/mapper/mpatha"
+    ["a"]
+    nodes.csv:2:3: note[no-effect]: `/dev/mapper/mpatha` is read as a free attribute, and does not choose the disk to install on
+    # "name,Platte\na,/dev/md126"
+    ["a"]
+    nodes.csv:2:3: note[no-effect]: `/dev/md126` is read as a free attribute, and does not choose the disk to install on
+    # "name,installed on\na,sdb"
+    ["a"]
+    nodes.csv:2:3: note[no-effect]: `sdb` is read as a free attribute, and does not choose the disk to install on
+    # "name,boot drive\na,sdcard"
+    ["a"]
+    nodes.csv:2:3: warning[untidy-spreadsheet]: `sdcard` is not a device or a size, so it is only an attribute
+    # "name,boot drive\na,nvme"
+    ["a"]
+    nodes.csv:2:3: warning[untidy-spreadsheet]: `nvme` is not a device or a size, so it is only an attribute
+    "#);
 }
