@@ -148,8 +148,12 @@ impl Builder<'_> {
         let kind = if style.is_omitted() {
             Kind::Scalar("".into(), Style::Plain)
         } else if style.is_plain() {
-            if !value.is_ascii() && self.swallowed_space.is_none() {
-                self.swallowed_space = syntax_error::swallowed_space(self.text, range.clone());
+            if !value.is_ascii() {
+                if let Some(at) = syntax_error::space_before_secret(self.text, range.clone()) {
+                    return Err((Fault::NoBreakSpace, at..at));
+                }
+                let found = || syntax_error::swallowed_space(self.text, range.clone());
+                self.swallowed_space = self.swallowed_space.or_else(found);
             }
             Kind::Scalar(value.into(), Style::Plain)
         } else if style.is_literal() || style.is_folded() {

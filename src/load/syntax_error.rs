@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::LIMIT_EXCEEDED;
 use crate::diagnostic::{Diagnostic, codes};
-use crate::source::Span;
+use crate::source::{Span, mentions_secret};
 
 codes! {
     /// The file is not valid YAML or JSON. Parsing stops at the first such mistake in a file, and
@@ -41,6 +41,7 @@ pub enum Fault {
     TooHeavy(u64),
     SecondDocument,
     StrayColon,
+    NoBreakSpace,
     Misaligned { reason: String, block: Option<usize> },
     Other(String),
 }
@@ -67,9 +68,12 @@ pub fn diagnose(
     if let Some(line) = jinja {
         return unrendered(whole(line));
     }
-    if faulty.1.trim_start().starts_with("```") {
+    // A fence of tildes is valid as the start of a scalar, so the parser stops only below it.
+    let first = (0, text.lines().next().unwrap_or_default());
+    let is_fence = |line: &str| ["```", "~~~"].iter().any(|it| line.trim_start().starts_with(it));
+    if let Some(fence) = [first, faulty].into_iter().find(|(_, line)| is_fence(line)) {
         return YAML_SYNTAX
-            .at(whole(faulty), "this line is a Markdown code fence, not YAML")
+            .at(whole(fence), "this line is a Markdown code fence, not YAML")
             .help("delete it; it comes with text copied from a README or a chat");
     }
     let indentation = faulty.1.len() - faulty.1.trim_start().len();
@@ -78,7 +82,7 @@ pub fn diagnose(
             .at(span(faulty.0 + tab..faulty.0 + tab + 1), "a tab is used for indentation")
             .help("indent with spaces; YAML does not say how wide a tab is");
     }
-    if let Some(start) = stray_no_break_space(text, faulty.0..faulty.0 + faulty.1.len()) {
+    if let Some(start) = stray_no_break_space(text, faulty.0) {
         return no_break_space(start, span);
     }
     if let (Fault::StrayColon, Some(colon)) = (fault, colon_without_space(&text[..faulty.0])) {
@@ -86,8 +90,9 @@ pub fn diagnose(
             .at(span(colon..colon + 1), "this colon has no space after it, so it ends no key")
             .help("add the space");
     }
-    let here = span(at);
+    let here = span(at.clone());
     match fault {
+        Fault::NoBreakSpace => no_break_space(at.start, span),
         Fault::SecondDocument => YAML_SYNTAX
             .at(here, "the file holds a second YAML document")
             .help("remove the `---` line above, or move what follows to a file of its own"),
@@ -126,16 +131,43 @@ pub fn no_break_space(start: usize, span: &dyn Fn(Range<usize>) -> Span) -> Diag
 /// may well parse, and mean something else.
 pub fn swallowed_space(text: &str, scalar: Range<usize>) -> Option<usize> {
     let written = text.get(scalar.clone())?;
-    let mut before_each = written.match_indices(NO_BREAK_SPACE).map(|(at, _)| &written[..at]);
-    let before = before_each.find(|before| matches!(*before, "" | "-") || before.ends_with(':'))?;
+    let (before, _) = around_no_break_spaces(written).find(|(before, after)| {
+        matches!(*before, "" | "-") || before.ends_with(':') || ends_value(after)
+    })?;
     Some(scalar.start + before.len())
 }
 
-/// One that indents, or follows a colon. The parser may notice only on the next line.
-fn stray_no_break_space(text: &str, line: Range<usize>) -> Option<usize> {
-    let from = text[..line.start].trim_end().rfind('\n').map_or(0, |at| at + 1);
-    let mut found = text[from..line.end].match_indices(NO_BREAK_SPACE).map(|(at, _)| from + at);
-    found.find(|at| text[..*at].trim_end_matches(' ').ends_with([':', '\n']))
+/// One that joins a secret to its key, so that nothing would know it for a secret.
+pub fn space_before_secret(text: &str, scalar: Range<usize>) -> Option<usize> {
+    let (before, _) = around_no_break_spaces(text.get(scalar.clone())?)
+        .find(|(before, _)| before.ends_with(':') && mentions_secret(before))?;
+    Some(scalar.start + before.len())
+}
+
+/// One that indents, follows a colon or a tag, or ends a value, in the line that starts at `line`.
+/// The parser may notice only on the next line, so the one above counts too.
+fn stray_no_break_space(text: &str, line: usize) -> Option<usize> {
+    let from = text[..line].trim_end().rfind('\n').map_or(0, |at| at + 1);
+    let to = text[line..].find('\n').map_or(text.len(), |at| line + at);
+    let (before, _) = around_no_break_spaces(&text[from..to]).find(|(before, after)| {
+        let own_line = before.rsplit('\n').next().unwrap_or_default();
+        let last_word = own_line.split_whitespace().next_back();
+        !own_line.contains('#')
+            && (last_word.is_none_or(|word| word.ends_with(':') || word.starts_with('!'))
+                || ends_value(after))
+    })?;
+    Some(from + before.len())
+}
+
+/// The text before and after each no-break space.
+fn around_no_break_spaces(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let found = text.match_indices(NO_BREAK_SPACE);
+    found.map(|(at, space)| (&text[..at], &text[at + space.len()..]))
+}
+
+/// Whether the line goes on with nothing, or with a comment.
+fn ends_value(after: &str) -> bool {
+    matches!(after.chars().next(), None | Some('#' | '\r' | '\n'))
 }
 
 /// In the last line of `text`, as in `key:value`. The parser notices only at the next key.

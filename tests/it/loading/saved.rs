@@ -98,8 +98,31 @@ fn ambiguous_files_name_their_cause() {
 
 #[test]
 fn a_pasted_no_break_space_is_named() {
-    let said = project("name:\u{a0}lab\nnodes: {web: }").compile().short();
-    assert!(said.starts_with("rackc.yaml:1:6: error[yaml-syntax]: a no-break space"), "{said}");
+    for (text, place) in [
+        ("name:\u{a0}lab\nnodes: {web: }", "1:6"),
+        ("name: lab\nnodes:\u{a0}\n  web: {}", "2:7"),
+        ("name: lab\n\u{a0}\nnodes: {web: }", "2:1"),
+        ("nodes:\n  web: {}\u{a0}\n", "2:10"),
+        ("name: !os_env\u{a0}SITE\n", "1:14"),
+    ] {
+        let said = resaved(&project(""), |_| text.into()).compile().short();
+        let error = format!("rackc.yaml:{place}: error[yaml-syntax]: a no-break space");
+        assert!(said.starts_with(&error), "{text:?}: {said}");
+    }
+}
+
+#[test]
+fn a_no_break_space_never_turns_a_password_into_other_text() {
+    for node in [
+        "bmc: {address: 10.0.0.1, password:\u{a0}SEKRIT}",
+        "attributes: {db_password:\u{a0}SEKRIT}",
+        "role: shop\u{a0}\n    bmc:\n      password:\u{a0}SEKRIT",
+    ] {
+        let text = format!("nodes:\n  web:\n    {node}\n");
+        let run = resaved(&project(""), |_| text.clone().into()).compile();
+        assert!(run.short().contains("error[yaml-syntax]: a no-break space"), "{}", run.short());
+        assert!(!run.human().contains("SEKRIT"), "{}", run.human());
+    }
 }
 
 #[test]
@@ -109,6 +132,8 @@ fn a_no_break_space_is_named_even_where_the_file_parses() {
         ("nodes:\n  web:\u{a0}{cpus: 2}", "2:7"),
         ("nodes:\n  web:\n    role:\n      -\u{a0}shop", "4:8"),
         ("nodes:\n  web:\n    role: \u{a0}shop", "3:11"),
+        ("nodes:\n  web:\n    role: shop\u{a0}# front", "3:15"),
+        ("nodes:\n  web:\n    image: rocky9\u{a0}\n", "3:18"),
     ] {
         let said = resaved(&project(""), |_| text.into()).compile().short();
         let warning = format!("rackc.yaml:{place}: warning[yaml-syntax]: a no-break space");
@@ -121,7 +146,11 @@ fn a_no_break_space_is_named_even_where_the_file_parses() {
 
 #[test]
 fn a_markdown_fence_is_named() {
-    for (text, line) in [("```yaml\nnodes: {web: {}}\n```", 1), ("nodes:\n  web: {}\n```", 3)] {
+    for (text, line) in [
+        ("```yaml\nnodes: {web: {}}\n```", 1),
+        ("~~~yaml\nnodes: {web: {}}\n~~~", 1),
+        ("nodes:\n  web: {}\n```", 3),
+    ] {
         let said = project(text).compile().short();
         let error = format!("rackc.yaml:{line}:1: error[yaml-syntax]: this line is a Markdown");
         assert!(said.starts_with(&error), "{said}");
