@@ -34,7 +34,8 @@ codes! {
     ");
 }
 
-const CURRENT_MARK: &str = "{# edition 2 -#}";
+/// The words of the mark. The dashes of a Tera comment may come and go as it is retyped.
+const CURRENT_MARK: &str = " edition 2 ";
 
 impl Pack {
     /// Puts the released templates beside any that the user copied from the release.
@@ -46,7 +47,9 @@ impl Pack {
         let folder = format!("{target}/edition-1");
         let is_own = |file: &FileId| session.sources.file(*file).location.is_some();
         let mark_in = |file: FileId| {
-            let start = session.sources.file(file).text.find(CURRENT_MARK)?;
+            let text = &session.sources.file(file).text;
+            let mut starts = text.match_indices(CURRENT_MARK).map(|(at, _)| at);
+            let start = starts.find(|at| text[..*at].trim_end_matches('-').ends_with("{#"))?;
             Some(Span::new(file, start..start + CURRENT_MARK.len()))
         };
         let (overridden, others): (Vec<_>, Vec<_>) = built_in_files(&folder)
@@ -63,9 +66,10 @@ impl Pack {
             let diagnostic = MIXED_TEMPLATES.at(at, message).also(mark, "this part is current");
             return Err(session.report(diagnostic.help(help)));
         }
-        let message =
-            format!("`{name}` is from the first release, so that release's parts are used");
-        let note = "the script lacks everything that was added or mended since";
+        let message = format!(
+            "`{name}` lacks the line `{{# edition 2 -#}}`, so it is used with the first release's parts"
+        );
+        let note = "that script lacks later fixes, and ignores Redfish, forwarded ports and catalogue images";
         session.report(EARLIER_TEMPLATE.at(at, message).note(note).help(help));
         for (name, text) in others {
             let file = session.sources.add_text(&format!("built-in {folder}/{name}"), text);

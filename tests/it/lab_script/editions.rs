@@ -40,7 +40,7 @@ fn any_released_part_alone_gives_the_released_script() {
 fn a_note_says_how_to_get_the_current_script() {
     let run = overriding(project(MODEL), "edition-1/volumes").emit("libvirt");
     assert!(!run.file("libvirt/lab.sh").contains("verb_snapshot"));
-    assert_snapshot!(run.short(), @"own/libvirt/volumes.sh.tera:1:1: note[earlier-template]: `volumes.sh.tera` is from the first release, so that release's parts are used");
+    assert_snapshot!(run.short(), @"own/libvirt/volumes.sh.tera:1:1: note[earlier-template]: `volumes.sh.tera` lacks the line `{# edition 2 -#}`, so it is used with the first release's parts");
     assert!(run.human().contains("`rackc targets libvirt volumes.sh.tera`"));
 }
 
@@ -57,4 +57,14 @@ fn a_current_part_joins_the_current_script() {
 fn parts_of_both_editions_are_refused() {
     let run = overriding(overriding(project(MODEL), "edition-1/volumes"), "seeds").emit("libvirt");
     assert_snapshot!(run.short(), @"own/libvirt/volumes.sh.tera:1:1: error[mixed-templates]: `volumes.sh.tera` is from the first release, and another part is not");
+}
+
+#[test]
+fn the_mark_may_be_retyped() {
+    let retyped = overriding(project(MODEL), "verbs").edit(
+        "own/libvirt/verbs.sh.tera",
+        "{# edition 2 -#}",
+        "{#- edition 2 #}",
+    );
+    assert_eq!(retyped.emit("libvirt").short(), "");
 }
