@@ -92,6 +92,11 @@ pub fn find(text: &str, file: FileId, session: &mut Session<'_>) -> Result<Heade
     };
     top.truncate(line + 1);
     let cells = top.pop().unwrap_or_default();
+    let is_joined = |cell: &Cell| has_tight_delimiter(&cell.text, delimiter);
+    // A quote has made one cell of the real header.
+    if is_doubtful(&cells) && top.iter().flatten().any(is_joined) {
+        return Err(report_missing(text, file, session));
+    }
     let is_like_a_row = |row: &&Vec<Cell>| width(row) >= width(&cells).max(2);
     for row in top.iter().filter(|row| is_like_a_row(row) || likeness(row).is_some()) {
         mask_after_first(row, session);

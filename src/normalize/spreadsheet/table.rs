@@ -71,7 +71,7 @@ impl Table<'_> {
                 let start = cell.span.start as usize + offset;
                 Span::new(cell.span.file, start..start + 1)
             };
-            let help = "close it; a quote inside a cell is written twice";
+            let mut help = "close it; a quote inside a cell is written twice";
             let Some(length) = quoted_length(raw) else {
                 let message = "this quote is never closed, so the cell takes in the rows below";
                 return Some(WRONG_TYPE.at(quote_at(0), message).help(help));
@@ -82,6 +82,7 @@ impl Table<'_> {
                     "the next cell".into()
                 }
                 1 if self.has_secrets() && self.holds_cells(&cell.text, index, row.len()) => {
+                    help = "delete the quotes; if it is one cell, write a delimiter for each empty one";
                     "the next cell".into()
                 }
                 2.. if ends_early || self.holds_rows(&cell.text, index, row.len()) => {
@@ -103,11 +104,16 @@ impl Table<'_> {
     /// Whether a cell of one line stands for several: it is a name, or it has all that its row lacks.
     fn holds_cells(&self, text: &str, index: usize, length: usize) -> bool {
         let delimiters = text.matches(char::from(self.header.delimiter)).count();
+        let fills_row = (length + 1..=length + delimiters).contains(&self.width());
+        let mut covered = self.columns.iter().skip(index).take(delimiters + 1).flatten();
         has_tight_delimiter(text, self.header.delimiter)
             && match self.columns.get(index).and_then(Option::as_ref).map(|own| &own.meaning) {
                 Some(Meaning::Name) => true,
-                Some(Meaning::List(_) | Meaning::Macs) => false,
-                _ => (length + 1..=length + delimiters).contains(&self.width()),
+                // A list is meant to hold delimiters.
+                Some(Meaning::List(_) | Meaning::Macs) => {
+                    fills_row && covered.any(|column| column.is_secret)
+                }
+                _ => fills_row,
             }
     }
 

@@ -253,6 +253,7 @@ fn a_stray_quote_in_the_header_is_an_error_that_shows_no_row() {
 fn quotes_that_join_cells_of_one_line_never_publish_a_password() {
     for row in [
         "a,web,\"old,SEKRIT\"",
+        "a,\"web,old,SEKRIT\"",
         "\"a,web,old,SEKRIT\"",
         "\"a,web,old,SEKRIT\",x",
         "\"a,web,old,SEKRIT\",,,",
@@ -300,4 +301,21 @@ fn a_doubtful_disk_is_never_passed_over_in_silence() {
     ["a"]
     nodes.csv:2:3: warning[untidy-spreadsheet]: `nvme` is not a device or a size, so it is only an attribute
     "#);
+}
+
+/// A node whose role is `server` passes for a header once a quote has spoilt the real one.
+#[test]
+fn no_pair_of_quotes_shows_a_password() {
+    let clean = "name,role,bmc password,owner\na,server,SEKRIT,ann\nb,server,SEKRIT,bob\n";
+    let edges = clean.match_indices([',', '\n']).flat_map(|(at, _)| [at, at + 1]);
+    let edges: Vec<_> = [0].into_iter().chain(edges).collect();
+    for (index, &first) in edges.iter().enumerate() {
+        for &second in &edges[index + 1..] {
+            let sheet = [&clean[..first], &clean[first..second], &clean[second..]].join("\"");
+            let run = with_sheet(&sheet).emit("ir");
+            let written = if run.0.has_errors() { json!(null) } else { run.ir() };
+            let shown = format!("{}{written}", run.human());
+            assert!(!shown.to_uppercase().contains("SEKRIT"), "{sheet}{}", run.human());
+        }
+    }
 }
