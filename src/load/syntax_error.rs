@@ -139,8 +139,10 @@ pub fn swallowed_space(text: &str, scalar: Range<usize>) -> Option<usize> {
 
 /// One that joins a secret to its key, so that nothing would know it for a secret.
 pub fn space_before_secret(text: &str, scalar: Range<usize>) -> Option<usize> {
-    let (before, _) = around_no_break_spaces(text.get(scalar.clone())?)
-        .find(|(before, _)| before.ends_with(':') && mentions_secret(before))?;
+    let before_each = around_no_break_spaces(text.get(scalar.clone())?).map(|(before, _)| before);
+    let keys: Vec<_> = before_each.filter(|before| before.ends_with(':')).collect();
+    // Each holds those before it, so reading them all would take the square of the length.
+    let before = keys.get(keys.partition_point(|before| !mentions_secret(before)))?;
     Some(scalar.start + before.len())
 }
 
